@@ -1,0 +1,51 @@
+"""Settles the dates of a text against the time when it was said."""
+
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from aura.domain.dates import Day, day_of
+from aura.domain.spans.relative_dates import relative_dates
+from aura.domain.spans.span import Span, blanked
+from aura.domain.spans.written_dates import Written, written_dates
+from aura.domain.spelling import folded
+
+
+def find_dates(text: str, said: datetime, zone: ZoneInfo) -> list[tuple[Span, Day]]:
+    """The dates in the order of the text. Ambiguous ones are left out."""
+    today = _local_day(said, zone)
+    written = written_dates(text)
+    found = [(one.start, one.end, _settled(one, today)) for one in written]
+    rest = blanked(folded(text), ((one.start, one.end) for one in written))
+    found += relative_dates(rest, today)
+    dates: list[tuple[Span, Day]] = []
+    done = 0
+    for start, end, day in sorted(found, key=lambda one: (one[0], -one[1])):
+        if start >= done:
+            done = end
+            if day:
+                dates.append((Span.of(text, start, end), day))
+    return dates
+
+
+def _local_day(said: datetime, zone: ZoneInfo) -> date:
+    if said.utcoffset() is None:  # `astimezone` would take it in the server's zone.
+        return said.date()
+    try:
+        return said.astimezone(zone).date()
+    except OverflowError:
+        return said.date()
+
+
+def _settled(written: Written, today: date) -> Day | None:
+    if not written.readable:
+        return None
+    if written.year is not None:
+        return day_of(written.year, written.month, written.day)
+    if written.shift is not None:
+        return day_of(today.year + written.shift, written.month, written.day)
+    # 29 February may be years away. The later year comes first, and so wins a tie.
+    reach = 4 if (written.month, written.day) == (2, 29) else 1
+    years = range(today.year + reach, today.year - reach - 1, -1)
+    days = [day for year in years if (day := day_of(year, written.month, written.day))]
+    origin = today if written.day else today.replace(day=1)
+    return min(days, key=lambda day: abs(day.first - origin), default=None)
