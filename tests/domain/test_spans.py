@@ -27,7 +27,7 @@ def days(text, said=WEDNESDAY):
 @pytest.mark.parametrize(
     "marked",
     [
-        "Плата 480 000 руб. в месяц по п. 3.1 договора от 20.03.2026 г. вносится в г. Москве.¦ Всё верно?¦ Да.",
+        "Плата 480 000 руб. в месяц по п. 3.1 договора от 20.03.2026 г. вносится в г. Москве.¦ Так?¦ Да.",
         "С 1 марта 2026 г. Арендатор платит А. С. Петрову 5 тыс. руб.¦ Если нет, то пени.",
         "Lease No. 17 with Acme Ltd. costs 2.5 million, says Mr. J. Smith.¦ No.¦ It costs 3.",
         "The rent is paid by\nAcme on the first day of March\n2026.¦ It is late.",
@@ -79,6 +79,8 @@ def test_every_character_but_spaces_is_in_exactly_one_sentence(text, longest):
         ("29 February", "2024-02-29"),
         ("1 февраля следующего года", "2026-02-01"),
         ("In March 20 people left", "2025-03"),
+        ("On 1 March 2020 employees left", "2020-03-01"),
+        ("Signed 20 March 2020, 1 February is the rent day", "2020-03-20 2025-02-01"),
         ("On 5 May we sign", "2025-05-05"),
         ("Lease 17 March 20, 2026", "2026-03-20"),
     ],
@@ -157,6 +159,9 @@ def test_every_number_outside_a_date_is_found(text, expected):
         ("1 млн 200 тыс. руб.", ["1200000 RUB"]),
         ("сто тысяч рублей", ["100000 RUB"]),
         ("Lease 17 EUR 2,100", ["2100 EUR"]),
+        ("тысяча двести рублей, a hundred and twenty dollars", ["1200 RUB", "120 USD"]),
+        ("half a million dollars, two and a half million dollars", []),
+        ("1 500-00 руб., 10-50 руб.", ["1500 RUB", "10 RUB", "50 RUB"]),
         ("Lease 17 $500", ["500 USD"]),
         ("100 USD 200 EUR", ["100 USD", "200 EUR"]),
         ("TOP 10, try 5, all 3, 5 европейцев, 2,100 KWD", []),

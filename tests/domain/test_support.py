@@ -35,6 +35,7 @@ def reason(raw, kind, quote):
         ("1 March", "text", "on 1 March 2019"),
         ("Договор 41/26", "entity", "по договору аренды №41/26"),
         ("Lease 17", "entity", "Lease No.17"),
+        ("2x4", "text", "a 2x4 beam"),
         (True, "boolean", "anything"),
         (None, "money", "anything"),
     ],
@@ -97,5 +98,6 @@ PIECES = [*"015 .,-/$²№a", "2026", "000", " EUR", " млн", " марта ", 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given((st.lists(st.sampled_from(PIECES), max_size=10).map("".join) | st.text()).filter(str.strip))
-def test_any_text_supports_itself(text):
+def test_any_text_supports_itself_and_no_other_word(text):
     assert reason(text, "text", text.strip()) is None
+    assert reason(text + " zebra", "text", text)

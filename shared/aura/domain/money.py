@@ -8,7 +8,7 @@ from decimal import Decimal
 from aura.domain.currencies import CODES, CURRENCIES, DOLLARS, FINELY_DIVIDED, HUNDREDTHS
 from aura.domain.errors import Invalid
 from aura.domain.numbers import EXACT, MINUS, bounded, decimal_text, parse_number, read_digits, reads_two_ways
-from aura.domain.numerals import CARDINALS, SCALES, spelled_numbers
+from aura.domain.numerals import SCALES, opens_with_a_number, spelled_numbers
 from aura.domain.spelling import any_of, quoted, tidied
 
 # Beside a currency, "m" is millions and not metres.
@@ -124,7 +124,7 @@ def _amount(found: re.Match[str], currency: str, raw: str) -> Decimal:
     if amount is None:
         raise Invalid(f"{quoted(raw)} has separators that do not mark groups of three digits. {_ADVICE}")
     if words := (found["words"] or "").strip():
-        if words.split(" ")[0].split("-")[0] not in CARDINALS:
+        if not opens_with_a_number(words):
             raise Invalid(f"{quoted(raw)} has brackets that do not spell its amount. {_ADVICE}")
         if words_disagree(words, amount, amount.scaleb(-power, EXACT)):
             raise Invalid(f"{quoted(raw)} has one amount in digits and another in words. Write only one.")

@@ -12,6 +12,7 @@ SCALES: dict[str, int] = {
     **{"миллиард" + ending: 9 for ending in _NOUN},
     **{"триллион" + ending: 12 for ending in _NOUN},
     **{"thousand": 3, "million": 6, "billion": 9, "trillion": 12},
+    **{"millions": 6, "billions": 9, "mil": 6, "mio": 6},
     **{"тыс": 3, "млн": 6, "млрд": 9, "трлн": 12, "mln": 6, "mn": 6, "bln": 9, "bn": 9},
 }
 
@@ -65,16 +66,25 @@ CARDINALS: dict[str, int] = {
     },
 }
 
+# "A hundred" and "тысяча двести" leave their "one" unsaid.
+_UNSAID_ONE = re.compile(
+    r"(?<!half )(?:a(?= (?:hundred|thousand|million|billion)\b)|(?=(?:тысяч[ау]|миллион|миллиард)\b))"
+)
 _WORD = re.compile(r"[^\W\d_]+")
-_NEXT_WORD = re.compile(r"(?:\s{1,8}(and\s{1,8})?|-)([^\W\d_]+)")
+_NEXT_WORD = re.compile(r"(?:\s{1,8}(and\s{1,8})?|-|\b)([^\W\d_]+)")
 
 
 def spelled_numbers(text: str) -> Iterator[tuple[int, int, int]]:
     """Each whole number spelled out in a folded text, as (start, end, number)."""
     end = 0
     for word in _WORD.finditer(text):
-        if word.start() >= end and word[0] in CARDINALS:
+        if word.start() < end:
+            continue
+        if word[0] in CARDINALS:
             end, number = _read_on(text, word.end(), CARDINALS[word[0]])
+            yield word.start(), end, number
+        elif unsaid := _UNSAID_ONE.match(text, word.start()):
+            end, number = _read_on(text, unsaid.end(), 1)
             yield word.start(), end, number
 
 
@@ -82,6 +92,10 @@ def spelled_number(text: str) -> int | None:
     """The number, when the folded text is one spelled number and nothing else."""
     start, end, number = next(spelled_numbers(text), (0, -1, 0))
     return number if (start, end) == (0, len(text)) else None
+
+
+def opens_with_a_number(text: str) -> bool:
+    return next(spelled_numbers(text), (1,))[0] == 0
 
 
 def _read_on(text: str, end: int, group: int) -> tuple[int, int]:

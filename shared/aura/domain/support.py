@@ -68,7 +68,8 @@ def mentioned(name: str, text: str) -> bool:
 
 def _missing(text: str, quote: str, said: datetime, zone: ZoneInfo) -> str | None:
     """The first date, amount, number or word of the text that the quote lacks."""
-    tokens = _tokens(quote)
+    if text == quote:
+        return None
     if not _tokens(text):
         return None if normalized(text) in normalized(quote) else text
     quoted_dates, dates = find_dates(quote, said, zone), find_dates(text, said, zone)
@@ -90,7 +91,9 @@ def _missing(text: str, quote: str, said: datetime, zone: ZoneInfo) -> str | Non
         if not found.whole and found.number not in known and normalized(found.span.text) not in known:
             return found.span.text
         read.append(found.whole or found.span)
-    return _missing_token(_tokens(_without(text, read)), tokens)
+    # Taking the number out of "2x4" leaves an "x", so the quote is offered in that form too.
+    present = _tokens(quote) + _tokens(_without(quote, (span for span, _ in numbers)))
+    return _missing_token(_tokens(_without(text, read)), present)
 
 
 def _missing_token(wanted: list[str], present: list[str]) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from aura.domain.currencies import ALSO_WORDS, CODES, FAMILIAR, NAMES, SIGNS
 from aura.domain.money import MONEY_SCALES
 from aura.domain.numbers import MINUS, MOST_DIGITS, read_digits
-from aura.domain.numerals import SCALES, spelled_numbers
+from aura.domain.numerals import SCALES, opens_with_a_number, spelled_numbers
 from aura.domain.spelling import any_of
 
 _DIGITS = re.compile(
@@ -20,6 +20,11 @@ _WORDS = re.compile(r"\s{0,2}\(([^()0-9\0]{1,200})\)")
 _AFTER = re.compile(rf"\s{{0,2}}({any_of([*NAMES, *SIGNS])}|[a-z]{{3}})(?:(?<![^\W\d])|(?![^\W\d]|/с))")
 _BEFORE = re.compile(rf"((?<![a-z]){any_of(SIGNS)}|\b[a-z]{{3}})(?: ?(\$))? ?[{MINUS}]?\Z")
 _SIGN = re.compile(rf"(?<![^\s(=:])(?<![0-9] )[{MINUS}]")
+# "Two and a half" is not 2, and "twenty-first" is not 20.
+_UNFINISHED = re.compile(
+    r" (?:and a half|с половиной|hundred)\b|(?<=ty)-[a-z]{1,5}(?:st|nd|rd|th)\b"
+    r"|(?<=[a-z])[- ](?:half|thirds?)\b"
+)
 _SHORTENED = frozenset({"тыс", "млн", "млрд", "трлн", "т", "руб", "р", "долл", "грн", "коп", "бел. руб"})
 
 
@@ -50,7 +55,7 @@ def figures(rest: str, text: str) -> list[Figure]:
     found: list[Figure] = []
     done = 0
     for start, end, digits in sorted([*_in_digits(rest), *_in_words(rest)]):
-        if start >= done:
+        if start >= done and not _UNFINISHED.match(rest, end):
             figure = Figure(start, end, digits)
             _look_back(figure, rest, text)
             ends_a_range = bool(found and found[-1].before and rest[found[-1].end : start] in ("-", "–"))
@@ -117,7 +122,7 @@ def _look_ahead(figure: Figure, rest: str, text: str, *, priced: bool) -> int:
 
 def _past_words(figure: Figure, rest: str, end: int) -> int:
     found = _WORDS.match(rest, end)
-    if found and next(spelled_numbers(found[1]), (1,))[0] == 0:
+    if found and opens_with_a_number(found[1]):
         figure.words = found[1]
         return found.end()
     return end

@@ -15,7 +15,7 @@ from aura.domain.spelling import any_of, folded
 
 _RUSSIAN, _ENGLISH = re.compile("[а-я]{2,}"), re.compile("[a-z]{2,}")
 _HUNDREDTHS = re.compile(
-    rf",?\s{{0,2}}(?:and )?([0-9]{{1,2}})\s{{0,2}}(?:\([^()]{{1,30}}\) )?({any_of(HUNDREDTHS)})\b"
+    rf",?\s{{0,2}}(?:and |и )?([0-9]{{1,2}})\s{{0,2}}(?:\([^()]{{1,30}}\) )?({any_of(HUNDREDTHS)})\b"
 )
 _RANGE_OPENER = re.compile(r"\b(?:от|со?|между|from|between)\s\Z")
 _RANGE_LINK = re.compile(r"\s(?:до|и|to|and)\s")
@@ -50,7 +50,7 @@ def quantities(text: str) -> list[Quantity]:
 
 
 def _compounded(found: list[Figure], rest: str) -> list[Figure]:
-    """Joins the parts of "1 млн 200 тыс. руб."."""
+    """Joins the parts of "1 млн 200 тыс. руб." and of "1 500-00 руб."."""
     joined: list[Figure] = []
     for figure in found:
         last = joined[-1] if joined else None
@@ -64,9 +64,24 @@ def _compounded(found: list[Figure], rest: str) -> list[Figure]:
         ):
             last.digits += figure.digits.zfill(last.power - figure.power)
             last.end, last.power, last.after = figure.end, figure.power, figure.after
+        elif last and _are_kopecks(figure, last, rest):
+            last.digits += "," + figure.digits
+            last.end, last.after = figure.end, figure.after
         else:
             joined.append(figure)
     return joined
+
+
+def _are_kopecks(figure: Figure, last: Figure, rest: str) -> bool:
+    roubles = last.digits.replace(" ", "")
+    return (
+        figure.after is not None
+        and NAMES.get(figure.after.word) == "RUB"
+        and rest[last.end : figure.start] == "-"
+        and (len(figure.digits), figure.power, last.power) == (2, 0, 0)
+        and (roubles + figure.digits).isdigit()
+        and int(roubles) > int(figure.digits)  # "10-50 руб." is a range
+    )
 
 
 def _share_mark(first: Figure, second: Figure, rest: str) -> None:

@@ -61,7 +61,8 @@ _YEAR_AND_MONTH = re.compile(
     rf"{_OPEN}(?:(?:19|20)[0-9]{{2}}-[01][0-9]|[01][0-9][./](?:19|20)[0-9]{{2}})(?![-\w]){_CLOSE}"
 )
 _PREPOSITION = re.compile(
-    r"\b(?:in|since|from|until|till|by|for|during|before|after|through|between|early|late|mid|year|as of|end of"
+    r"\b(?:in|since|from|until|till|by|for|during|before|after|through|between|early|late|mid|year"
+    r"|as of|end of"
     rf"|в|с|со|до|по|к|за|на|после|между|начал[аеоу]|кон(?:ец|ца|це|цу)|середин[аеуы])(?:{_GAP}|-)\Z"
 )
 # "For 2000" and "по 2000" are more often prices.
@@ -225,6 +226,8 @@ def _share_years(dates: list[Written], text: str) -> None:
             elif last.shift is not None:
                 first.shift, first.sure = last.shift - _crosses_new_year(first, last), True
     for first, last in linked:
+        if "," in text[first.end : last.start]:  # A list ends with its year; it does not begin with it.
+            continue
         last.sure |= first.sure and first.day is None
         if last.year is None and last.shift is None and first.year is not None:
             last.year = first.year + _crosses_new_year(first, last)
