@@ -1,0 +1,98 @@
+"""Tokens and roles."""
+
+import hashlib
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from aura.domain.errors import Forbidden, NotFound
+from aura.domain.events import Event
+from aura.domain.events.installation import Role, TokenIssued, TokenRevoked
+from aura.domain.inputs import Input, Name
+from aura.domain.machine import Machine
+from aura.domain.names import fresh_id, plain
+from aura.domain.text import normal
+
+Right = Literal["read", "send", "propose", "decide", "administer"]
+
+MODEL = "model"  # the principal of the tick-runner's model
+ANY = "*"
+
+_RIGHTS: dict[Role, tuple[Right, ...]] = {
+    "reader": ("read",),
+    "producer": ("send",),
+    "agent": ("read", "send", "propose"),
+    "operator": ("read", "send", "propose", "decide"),
+    "admin": ("read", "send", "propose", "decide", "administer"),
+}
+
+
+def _not_the_model(name: str) -> str:
+    if name == MODEL:
+        raise ValueError(f"'{MODEL}' is the name of the cortex's own model")
+    return name
+
+
+class TokenRequest(Input):
+    role: Role
+    cortexes: list[Annotated[str, AfterValidator(lambda name: name if name == ANY else plain(name))]] = Field(
+        default=[ANY], min_length=1, max_length=1000
+    )
+    origins: list[Name] = Field(default=[ANY], max_length=100)
+    name: Annotated[Name, AfterValidator(_not_the_model)] | None = None
+
+
+def token_digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def reaches(token: TokenIssued, cortex: str) -> bool:
+    return ANY in token.cortexes or cortex in token.cortexes
+
+
+def require(token: TokenIssued, right: Right, cortex: str = ANY) -> None:
+    if not reaches(token, cortex):
+        wanted = "the whole installation" if cortex == ANY else f"cortex {cortex}"
+        raise Forbidden(f"this token is for {', '.join(token.cortexes)}, not for {wanted}")
+    if right not in _RIGHTS[token.role]:
+        able = " or ".join(role for role, rights in _RIGHTS.items() if right in rights)
+        raise Forbidden(f"a token of role {token.role} may not {right}; that takes the role {able}")
+
+
+def require_origin(allowed: tuple[str, ...], origin: str) -> None:
+    if ANY not in allowed and not any(fnmatchcase(normal(origin), normal(each)) for each in allowed):
+        raise Forbidden(f"origin: this sender may speak only for {', '.join(allowed) or 'itself'}")
+
+
+class Tokens(Machine):
+    def __init__(self) -> None:
+        self.live: dict[str, TokenIssued] = {}
+        self.revoked: frozenset[str] = frozenset()
+
+    def issue(self, token: str, request: TokenRequest, by: str) -> TokenIssued:
+        token_id = fresh_id("tok")
+        issued = TokenIssued(
+            id=token_id,
+            digest=token_digest(token),
+            principal=request.name or f"{request.role}-{token_id[-8:]}",
+            role=request.role,
+            cortexes=tuple(request.cortexes),
+            origins=tuple(request.origins),
+            by=by,
+        )
+        self.record(issued)
+        return issued
+
+    def revoke(self, token_id: str, by: str) -> None:
+        if all(token.id != token_id for token in self.live.values()):
+            raise NotFound(f"no live token has the id {token_id!a}; `aura token list` shows them")
+        self.record(TokenRevoked(id=token_id, by=by))
+
+    def evolve(self, fact: Event) -> None:
+        match fact:
+            case TokenIssued():
+                self.live = {**self.live, fact.digest: fact}
+            case TokenRevoked():
+                self.revoked |= {digest for digest, token in self.live.items() if token.id == fact.id}
+                self.live = {digest: token for digest, token in self.live.items() if token.id != fact.id}

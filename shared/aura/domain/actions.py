@@ -1,0 +1,96 @@
+"""One action: which step may follow which."""
+
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from aura.domain.errors import Conflict, Forbidden
+from aura.domain.events import Event
+from aura.domain.events.actions import (
+    ActionApproved,
+    ActionAuthorized,
+    ActionAwaitingApproval,
+    ActionStarted,
+    ActionStep,
+)
+from aura.domain.events.charter import Operation
+from aura.domain.machine import Machine
+from aura.domain.names import Namer
+from aura.domain.text import canonical
+
+State = Literal[
+    "proposed",
+    "denied",
+    "awaiting_approval",
+    "rejected",
+    "expired",
+    "stale",
+    "authorized",
+    "started",
+    "succeeded",
+    "failed",
+    "unknown",
+]
+STATES: tuple[str, ...] = get_args(State)
+PENDING = ("proposed", "awaiting_approval", "authorized")
+
+_MAY_FOLLOW = {
+    "denied": PENDING,
+    "stale": PENDING,
+    "rejected": PENDING,
+    "expired": ("awaiting_approval", "authorized"),
+    "awaiting_approval": ("proposed",),
+    "approved": ("awaiting_approval",),
+    "authorized": ("proposed", "awaiting_approval"),
+    "started": ("authorized", "started"),
+    "succeeded": ("started", "unknown"),
+    "failed": ("started", "unknown"),
+    "unknown": ("started",),
+}
+
+
+def step_name(step: Event) -> str:
+    return step.name.removeprefix("action.")
+
+
+def digest_of(name: str, operation: Operation, arguments: dict[str, Any], namer: Namer) -> str:
+    """Binds an approval to the arguments and to where they go."""
+    return namer.hash("action", name, operation.adapter, canonical(operation.settings), canonical(arguments))
+
+
+class Action(Machine):
+    def __init__(self) -> None:
+        self.state = "proposed"
+        self.approved_digest: str | None = None
+        self.authorized_digest: str | None = None
+        self.expires_at: datetime | None = None
+        self.attempts = 0
+
+    def take(self, step: ActionStep) -> None:
+        if self.state not in _MAY_FOLLOW[step_name(step)]:
+            raise Conflict(f"action {step.id} is {self.state}, so it cannot be {step_name(step)}")
+        self.record(step)
+
+    def approve(self, approval: ActionApproved, digest: str, proposer: str, now: datetime) -> None:
+        if approval.by == proposer:
+            raise Forbidden(f"{proposer} proposed this action, so another person must approve it")
+        if approval.digest != digest:
+            raise Conflict("digest: is not this action's; read the action again and approve what it shows")
+        if self.state == "awaiting_approval" and self.expired(now):
+            raise Conflict(f"action {approval.id} has expired; it must be proposed again")
+        self.take(approval)
+
+    def expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def evolve(self, fact: Event) -> None:
+        if isinstance(fact, ActionStep) and step_name(fact) in STATES:
+            self.state = step_name(fact)
+        match fact:
+            case ActionApproved():
+                self.approved_digest = fact.digest
+            case ActionAwaitingApproval():
+                self.expires_at = fact.expires_at
+            case ActionAuthorized():
+                self.authorized_digest, self.expires_at = fact.digest, fact.expires_at
+            case ActionStarted():
+                self.attempts += 1

@@ -1,0 +1,321 @@
+"""What the cortex replies: the same objects in the gateway, the client and the command line."""
+
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+T = TypeVar("T")
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True, defer_build=True)
+
+
+class Page(Answer, Generic[T]):
+    items: list[T]
+    next: str | None = None
+
+
+class Written(Answer):
+    position: int
+    id: str | None = None
+
+
+class Receipt(Answer):
+    id: str
+    position: int
+    duplicate: bool
+    claims: list[str]
+
+
+class Remark(Answer):
+    """Who did something, when, and why."""
+
+    event: str
+    position: int
+    recorded_at: datetime
+    by: str
+    reason: str | None
+    details: dict[str, Any] = {}
+
+
+class Signal(Answer):
+    id: str
+    status: Literal["stored", "waiting", "interpreted", "parked", "erased"]
+    position: int
+    recorded_at: datetime
+    occurred_at: datetime
+    sent_by: str
+    origin: str | None
+    thread: str | None
+    speaker: str | None
+    text: str | None
+    metadata: dict[str, Any] | None
+    claims: list[str]
+    cause: str | None = None
+
+
+class Rejection(Answer):
+    id: str
+    position: int
+    cause: str
+    detail: str | None
+    body: str | None
+
+
+class Evidence(Answer):
+    signal: str
+    quote: str
+    start: int | None
+    end: int | None
+
+
+class Claim(Answer):
+    id: str
+    subject: str
+    predicate: str
+    value: Any
+    type: str
+    negated: bool
+    mode: str
+    origin: str
+    speaker: str | None
+    valid_from: datetime
+    valid_to: datetime | None
+    valid_from_inferred: bool
+    valid_from_precision: str
+    valid_to_precision: str
+    stated_at: datetime
+    recorded_at: datetime
+    position: int
+    tick: str | None
+    evidence: list[Evidence]
+    premises: list[str]
+    supersedes: list[str]
+    retracted: bool
+    flags: list[str] = []
+
+
+class Side(Answer):
+    value: Any
+    claims: list[Claim]
+    entity: str | None = None
+
+
+class Belief(Answer):
+    subject: str
+    predicate: str
+    mode: str
+    status: Literal["held", "disputed", "unknown"]
+    values: list[Side]
+    denied: list[Side] = []
+    valid_at: datetime
+    position: int
+
+
+class Stretch(Answer):
+    start: datetime = Field(alias="from")
+    end: datetime | None = Field(alias="to")
+    status: Literal["held", "disputed", "unknown"]
+    values: list[Side]
+    denied: list[Side] = []
+
+
+class Contradiction(Answer):
+    id: str
+    state: Literal["open", "resolved", "lapsed"]
+    claims: list[str]
+    sides: list[Claim]
+    start: datetime = Field(alias="from")
+    end: datetime | None = Field(alias="to")
+    position: int
+    opened_at: datetime
+    closed_at: datetime | None
+    report: Remark | None
+    resolution: Remark | None
+
+
+class EntityName(Answer):
+    id: str
+    name: str
+    aliases: list[str]
+    ids: dict[str, list[str]]
+
+
+class Entity(EntityName):
+    beliefs: list[Belief]
+    merges: list[Remark]
+
+
+class Suggestion(Answer):
+    entities: list[EntityName]
+    similarity: float
+
+
+class Edge(Answer):
+    source: str
+    predicate: str
+    target: str
+    status: str
+    claims: list[str]
+
+
+class Graph(Answer):
+    entities: list[EntityName]
+    edges: list[Edge]
+    truncated: bool = False
+
+
+class Change(Answer):
+    kind: str
+    id: str
+    position: int
+    recorded_at: datetime
+    claims: list[Claim] = []
+    replaces: list[Claim] = []
+    by: str | None = None
+    reason: str | None = None
+
+
+class Node(Answer):
+    """One thing in a chain of provenance."""
+
+    id: str
+    kind: str
+    text: str
+    position: int | None
+    recorded_at: datetime | None
+    flags: list[str] = []
+    details: dict[str, Any] = {}
+
+
+class Link(Answer):
+    dependent: str
+    relation: str
+    premise: str
+
+
+class Provenance(Answer):
+    id: str
+    nodes: list[Node]
+    links: list[Link]
+    truncated: bool = False
+
+
+class Hit(Answer):
+    kind: Literal["passage", "claim"]
+    id: str
+    signal: str | None
+    text: str
+    score: float
+
+
+class Hits(Page[Hit]):
+    unembedded: int = 0
+
+
+class Action(Answer):
+    id: str
+    operation: str
+    state: str
+    digest: str
+    arguments: dict[str, Any] | None
+    reason: str | None
+    premises: list[str]
+    proposed_by: str
+    tick: str | None
+    position: int
+    seen: int
+    flags: list[str] = []
+    steps: list[Remark] = []
+
+
+class Item(Answer):
+    id: str
+    kind: str
+    text: str | None
+    state: Literal["open", "closed"]
+    due: datetime | None
+    premises: list[str]
+    by: str
+    tick: str | None
+    position: int
+    flags: list[str] = []
+
+
+class Tick(Answer):
+    id: str
+    position: int
+    recorded_at: datetime
+    model: str
+    view: dict[str, Any]
+    usage: dict[str, Any]
+    accepted: list[str]
+    refusals: list[dict[str, Any]] | None
+    reply: str | None
+
+
+class View(Answer):
+    view: str
+    position: int
+    tokens: int
+    text: str
+
+
+class Refused(Answer):
+    index: int
+    reason: str
+
+
+class TickResult(Answer):
+    id: str
+    position: int
+    accepted: list[str]
+    rejected: list[Refused]
+
+
+class AuditEntry(Answer):
+    position: int
+    recorded_at: datetime
+    cortex: str
+    name: str
+    items: list[dict[str, Any]]
+
+
+class Token(Answer):
+    id: str
+    name: str
+    role: str
+    cortexes: list[str]
+    origins: list[str]
+    token: str | None = None
+    position: int | None = None
+
+
+class Charter(Answer):
+    name: str
+    settings: dict[str, Any]
+    predicates: dict[str, dict[str, Any]]
+    operations: dict[str, dict[str, Any]]
+    policy: str
+    policy_version: int
+
+
+class CortexStatus(Answer):
+    name: str
+    position: int
+    waiting: int
+    parked: int
+    ticks: int
+    tokens: int
+    trouble: str | None
+
+
+class Status(Answer):
+    lag: int
+    backlog: dict[str, int]
+    spending: dict[str, int]
+    quarantined: int
+    stopped: dict[int, str]
+    cortexes: list[CortexStatus]

@@ -1,0 +1,60 @@
+"""Events by which people set a cortex up."""
+
+from typing import Any, Literal
+
+from aura.domain.events.base import CHARTER, Event, Record
+
+
+class CortexSettings(Record):
+    identity: str = ""
+    timezone: str = "UTC"
+    min_wake_seconds: float = 60
+
+
+class CortexConfigured(Event, name="cortex.configured"):
+    topics = (CHARTER,)
+    by: str
+    content: CortexSettings
+
+
+class PredicateContent(Record):
+    name: str
+    description: str = ""
+
+
+class PredicateDeclared(Event, name="predicate.declared"):
+    topics = (CHARTER,)
+    id: str
+    cardinality: Literal["one", "many"]
+    type: Literal["text", "number", "money", "date", "boolean", "entity"]
+    protected: bool
+    by: str
+    content: PredicateContent
+
+
+class Operation(Record):
+    adapter: str
+    description: str = ""
+    arguments_schema: dict[str, Any]
+    idempotent: bool
+    approval_seconds: float
+    timeout_seconds: float
+    settings: dict[str, Any]  # the adapter's own, such as a webhook's URL
+
+
+class OperationDeclared(Event, name="operation.declared"):
+    topics = (CHARTER,)
+    id: str
+    by: str
+    content: Operation
+
+
+class PolicyContent(Record):
+    cedar: str
+
+
+class PolicySet(Event, name="policy.set"):
+    topics = (CHARTER,)
+    policy_version: int
+    by: str
+    content: PolicyContent

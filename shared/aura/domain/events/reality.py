@@ -1,0 +1,140 @@
+"""Events of canonical reality: signals, claims, contradictions and entities."""
+
+from typing import Any, Literal
+
+from pydantic import AwareDatetime
+
+from aura.domain.events.base import ERASURES, FACTS, MIND, Event, Reason, Record
+
+Precision = Literal["instant", "day", "month", "year"]
+
+
+class SignalContent(Record):
+    name: str
+    origin: str
+    text: str | None = None
+    thread: str | None = None
+    speaker: str | None = None
+    metadata: dict[str, Any] = {}
+
+
+class SignalReceived(Event, name="signal.received"):
+    id: str
+    digest: str
+    by: str
+    received_at: AwareDatetime
+    occurred_at: AwareDatetime
+    length: int = 0
+    interpret: bool = False
+    thread: str | None = None
+    action: str | None = None  # set on the outcome of an action
+    content: SignalContent | None
+
+    def belongs_on(self, topic: str) -> bool:
+        return topic == (self.action or FACTS)
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id}
+
+
+class RejectedContent(Record):
+    detail: str
+    body: str
+
+
+class SignalRejected(Event, name="signal.rejected"):
+    id: str
+    cause: str
+    content: RejectedContent | None
+
+
+class SignalErased(Event, name="signal.erased"):
+    topics = (ERASURES,)
+    id: str
+    by: str
+    content: Reason
+
+
+class Mention(Record):
+    """One way of naming an entity, as keyed hashes of the name and of each outside id."""
+
+    id: str
+    name: str
+    ids: dict[str, str] = {}
+
+
+class Spelling(Record):
+    name: str
+    ids: dict[str, str] = {}
+
+
+class ClaimContent(Record):
+    subject: Spelling
+    predicate: str
+    origin: str
+    said: Any  # the value as it was given
+    type: Literal["text", "number", "money", "date", "boolean", "entity"]
+    value: Any
+    object: Spelling | None = None
+
+
+class ClaimAsserted(Event, name="claim.asserted"):
+    topics = (FACTS, MIND)
+    id: str
+    signal: str | None = None
+    span: tuple[int, int] | None = None
+    tick: str | None = None
+    subject: Mention
+    object: Mention | None = None
+    predicate: str
+    origin: str
+    readings: dict[str, str]  # type → keyed hash of the value read as that type
+    stated_at: AwareDatetime
+    valid_from: AwareDatetime
+    valid_to: AwareDatetime | None = None
+    precision: tuple[Precision, Precision] = ("day", "day")
+    undated: bool = False
+    negated: bool = False
+    mode: Literal["stated", "promised", "planned", "inferred"] = "stated"
+    supersedes: tuple[str, ...] = ()
+    by_person: bool = False  # a person's correction, whose `supersedes` counts as a person's decision
+    premises: tuple[str, ...] = ()
+    content: ClaimContent | None
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id, "signal": self.signal}
+
+
+class ClaimRetracted(Event, name="claim.retracted"):
+    id: str
+    by: str
+    content: Reason | None
+
+
+class ContradictionReported(Event, name="contradiction.reported"):
+    topics = (FACTS, MIND)
+    id: str
+    claims: tuple[str, ...]
+    by: str
+    content: Reason | None
+
+
+class ContradictionResolved(Event, name="contradiction.resolved"):
+    id: str
+    claim: str
+    decisions: tuple[tuple[str, str], ...]  # winner, loser
+    by: str
+    content: Reason | None
+
+
+class EntitiesMerged(Event, name="entities.merged"):
+    id: str
+    mentions: tuple[str, ...]  # all those of both entities
+    by: str
+    content: Reason
+
+
+class EntitiesUnmerged(Event, name="entities.unmerged"):
+    id: str
+    by: str
+    content: Reason

@@ -1,0 +1,122 @@
+"""How JSON from outside becomes a typed request, or an error that names the field."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
+
+from aura.domain.errors import Invalid
+from aura.domain.text import UNSTORABLE, clean, clean_json, normal
+
+MAX_NESTING = 32
+
+T = TypeVar("T")
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def _cleaned(value: object) -> object:
+    return clean(value) if isinstance(value, str) else value
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    if isinstance(value, str) and UNSTORABLE.search(value):
+        raise ValueError("holds a NUL or a lone surrogate")
+    return value
+
+
+def _not_blank(value: str) -> str:
+    if not normal(value):
+        raise ValueError("is blank")
+    return value.strip()
+
+
+def _plain_json(value: Any) -> Any:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        if any(isinstance(each, float) and not math.isfinite(each) for each in level):
+            raise ValueError("holds a number that is not finite")
+        level = [
+            inner
+            for each in level
+            if isinstance(each, dict | list)
+            for inner in (each.values() if isinstance(each, dict) else each)
+        ]
+        if not level:
+            return clean_json(value)
+    raise ValueError(f"is nested deeper than {MAX_NESTING} levels")
+
+
+Text = Annotated[str, BeforeValidator(_cleaned)]
+Name = Annotated[str, Field(max_length=400), BeforeValidator(_cleaned), AfterValidator(_not_blank)]
+Note = Annotated[str, Field(max_length=4000), BeforeValidator(_cleaned), AfterValidator(_not_blank)]
+Identifier = Annotated[str, Field(min_length=1, max_length=1000), BeforeValidator(_storable)]
+Moment = Annotated[str, Field(max_length=100), BeforeValidator(_cleaned)]
+Json = Annotated[Any, BeforeValidator(_plain_json)]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(_plain_json)]
+
+
+def _exact(literal: str) -> float | str:
+    """A JSON number that a float would round stays as its digits."""
+    number = float(literal)
+    if math.isfinite(number) and Decimal(repr(number)) != Decimal(literal) and "e" not in literal.lower():
+        return literal
+    return number
+
+
+def read_json(data: bytes | str) -> Any:
+    try:
+        return json.loads(data.decode("utf-8-sig") if isinstance(data, bytes) else data, parse_float=_exact)
+    except UnicodeDecodeError as error:
+        raise Invalid(f"the body is not UTF-8: bad byte at offset {error.start}") from None
+    except RecursionError:
+        raise Invalid("the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise Invalid(f"not valid JSON: {error}") from None
+
+
+def describe(errors: list[Any]) -> str:
+    """Pydantic's errors as 'claims[0].value: cause', without the input itself."""
+    lines = []
+    for error in errors[:5]:
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
+        cause = "is not a known field" if error["type"] == "extra_forbidden" else error["msg"]
+        if error["type"] in ("model_type", "model_attributes_type"):
+            cause = "expected a JSON object"
+        cause = cause.removeprefix("Value error, ")
+        lines.append(f"{path.lstrip('.')[:200]}: {cause}" if path else cause)
+    return clean("; ".join(lines))
+
+
+def validated(adapter: TypeAdapter[T], data: object) -> T:
+    try:
+        return adapter.validate_python(data)
+    except ValidationError as error:
+        raise Invalid(describe(error.errors())) from None
+
+
+@contextmanager
+def at_field(path: str, cause: str | None = None) -> Iterator[None]:
+    """Put the field's path before a refusal. `cause` stands in where the message must hold no content."""
+    try:
+        yield
+    except Invalid as error:
+        inner = cause or error.extra.get("cause") or error.detail
+        glue = "." if error.extra.get("at_field") else ": "
+        raise Invalid(f"{path}{glue}{error.detail}", cause=f"{path}{glue}{inner}", at_field=True) from None

@@ -1,0 +1,74 @@
+"""What a tick may propose. The same shapes serve the embedded model and the user's own agent."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from aura.domain.errors import Invalid
+from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, validated
+from aura.domain.signals import Claim, ClaimIds
+
+MAX_PROPOSALS = 200
+
+
+class ClaimProposal(Claim):
+    kind: Literal["claim"]
+    signal: Identifier | None = None
+    start: int | None = Field(default=None, ge=0)  # where to look for the quote, if it occurs twice
+
+
+class ItemProposal(Input):
+    kind: Literal["goal", "hypothesis", "question", "resume"]
+    text: Note
+    premises: ClaimIds = []
+
+
+class WakeProposal(Input):
+    kind: Literal["wake"]
+    at: Moment
+    text: Note
+
+
+class CloseProposal(Input):
+    kind: Literal["close"]
+    item: Identifier
+    reason: Note
+
+
+class ActionRequest(Input):
+    operation: Name
+    arguments: JsonObject = {}
+    reason: Note
+    premises: ClaimIds = []
+
+
+class ActionProposal(ActionRequest):
+    kind: Literal["action"]
+
+
+class ContradictionReport(Input):
+    claims: Annotated[ClaimIds, Field(min_length=2)]
+    reason: Note
+
+
+class ContradictionProposal(ContradictionReport):
+    kind: Literal["contradiction"]
+
+
+Proposal = (
+    ClaimProposal | ItemProposal | WakeProposal | CloseProposal | ActionProposal | ContradictionProposal
+)
+
+_KINDS: dict[str, TypeAdapter[Any]] = {
+    kind: TypeAdapter(shape)
+    for shape in Proposal.__args__
+    for kind in shape.model_fields["kind"].annotation.__args__
+}
+
+
+def read_proposal(raw: object) -> Proposal:
+    kind = raw.get("kind") if isinstance(raw, dict) else None
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise Invalid(f"kind: must be one of {', '.join(_KINDS)}")
+    proposal: Proposal = validated(_KINDS[kind], raw)
+    return proposal

@@ -1,0 +1,33 @@
+"""Whether a claim can still be built on."""
+
+from collections.abc import Set
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from aura.domain.beliefs import History
+from aura.domain.periods import Period, joined
+
+Flag = Literal["erased", "retracted", "superseded", "disputed"]
+FLAGS: tuple[Flag, ...] = ("erased", "retracted", "superseded", "disputed")
+
+
+class Trouble(NamedTuple):
+    flag: Flag
+    cause: str = ""  # tells a new trouble from one that was already known
+
+
+def supersessions(history: History, claim: str, period: Period, now: datetime) -> set[Trouble]:
+    """A decision against the claim, or a part of its period up to now in which it is not believed."""
+    standing = {each.id for each in history.in_place_of(claim)}
+    elapsed = Period(period.start, Period.at(period.nearest(now)).end)
+    lost = joined(
+        stretch
+        for stretch, belief in history.timeline(elapsed)
+        if not any(word.id in standing for word in belief.words)
+    )
+    winners = {winner for each in standing for winner in history.overruled_by(each)}
+    return {Trouble("superseded", cause) for cause in (*winners, *(each.start.isoformat() for each in lost))}
+
+
+def flags(troubles: Set[Trouble]) -> list[Flag]:
+    return [flag for flag in FLAGS if any(trouble.flag == flag for trouble in troubles)]
