@@ -1,0 +1,114 @@
+"""The bytes of one commit. docs/format.md describes them."""
+
+import base64
+import os
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
+
+from aura.domain.errors import AuraError
+from aura.domain.events import EVENT_TYPES, Event
+from aura.domain.inputs import describe
+from aura.log.signing import Signer
+
+FORMAT = 1
+_NONCE_BYTES = 12
+
+# The frame is the same in every format, so that old code can tell a newer commit from a forgery.
+_FRAME = re.compile(rb'\{"signer":"([0-9a-f]{64})","signature":"([A-Za-z0-9+/]{86}==)","commit":')
+
+
+class NoCommit(Exception):
+    """A message on the log that no certified key wrote there. It is quarantined."""
+
+
+class Unreadable(AuraError):
+    """A true commit that this code cannot apply. Its partition stops."""
+
+
+class Frame(NamedTuple):
+    signer: str
+    signature: str
+    commit: bytes
+
+
+class WireEvent(BaseModel):
+    name: str
+    version: int
+    data: dict[str, Any]
+    key: str | None = None
+    sealed: str | None = None
+
+
+class WireCommit(BaseModel):
+    format: int
+    id: str
+    follows: int | None = None
+    events: list[WireEvent] = []
+    object: str | None = None  # the hash under which the object store holds oversize `events`
+
+
+WIRE_EVENTS = TypeAdapter(list[WireEvent])
+
+
+def encode_event(event: Event, cortex: str, key: tuple[str, bytes] | None) -> bytes:
+    data = event.model_dump_json(exclude={"content"}, exclude_defaults=True)
+    wire = f'{{"name":"{event.name}","version":{event.version},"data":{data}'
+    if key:
+        nonce = os.urandom(_NONCE_BYTES)
+        plain = event.content.model_dump_json(exclude_defaults=True).encode()
+        sealed = nonce + AESGCM(key[1]).encrypt(nonce, plain, f"{cortex} {event.name}".encode())
+        wire += f',"key":"{key[0]}","sealed":"{base64.b64encode(sealed).decode()}"'
+    return f"{wire}}}".encode()
+
+
+def decode_event(wire: WireEvent, cortex: str, key: bytes | None) -> Event:
+    kind = EVENT_TYPES.get(wire.name)
+    if kind is None or wire.version != kind.version:
+        raise Unreadable(f"event {wire.name} version {wire.version} is newer than this code; upgrade it")
+    content = None
+    try:
+        if key and wire.sealed:
+            sealed = base64.b64decode(wire.sealed)
+            context = f"{cortex} {wire.name}".encode()
+            content = from_json(AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], context))
+        return kind.model_validate({**wire.data, "content": content})
+    except InvalidTag:
+        raise Unreadable(f"key {wire.key} does not open its {wire.name} event") from None
+    except ValidationError as error:
+        raise Unreadable(f"a {wire.name} event is malformed: {describe(error.errors())}") from None
+
+
+def event_list(events: Sequence[bytes]) -> bytes:
+    return b"[" + b",".join(events) + b"]"
+
+
+def framed(signer: Signer, subject: str, commit_id: str, follows: int | None, events: bytes | str) -> bytes:
+    """`events` is their JSON list, or the hash of the object that holds it."""
+    head = to_json({"format": FORMAT, "id": commit_id, "follows": follows})[:-1]
+    body = b',"events":' + events if isinstance(events, bytes) else b',"object":' + to_json(events)
+    commit = head + body + b"}"
+    frame = f'{{"signer":"{signer.public}","signature":"{signer.sign(subject, commit)}","commit":'
+    return frame.encode() + commit + b"}"
+
+
+def unframed(data: bytes) -> Frame:
+    match = _FRAME.match(data)
+    if not match or not data.endswith(b"}"):
+        raise NoCommit("it is not a signed commit")
+    return Frame(match[1].decode(), match[2].decode(), data[match.end() : -1])
+
+
+def parse_commit(commit: bytes) -> WireCommit:
+    stated = re.match(rb'\{"format":(\d+)', commit)
+    if stated and int(stated[1]) != FORMAT:
+        raise Unreadable(f"the commit is in format {int(stated[1])} and this code reads {FORMAT}; upgrade it")
+    try:
+        return WireCommit.model_validate_json(commit)
+    except ValidationError as error:
+        raise Unreadable(f"the commit is malformed: {describe(error.errors())}") from None

@@ -1,0 +1,97 @@
+"""One key for each event's content, kept in blocks that can be rewritten without a key."""
+
+import asyncio
+import os
+import secrets
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable
+
+from nats.js.errors import APIError
+
+from aura.log.broker import Broker, Overtaken, patiently
+from aura.log.layout import KEYS
+
+KEY_BYTES = 32
+SMALLEST_BLOCK = 256
+LARGEST_BLOCK = 8192
+CACHED_BLOCKS = 64
+_DESTROYED = bytes(KEY_BYTES)
+
+
+def _subject(block: str) -> str:
+    return f"aura.keys.block.{block}"
+
+
+def _place(reference: str) -> tuple[str, slice]:
+    block, _, slot = reference.partition(":")
+    return block, slice(int(slot) * KEY_BYTES, (int(slot) + 1) * KEY_BYTES)
+
+
+class ContentKeys:
+    def __init__(self, broker: Broker) -> None:
+        self._broker = broker
+        self._reserved: list[tuple[str, bytes]] = []
+        self._next_block = SMALLEST_BLOCK
+        self._reserving = asyncio.Lock()
+        self._blocks: OrderedDict[str, bytes] = OrderedDict()
+
+    async def take(self, count: int) -> list[tuple[str, bytes]]:
+        """Unused keys with their references, already durable."""
+        async with self._reserving:
+            while len(self._reserved) < count:
+                block, material = secrets.token_hex(8), os.urandom(self._next_block * KEY_BYTES)
+                await self._broker.publish(_subject(block), material, after=0)
+                references = [f"{block}:{slot}" for slot in range(self._next_block)]
+                self._reserved += [(each, material[_place(each)[1]]) for each in references]
+                self._next_block = min(2 * self._next_block, LARGEST_BLOCK)
+            taken, self._reserved[:count] = self._reserved[:count], []
+        return taken
+
+    async def find(self, reference: str) -> bytes | None:
+        block, place = _place(reference)
+        material = self._blocks.get(block)
+        if material is None:
+            stored = await self._broker.last(KEYS, _subject(block))
+            if stored is None:
+                return None
+            material = self._blocks[block] = stored.data
+            if len(self._blocks) > CACHED_BLOCKS:
+                self._blocks.popitem(last=False)
+        key = material[place]
+        return key if len(key) == KEY_BYTES and key != _DESTROYED else None
+
+    async def destroy(self, references: Iterable[str]) -> None:
+        """Safe to repeat, and to resume after a crash at any point."""
+        places = defaultdict(list)
+        for block, place in map(_place, references):
+            places[block].append(place)
+        for block, doomed in places.items():
+            while not await self._rewrite(_subject(block), doomed):
+                continue
+            self._blocks.pop(block, None)
+
+    async def _rewrite(self, subject: str, doomed: list[slice]) -> bool:
+        versions = [stored async for stored in self._broker.scan(KEYS, subject)]
+        if not versions:
+            return True
+        material = bytearray(versions[-1].data)
+        for place in doomed:
+            material[place] = _DESTROYED
+        if material == versions[-1].data:
+            versions.pop()
+        else:
+            try:
+                await self._broker.publish(subject, bytes(material), after=versions[-1].position)
+            except Overtaken:
+                return False
+        for version in versions:
+            await self._overwrite(version.position)
+        return True
+
+    async def _overwrite(self, position: int) -> None:
+        # A delete, unlike a stream limit, overwrites the message on disk. Another replica may be first.
+        try:
+            await patiently(lambda: self._broker.jetstream.delete_msg(KEYS, position))
+        except APIError as error:
+            if not any(sign in str(error.description) for sign in ("not found", "no message")):
+                raise

@@ -1,0 +1,41 @@
+"""Where things live in JetStream. These names, and the partition function, are the stored format."""
+
+import zlib
+from typing import NamedTuple
+
+PARTITIONS = 16
+
+LOG = "AURA_LOG"
+KEYS = "AURA_KEYS"
+OBJECTS = "AURA_OBJECTS"
+SIGNALS = "AURA_SIGNALS"
+AUDIT = "AURA_AUDIT"
+ACTIONS = "AURA_ACTIONS"
+MARKS = "AURA_MARKS"  # snapshots, and how far the outbound streams have got
+
+INGEST_CONSUMER = "ingest"
+NAMING_KEY = "aura.keys.naming"
+
+
+def partition_of(cortex: str) -> int:
+    return zlib.crc32(cortex.encode()) % PARTITIONS
+
+
+def subject_of(cortex: str, topic: str = "*") -> str:
+    return f"aura.log.{partition_of(cortex)}.{cortex}.{topic}"
+
+
+def partition_subjects(partition: int) -> str:
+    return f"aura.log.{partition}.>"
+
+
+class Address(NamedTuple):
+    cortex: str
+    topic: str
+
+
+def address_of(subject: str) -> Address | None:
+    parts = subject.split(".")
+    if len(parts) == 5 and subject_of(parts[3], parts[4]) == subject:
+        return Address(parts[3], parts[4])
+    return None

@@ -1,0 +1,113 @@
+"""Loads a state machine from its own subject, and saves its decisions under that subject's guard."""
+
+import copy
+import json
+from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
+
+from aura.domain.errors import Unavailable
+from aura.domain.machine import Machine
+from aura.log.broker import Broker, Overtaken
+from aura.log.envelope import NoCommit
+from aura.log.layout import LOG, MARKS, subject_of
+from aura.log.reader import Reader
+from aura.log.writer import Guard, Writer
+
+MAX_RACES = 100
+CACHED_MACHINES = 4096
+SNAPSHOT_EVERY_EVENTS = 200
+
+M = TypeVar("M", bound=Machine)
+T = TypeVar("T")
+
+
+class _Loaded(NamedTuple):
+    machine: Machine
+    guard: Guard
+    snapshot_version: int = 0
+
+
+class Repository(Generic[M]):
+    """`snapshot` names the fields, all plain JSON and free of content, that restore a long-lived machine."""
+
+    def __init__(
+        self, kind: type[M], broker: Broker, reader: Reader, writer: Writer, snapshot: tuple[str, ...] = ()
+    ) -> None:
+        self._kind = kind
+        self._broker = broker
+        self._reader = reader
+        self._writer = writer
+        self._snapshot = snapshot
+        self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+
+    async def load(self, cortex: str, topic: str) -> M:
+        """The machine as of the log's head. It is shared, so only `change` may record on it."""
+        machine = (await self._load(cortex, topic)).machine
+        assert isinstance(machine, self._kind)
+        return machine
+
+    async def change(
+        self, cortex: str, topic: str, command: Callable[[M], object], seen: int | None = None
+    ) -> int:
+        """Run a command on the latest state, again if another writer wins, and return the position.
+
+        A command decided from the projections gives their position as `seen`, and is not run again:
+        it raises Overtaken if the machine has changed since.
+        """
+        for _ in range(MAX_RACES):
+            loaded = await self._load(cortex, topic)
+            if seen is not None and loaded.guard.follows > seen:
+                raise Overtaken(topic)
+            machine = self._copy(loaded.machine)
+            command(machine)
+            events = machine.decided()
+            if not events:
+                return loaded.guard.follows
+            with suppress(Overtaken):
+                return await self._writer.append(cortex, topic, events, loaded.guard)
+        raise Unavailable(f"too many writers are changing {topic} of {cortex} at once; try again")
+
+    def _copy(self, machine: Machine) -> M:
+        # Machines replace their fields and never change one in place, so a shallow copy is a new machine.
+        twin = copy.copy(machine)
+        twin._pending_events = []
+        assert isinstance(twin, self._kind)
+        return twin
+
+    async def _load(self, cortex: str, topic: str) -> _Loaded:
+        subject = subject_of(cortex, topic)
+        known = self._cache.get(subject) or await self._restore(cortex, topic)
+        machine, (follows, tail), snapshot_version = known
+        async for stored in self._broker.scan(LOG, subject, tail):
+            tail = stored.position
+            with suppress(NoCommit):
+                commit = await self._reader.open(stored)
+                if commit.continues(follows):
+                    machine, follows = self._copy(machine), stored.position
+                    for entry in commit.entries:
+                        machine.record(entry.event)
+                    machine.decided()
+        if self._snapshot and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
+            state = {field: getattr(machine, field) for field in self._snapshot}
+            body = json.dumps({"guard": [follows, tail], "state": state}).encode()
+            await self._broker.publish(f"aura.marks.snapshot.{cortex}.{topic}", body)
+            snapshot_version = machine.version
+        loaded = self._cache[subject] = _Loaded(machine, Guard(follows, tail), snapshot_version)
+        self._cache.move_to_end(subject)
+        if len(self._cache) > CACHED_MACHINES:
+            self._cache.popitem(last=False)
+        return loaded
+
+    async def _restore(self, cortex: str, topic: str) -> _Loaded:
+        machine = self._kind()
+        stored = self._snapshot and await self._broker.last(MARKS, f"aura.marks.snapshot.{cortex}.{topic}")
+        if stored:
+            # A snapshot is disposable: one that does not fit this code is passed over.
+            with suppress(ValueError, KeyError, TypeError):
+                snapshot = json.loads(stored.data)
+                guard = Guard(*snapshot["guard"])
+                vars(machine).update({field: snapshot["state"][field] for field in self._snapshot})
+                return _Loaded(machine, guard)
+        return _Loaded(machine, Guard())
