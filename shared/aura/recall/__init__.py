@@ -1,0 +1,1 @@
+"""Search, and the bounded view that a tick reads."""

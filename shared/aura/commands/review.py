@@ -1,0 +1,163 @@
+"""A person's decisions about knowledge."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from aura.commands.citations import cited, sources_of
+from aura.core import Core
+from aura.domain.answers import Written
+from aura.domain.beliefs import Statement
+from aura.domain.contradictions import decisions_for, fingerprint
+from aura.domain.errors import Conflict, Invalid, NotFound
+from aura.domain.events import Event
+from aura.domain.events.base import ERASURES, FACTS, Reason
+from aura.domain.events.reality import (
+    ClaimRetracted,
+    ContradictionReported,
+    ContradictionResolved,
+    EntitiesMerged,
+    EntitiesUnmerged,
+    SignalErased,
+)
+from aura.domain.intake import Arrival, body_digest, recorded
+from aura.domain.names import RESERVED_ORIGINS, fresh_id
+from aura.domain.periods import Period
+from aura.domain.proposals import ContradictionReport
+from aura.domain.signals import Claim, Signal, Subject
+from aura.store.knowledge import Knowledge
+from aura.store.queries import claims, contradictions, entities, signals
+
+
+async def _write(core: Core, cortex: str, about: str, *events: Event) -> Written:
+    return Written(id=about, position=await core.writer.append(cortex, FACTS, events))
+
+
+async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) -> Written:
+    known = await core.latest(cortex)
+    if (await claims.claim(known, claim_id)).retracted:
+        return Written(id=claim_id, position=known.position)
+    sources = sources_of(await cited(known, [claim_id], "claim"))
+    return await _write(
+        core,
+        cortex,
+        claim_id,
+        ClaimRetracted(id=claim_id, by=by, content=Reason(reason=reason), sources=sources),
+    )
+
+
+async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
+    """The person becomes the origin of a new claim over the same period, with their reason as its evidence."""
+    known = await core.latest(cortex)
+    wrong = await claims.claim(known, claim_id)
+    spelling = await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
+    right = Claim.model_validate(
+        wrong.model_dump(mode="json", include={"predicate", "valid_from", "valid_to", "negated"})
+        | {"subject": Subject.model_validate(spelling), "value": value, "supersedes": [claim_id]}
+        | {"mode": "stated" if wrong.mode == "inferred" else wrong.mode}
+    )
+    signal = Signal(origin=f"{RESERVED_ORIGINS}person:{by}", speaker=by, text=reason, claims=[right])
+    arrival = Arrival(signal, RESERVED_ORIGINS + fresh_id("correction"), by, core.now())
+    received, (claim,) = recorded(
+        arrival, body_digest(signal, known.namer), await core.charter(cortex), known.namer
+    )
+    precision = (wrong.valid_from_precision, wrong.valid_to_precision)
+    return await _write(
+        core, cortex, claim.id, received, claim.model_copy(update={"by_person": True, "precision": precision})
+    )
+
+
+async def reported(known: Knowledge, report: ContradictionReport, by: str) -> ContradictionReported:
+    ids = sorted(set(report.claims))
+    if len(ids) < 2:
+        raise Invalid("claims: a contradiction takes two different claims")
+    sides = await cited(known, ids, "claims")
+    already = await known.db.value(
+        "SELECT contradiction FROM disputes WHERE claims @> %s::text[] AND closed IS NULL", [ids]
+    )
+    if already:
+        raise Conflict(f"these claims are already in the open contradiction {already}")
+    return ContradictionReported(
+        id=f"ctr_{fingerprint(['reported', *ids])}",
+        claims=tuple(ids),
+        by=by,
+        content=Reason(reason=report.reason),
+        sources=sources_of(sides),
+    )
+
+
+async def report(core: Core, cortex: str, request: ContradictionReport, by: str) -> Written:
+    event = await reported(await core.latest(cortex), request, by)
+    return await _write(core, cortex, event.id, event)
+
+
+async def resolve(
+    core: Core, cortex: str, contradiction_id: str, claim_id: str, reason: str, by: str
+) -> Written:
+    known = await core.latest(cortex)
+    found = await contradictions.contradiction(known, contradiction_id)
+    if found.state != "open":
+        raise Conflict(f"contradiction {contradiction_id} is {found.state}, not open")
+    if claim_id not in found.claims:
+        raise Invalid(f"claim: must be one of the contradiction's sides: {', '.join(found.claims[:20])}")
+    sides = {side.id: side for side in await cited(known, found.claims, "claim")}
+    matter = await known.matter_of(sides[claim_id])
+    statements = (await known.ledger(matter, Period.hull(side.period for side in sides.values()))).statements
+    why: dict[str, Any] = {
+        "by": by,
+        "content": Reason(reason=reason),
+        "sources": sources_of(list(sides.values())),
+    }
+    retractions = []
+    if found.report:
+        decisions = [(claim_id, loser) for loser in sides if loser != claim_id]
+        # No rule weighs claims about different things, so there the losing side has to be withdrawn.
+        retractions = [ClaimRetracted(id=loser, **why) for _, loser in decisions if loser not in statements]
+    else:
+        decisions = decisions_for(statements[claim_id], await _disputes(known, contradiction_id, statements))
+    resolved = ContradictionResolved(id=contradiction_id, claim=claim_id, decisions=tuple(decisions), **why)
+    return await _write(core, cortex, contradiction_id, resolved, *retractions)
+
+
+async def _disputes(
+    known: Knowledge, contradiction: str, statements: dict[str, Statement]
+) -> list[Sequence[Statement]]:
+    disputes = await known.db.column(
+        """SELECT claims FROM disputes WHERE contradiction = %(id)s AND opened <= %(position)s
+           AND coalesce(closed > %(position)s, true)""",
+        known.bind(id=contradiction),
+    )
+    return [[statements[claim] for claim in each if claim in statements] for each in disputes]
+
+
+async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:
+    known = await core.latest(cortex)
+    found = {entity.id: entity for entity in [await entities.require(known, subject) for subject in subjects]}
+    if len(found) < 2:
+        raise Conflict("these are one entity already")
+    mentions = tuple(mention for entity in found.values() for mention in entity.members)
+    event = EntitiesMerged(id=fresh_id("mrg"), mentions=mentions, by=by, content=Reason(reason=reason))
+    return await _write(core, cortex, event.id, event)
+
+
+async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) -> Written:
+    known = await core.latest(cortex)
+    undone = await known.db.column(
+        "SELECT undone FROM merges WHERE id = %s AND cortex = %s", [merge_id, cortex]
+    )
+    if not undone:
+        raise NotFound(f"there is no merge {merge_id[:80]!a} in cortex {cortex}; an entity lists its merges")
+    if undone[0]:
+        return Written(id=merge_id, position=undone[0])
+    return await _write(
+        core, cortex, merge_id, EntitiesUnmerged(id=merge_id, by=by, content=Reason(reason=reason))
+    )
+
+
+async def erase(core: Core, cortex: str, name: str, reason: str, by: str) -> Written:
+    """Erase a signal or a rejected input. The projector destroys the keys as it applies the event."""
+    known = await core.latest(cortex)
+    rejected = await known.db.value("SELECT id FROM rejections WHERE id = %s AND cortex = %s", [name, cortex])
+    doomed = rejected or await signals.require_signal(known, name)
+    position = await known.db.value("SELECT position FROM erasures WHERE signal = %s", [doomed])
+    event = SignalErased(id=doomed, by=by, content=Reason(reason=reason))
+    return Written(id=name, position=position or await core.writer.append(cortex, ERASURES, [event]))

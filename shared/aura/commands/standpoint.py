@@ -1,0 +1,75 @@
+"""Turns a read's `after`, `known_at` and `valid_at` into the knowledge that it is answered from."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from aura.core import Core
+from aura.domain.dates import parse_moment
+from aura.domain.errors import Invalid
+from aura.domain.inputs import at_field
+from aura.store.knowledge import Knowledge
+
+HEAD = "head"
+_MAX_POSITION_DIGITS = 18
+
+
+def _as_position(text: str, field: str) -> int | None:
+    if not (text.isascii() and text.isdigit()):
+        return None
+    if len(text) > _MAX_POSITION_DIGITS:
+        raise Invalid(f"{field}: is past the end of the log")
+    return int(text)
+
+
+def _with_offset(text: str) -> str:
+    """An unescaped '+03:00' in a query string arrives as ' 03:00'."""
+    return f"{text[:-6]}+{text[-5:]}" if "T" in text[:11] and text[-6:-5] == " " else text
+
+
+async def position_at(core: Core, cortex: str, known_at: str, zone: ZoneInfo, field: str = "known_at") -> int:
+    """Waits for the projections, since an answer about the past must not depend on their lag."""
+    position = _as_position(known_at, field)
+    if position is not None:
+        with at_field(field):
+            await core.progress.reach(cortex, position)
+        return position
+    moment = moment_of(known_at, zone, field)
+    last = "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s ORDER BY recorded_at DESC LIMIT 1"
+    if not await core.db.value(
+        "SELECT 1 FROM commits WHERE cortex = %s AND recorded_at > %s LIMIT 1", [cortex, moment]
+    ):
+        await core.progress.wait(cortex, await core.reader.head(cortex))
+    return await core.db.value(last, [cortex, moment]) or 0
+
+
+async def standpoint(
+    core: Core,
+    cortex: str,
+    after: str | None = None,
+    known_at: str | None = None,
+    valid_at: str | None = None,
+) -> Knowledge:
+    zone = (await core.charter(cortex)).zone
+    wanted = await core.reader.head(cortex) if after == HEAD else _as_position(after or "0", "after")
+    if wanted is None:
+        raise Invalid(f"after: must be a position, or '{HEAD}'")
+    with at_field("after"):
+        await core.progress.reach(cortex, wanted)
+    if known_at:
+        position = await position_at(core, cortex, known_at, zone)
+    else:
+        position = await core.db.value(
+            "SELECT coalesce(max(position), 0) FROM commits WHERE cortex = %s", [cortex]
+        )
+    known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone)
+    if known_at:
+        # A date alone meant midnight in the zone of that time, and must go on meaning it.
+        known = await known.as_seen(position, known.valid_at)
+    if valid_at:
+        known = known.as_of(position, moment_of(valid_at, known.zone, "valid_at"))
+    return known
+
+
+def moment_of(text: str, zone: ZoneInfo, field: str) -> datetime:
+    with at_field(field):
+        return parse_moment(_with_offset(text), zone)[0]

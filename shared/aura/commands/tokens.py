@@ -1,0 +1,51 @@
+"""Issuing, checking and revoking tokens. They are read from the log, never from the projections."""
+
+import secrets
+
+from aura.core import Core
+from aura.domain.access import TokenRequest, token_digest
+from aura.domain.answers import Token, Written
+from aura.domain.errors import Unauthenticated
+from aura.domain.events.base import TOKENS
+from aura.domain.events.installation import TokenIssued
+from aura.domain.names import INSTALLATION
+
+
+def new_token() -> str:
+    return f"aura_{secrets.token_urlsafe(32)}"
+
+
+def _described(token: TokenIssued) -> Token:
+    return Token(
+        id=token.id,
+        name=token.principal,
+        role=token.role,
+        cortexes=list(token.cortexes),
+        origins=list(token.origins),
+    )
+
+
+async def authenticate(core: Core, token: str) -> TokenIssued:
+    found = (await core.tokens.load(INSTALLATION, TOKENS)).live.get(token_digest(token))
+    if found is None:
+        raise Unauthenticated("the token is unknown or revoked; `aura token create` makes one")
+    return found
+
+
+async def issue(core: Core, request: TokenRequest, by: str, token: str | None = None) -> Token:
+    secret = token or new_token()
+    position = await core.tokens.change(
+        INSTALLATION, TOKENS, lambda tokens: tokens.issue(secret, request, by)
+    )
+    return _described(await authenticate(core, secret)).model_copy(
+        update={"token": secret, "position": position}
+    )
+
+
+async def revoke(core: Core, token_id: str, by: str) -> Written:
+    position = await core.tokens.change(INSTALLATION, TOKENS, lambda tokens: tokens.revoke(token_id, by))
+    return Written(id=token_id, position=position)
+
+
+async def live(core: Core) -> list[Token]:
+    return [_described(token) for token in (await core.tokens.load(INSTALLATION, TOKENS)).live.values()]

@@ -1,0 +1,98 @@
+"""The one place where a process is wired to the log and the projections."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from aura.domain.access import Tokens
+from aura.domain.actions import Action
+from aura.domain.charter import Charter
+from aura.domain.errors import NotFound, Unavailable
+from aura.domain.events.base import CHARTER
+from aura.domain.mind import Mind
+from aura.domain.names import Namer, plain
+from aura.domain.periods import BEGINNING, INSTANT
+from aura.log.broker import Broker
+from aura.log.hints import Hints
+from aura.log.keys import ContentKeys
+from aura.log.layout import KEYS, NAMING_KEY
+from aura.log.reader import Reader
+from aura.log.repository import Repository
+from aura.log.signing import Signer
+from aura.log.writer import Writer
+from aura.settings import Secrets
+from aura.store.database import SCHEMA, Database, conninfo
+from aura.store.knowledge import Knowledge
+from aura.store.locks import Locks
+from aura.store.progress import Progress
+
+
+class Core:
+    def __init__(
+        self, broker: Broker, db: Database, secrets: Secrets, postgres_url: str, naming_key: bytes
+    ) -> None:
+        self._secrets = secrets
+        self._postgres_url = postgres_url
+        self._naming_key = naming_key
+        self._last_time = BEGINNING
+        self.broker = broker
+        self.db = db
+        self.keys = ContentKeys(broker)
+        self.hints = Hints(broker)
+        self.reader = Reader(broker, self.keys, secrets.root_public_key)
+        self.writer = Writer(broker, self.keys, self.hints, Signer(secrets.signing_key))
+        self.progress = Progress(db, broker, self.reader, self.hints)
+        self.locks = Locks(self.conninfo())
+        log: tuple[Any, ...] = (broker, self.reader, self.writer)
+        self.charters = Repository(Charter, *log)
+        self.tokens = Repository(Tokens, *log)
+        self.actions = Repository(Action, *log)
+        self.minds = Repository(Mind, broker, self.reader, self.writer, snapshot=("last_tick",))
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, nats_url: str, postgres_url: str, secrets: Secrets) -> AsyncIterator["Core"]:
+        async with AsyncExitStack() as stack:
+            broker = await Broker.connect(nats_url, secrets.nats_user, secrets.nats_password)
+            stack.push_async_callback(broker.close)
+            db = await Database.pooled(
+                conninfo(postgres_url, secrets.postgres_user, secrets.postgres_password)
+            )
+            stack.push_async_callback(db.close)
+            naming_key = await broker.next(KEYS, NAMING_KEY)  # the first: a stray reply can land behind it
+            if naming_key is None:
+                raise Unavailable(
+                    "the key store has no naming key; run `aura provision`, or restore the store"
+                )
+            core = cls(broker, db, secrets, postgres_url, naming_key.data)
+            stack.push_async_callback(core.locks.close)
+            await core.hints.subscribe("folded")
+            yield core
+
+    def conninfo(self, schema: str = SCHEMA) -> str:
+        return conninfo(
+            self._postgres_url, self._secrets.postgres_user, self._secrets.postgres_password, schema
+        )
+
+    def now(self) -> datetime:
+        """Never the same twice, so that signals sent in order are stated in order."""
+        self._last_time = max(datetime.now(UTC), self._last_time + INSTANT)
+        return self._last_time
+
+    def namer(self, cortex: str) -> Namer:
+        return Namer(self._naming_key, cortex)
+
+    async def charter(self, cortex: str) -> Charter:
+        """From the log itself, so it is current however far the projections lag."""
+        charter = await self.charters.load(plain(cortex), CHARTER)
+        if not charter.exists:
+            raise NotFound(f"there is no cortex {cortex}; create it with `aura cortex set {cortex}`")
+        return charter
+
+    async def latest(self, cortex: str) -> Knowledge:
+        """What a decision must be made from: the projections, once they have reached the cortex's head."""
+        charter, head = await asyncio.gather(self.charter(cortex), self.reader.head(cortex))
+        await self.progress.wait(cortex, head)
+        return Knowledge(self.db, cortex, head, self.namer(cortex), self.now(), charter.zone)

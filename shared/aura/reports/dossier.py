@@ -1,0 +1,139 @@
+"""One entity as of one date, as a document."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.resources import files
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import TypeAdapter
+
+from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
+from aura.domain.phrasing import moment_text, value_text
+from aura.store.knowledge import Knowledge
+from aura.store.queries import beliefs, contradictions, entities, provenance
+from aura.store.queries.claims import claims_by_id
+from aura.store.queries.paging import Slice
+from aura.store.queries.remarks import remarks_on
+
+Format = Literal["html", "markdown"]
+Language = Literal["en", "ru"]
+
+MOST_ROWS = 2000
+_MOMENT = TypeAdapter(datetime)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    cortex: str
+    zone: ZoneInfo
+    valid_at: datetime
+    known_at: datetime
+    position: int
+    chain: str
+    entity: Entity
+    histories: list[
+        tuple[Claim, list[Stretch]]
+    ]  # a claim that names the predicate and mode, and their timeline
+    contradictions: list[Contradiction]
+    decisions: list[Node]
+    claims: dict[str, Claim]
+    retractions: dict[str, Remark]
+    truncated: bool
+
+
+async def gathered(known: Knowledge, subject: str) -> Dossier:
+    found, everything = await entities.require(known, subject), Slice(0, MOST_ROWS)
+    timelines = [
+        await beliefs.timeline_of(known, matter, everything)
+        for matter in await beliefs.matters_of(known, found)
+    ]
+    disputes = await contradictions.contradictions(known, everything, mentions=found.members)
+    entity = await beliefs.entity(known, subject)
+    recent = await known.db.column(
+        """SELECT c.id FROM slots s JOIN claims c USING (slot) WHERE mention = ANY(%s) AND c.position <= %s
+           AND content IS NOT NULL ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
+        [list(found.members), known.position, MOST_ROWS + 1],
+    )
+    histories = [(_claims_in(page.items[0])[0], page.items) for page in timelines if page.items]
+    claims = await claims_by_id(known, reversed(recent))
+    claims |= {
+        claim.id: claim for _, stretches in histories for each in stretches for claim in _claims_in(each)
+    }
+    claims |= {claim.id: claim for belief in entity.beliefs for claim in _claims_in(belief)}
+    claims |= {claim.id: claim for each in disputes.items for claim in each.sides}
+    decisions: dict[str, Node] = {}
+    for premise in await known.db.column(
+        "SELECT DISTINCT premise FROM links WHERE premise = ANY(%s) AND position <= %s",
+        [list(claims), known.position],
+    ):
+        nodes = (await provenance.impact(known, premise)).nodes
+        decisions |= {
+            node.id: node for node in nodes if node.kind not in ("claim", "signal", "tick", "contradiction")
+        }
+    position, known_at, chain = (
+        await known.db.rows(
+            "SELECT position, recorded_at, chain FROM commits WHERE cortex = %s AND position <= %s ORDER BY position DESC LIMIT 1",
+            [known.cortex, known.position],
+        )
+    )[0]
+    return Dossier(
+        cortex=known.cortex,
+        zone=known.zone,
+        valid_at=known.valid_at,
+        known_at=known_at,
+        position=position,
+        chain=chain,
+        entity=entity,
+        histories=histories,
+        contradictions=disputes.items,
+        decisions=sorted(decisions.values(), key=lambda node: (node.position or 0, node.id)),
+        claims=claims,
+        retractions={
+            each.id: (await remarks_on(known, [each.id]))[0] for each in claims.values() if each.retracted
+        },
+        truncated=len(recent) > MOST_ROWS or bool(disputes.next) or any(page.next for page in timelines),
+    )
+
+
+def _claims_in(answer: Stretch | Belief) -> list[Claim]:
+    return [claim for side in (*answer.values, *answer.denied) for claim in side.claims]
+
+
+def _as_markdown_text(value: object) -> str:
+    """Users' text stays text: it can open no link, tag, cell or heading."""
+    return re.sub(r"([\\`*_\[\]<>|#~!&$])", r"\\\1", " ".join(str(value).split()))
+
+
+def rendered(dossier: Dossier, form: Format, language: Language) -> str:
+    words = tomllib.loads(
+        files("aura.reports").joinpath("templates", "words.toml").read_text(encoding="utf-8")
+    )[language]
+    environment = Environment(
+        loader=PackageLoader("aura.reports"),
+        autoescape=form == "html",
+        finalize=None if form == "html" else _as_markdown_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    numbers = {claim: number for number, claim in enumerate(dossier.claims, 1)}
+
+    def when(moment: datetime | str | None, precision: str = "day") -> str:
+        return moment_text(_MOMENT.validate_python(moment), dossier.zone, precision) if moment else "—"
+
+    environment.filters |= {
+        "value": lambda value: (
+            words["values"].get(value_text(value), value_text(value)) if not isinstance(value, str) else value
+        ),
+        "when": when,
+        "numbers": lambda claims: [
+            numbers[each] for each in (getattr(c, "id", c) for c in claims) if each in numbers
+        ],
+        "word": lambda key: words["terms"].get(key, key),
+    }
+    template = environment.get_template(f"dossier.{'html' if form == 'html' else 'md'}")
+    return template.render(d=dossier, w=words, language=language)

@@ -1,0 +1,74 @@
+"""A service's configuration, from AURA_* variables, and its secrets, from a file."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from aura.domain.errors import Invalid, Unavailable
+
+SERVICES = ("ingest", "projector", "tick-runner", "authorizer", "action-adapters", "gateway")
+
+
+class Secrets(BaseModel):
+    """What one service, and no other, holds."""
+
+    nats_user: str
+    nats_password: str
+    postgres_user: str
+    postgres_password: str
+    signing_key: str
+    root_public_key: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Secrets":
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except (OSError, ValidationError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is not a secrets file"
+            raise Unavailable(f"cannot read {path}: {cause}. `aura init` writes it.") from None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="AURA_", env_ignore_empty=True, protected_namespaces=())
+
+    home: Path = Path("~/.aura")
+    secrets: Path | None = None
+    nats_url: str | None = None
+    postgres_url: str | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(default=8420, ge=0, le=65535)
+    health_port: int | None = Field(default=None, ge=1, le=65535)
+    stream_replicas: int = Field(default=1, ge=1, le=5)
+    seal_seconds: float = Field(default=300, gt=0)
+
+    model: str = "local"
+    model_url: str | None = None
+    model_key: str | None = None
+    model_profile: Literal["full", "small"] = "full"
+    model_timeout_seconds: float = Field(default=300, gt=0)
+    model_concurrency: int = Field(default=8, ge=1)
+    local_model: str | None = None
+    view_tokens: int = Field(default=4000, ge=200)
+    reply_tokens: int = Field(default=2000, ge=50)
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        try:
+            settings = cls()
+        except ValidationError as error:
+            causes = (f"AURA_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+            raise Invalid("; ".join(causes)) from None
+        return settings.model_copy(update={"home": settings.home.expanduser().absolute()})
+
+    def require_endpoint(self) -> None:
+        if self.model == "local":
+            raise Invalid(
+                "AURA_MODEL is 'local', and only `aura up` runs the embedded model. Name a model at "
+                "AURA_MODEL_URL, or set AURA_MODEL=none to tick from your own agent."
+            )
+        if not (self.model_url or "").startswith(("http://", "https://")):
+            raise Invalid(
+                f"AURA_MODEL is {self.model!r}, so AURA_MODEL_URL must be the http(s) URL that serves it"
+            )

@@ -1,0 +1,115 @@
+"""A thin typed face on psycopg: one statement at a time from a pool, or many on one connection."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg import AsyncConnection
+from psycopg.conninfo import make_conninfo
+from psycopg.rows import class_row, dict_row
+from psycopg_pool import AsyncConnectionPool
+
+from aura.domain.errors import Unavailable
+
+SCHEMA = "aura"
+POOL_SIZE = 8
+CONNECT_SECONDS = 10
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+R = TypeVar("R")
+
+
+def conninfo(url: str, user: str, password: str, schema: str = SCHEMA) -> str:
+    # Tables grow from nothing faster than their statistics, and every query here has an index to use.
+    options = f"-c search_path={schema},public -c timezone=UTC -c enable_seqscan=off -c jit=off"
+    return make_conninfo(url, user=user, password=password, options=options, connect_timeout=CONNECT_SECONDS)
+
+
+class Database:
+    def __init__(self, source: AsyncConnectionPool | AsyncConnection) -> None:
+        self._source = source
+
+    @classmethod
+    async def pooled(cls, info: str) -> "Database":
+        pool = AsyncConnectionPool(
+            info,
+            min_size=1,
+            max_size=POOL_SIZE,
+            timeout=CONNECT_SECONDS,
+            open=False,
+            kwargs={"autocommit": True},
+        )
+        await pool.open()
+        return cls(pool)
+
+    @classmethod
+    @asynccontextmanager
+    async def session(cls, info: str) -> AsyncIterator["Database"]:
+        async with await AsyncConnection.connect(info, autocommit=True) as connection:
+            yield cls(connection)
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[AsyncConnection]:
+        if isinstance(self._source, AsyncConnection):
+            yield self._source
+            return
+        try:
+            async with self._source.connection() as connection:
+                yield connection
+        except psycopg.OperationalError as error:
+            # After a restart the other pooled connections are dead too; don't fail once for each.
+            await asyncio.shield(self._source.check())
+            raise Unavailable(f"PostgreSQL is not answering: {str(error).splitlines()[0]}") from error
+        except psycopg.errors.UndefinedTable as error:
+            raise Unavailable("the projections do not exist yet; the projector builds them") from error
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator["Database"]:
+        async with self._connection() as connection, connection.transaction():
+            yield Database(connection)
+
+    async def run(self, sql: str, parameters: Parameters = None) -> int:
+        async with self._connection() as connection:
+            return (await connection.execute(sql, parameters)).rowcount
+
+    async def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        async with self._connection() as connection:
+            return await (await connection.execute(sql, parameters)).fetchall()
+
+    async def column(self, sql: str, parameters: Parameters = None) -> list[Any]:
+        return [row[0] for row in await self.rows(sql, parameters)]
+
+    async def value(self, sql: str, parameters: Parameters = None) -> Any:
+        return next(iter(await self.column(sql, parameters)), None)
+
+    async def dicts(self, sql: str, parameters: Parameters = None) -> list[dict[str, Any]]:
+        async with self._connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+            return await (await cursor.execute(sql, parameters)).fetchall()
+
+    async def all(self, kind: type[R], sql: str, parameters: Parameters = None) -> list[R]:
+        async with self._connection() as connection, connection.cursor(row_factory=class_row(kind)) as cursor:
+            return await (await cursor.execute(sql, parameters)).fetchall()
+
+    async def insert(self, table: str, **row: object) -> int:
+        """Keeps the first row for a key, as the fold keeps the first event for an id."""
+        columns, marks = ", ".join(f'"{name}"' for name in row), ", ".join(["%s"] * len(row))
+        return await self.run(
+            f"INSERT INTO {table} ({columns}) VALUES ({marks}) ON CONFLICT DO NOTHING", [*row.values()]
+        )
+
+    async def copy(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
+        rows = list(rows)
+        if not rows:
+            return
+        columns = ", ".join(f'"{name}"' for name in rows[0])
+        async with (
+            self._connection() as connection,
+            connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy,
+        ):
+            for row in rows:
+                await copy.write_row(tuple(row.values()))
+
+    async def close(self) -> None:
+        await self._source.close()

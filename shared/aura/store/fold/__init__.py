@@ -1,0 +1,1 @@
+"""The fold: applies commits to the projections."""

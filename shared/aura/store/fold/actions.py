@@ -1,0 +1,40 @@
+"""The actions table."""
+
+from psycopg.types.json import Jsonb
+
+from aura.domain.actions import STATES, step_name
+from aura.domain.events.actions import ActionApproved, ActionProposed, ActionStep
+from aura.store.fold.batch import Batch, Stamp
+
+
+async def action_proposed(batch: Batch, stamp: Stamp, event: ActionProposed) -> None:
+    await batch.db.insert(
+        "actions",
+        cortex=stamp.cortex,
+        position=stamp.position,
+        proposed_by=event.by,
+        premises=list(event.premises),
+        arguments=event.content and Jsonb(event.content.arguments),
+        reason=event.content and event.content.reason,
+        sources=list(event.sources),
+        **event.model_dump(include={"id", "seen", "operation", "digest", "tick"}),
+    )
+    await batch.link(stamp, event.id, "rests_on", event.premises)
+    await batch.link(stamp, event.id, "proposed_in", [event.tick])
+    batch.acting.add(stamp.cortex)
+
+
+async def action_stepped(batch: Batch, stamp: Stamp, event: ActionStep) -> None:
+    await batch.db.run(
+        "UPDATE actions SET state = coalesce(%s, state), approved = approved OR %s,"
+        " expires_at = coalesce(%s, expires_at) WHERE id = %s",
+        [
+            step_name(event) if step_name(event) in STATES else None,
+            isinstance(event, ActionApproved),
+            getattr(event, "expires_at", None),
+            event.id,
+        ],
+    )
+    details = {name: value for name, value in event.audit().items() if name not in ("id", "by")}
+    await batch.remark(stamp, event.id, event, **details)
+    batch.acting.add(stamp.cortex)

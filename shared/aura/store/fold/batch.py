@@ -1,0 +1,93 @@
+"""What the parts of the fold share while one transaction applies a run of commits."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from psycopg.types.json import Jsonb
+
+from aura.domain.events import Event
+from aura.domain.events.reality import ClaimAsserted
+from aura.domain.periods import ALWAYS, Period
+from aura.log.layout import partition_of
+from aura.store.database import Database
+
+MAX_ITEMS_IN_AUDIT_EVENT = 5000
+
+
+class Stamp(NamedTuple):
+    position: int
+    cortex: str
+    recorded_at: datetime
+
+
+class Concern(NamedTuple):
+    """A stretch of one belief's timeline that a commit may have changed."""
+
+    mention: str
+    predicate: str
+    mode: str
+    period: Period = ALWAYS
+
+
+@dataclass
+class Batch:
+    db: Database
+    doomed_keys: list[str] = field(default_factory=list)
+    new_claims: list[tuple[Stamp, ClaimAsserted]] = field(default_factory=list)
+    concerns: dict[Stamp, list[Concern]] = field(default_factory=lambda: defaultdict(list))
+    regrouped: dict[Stamp, set[str]] = field(default_factory=lambda: defaultdict(set))
+    journal: dict[Stamp, dict[str, list[dict[str, Any]]]] = field(default_factory=dict)
+    waking: set[str] = field(default_factory=set)
+    acting: set[str] = field(default_factory=set)
+
+    def note(self, stamp: Stamp, name: str, item: dict[str, Any]) -> None:
+        self.journal.setdefault(stamp, {}).setdefault(name, []).append(item)
+
+    async def write_journal(self) -> None:
+        rows = []
+        for stamp, events in self.journal.items():
+            parts = [
+                (name, items[start : start + MAX_ITEMS_IN_AUDIT_EVENT])
+                for name, items in events.items()
+                for start in range(0, len(items), MAX_ITEMS_IN_AUDIT_EVENT)
+            ]
+            place = {**stamp._asdict(), "partition": partition_of(stamp.cortex)}
+            rows += [
+                {**place, "ordinal": ordinal, "name": name, "items": Jsonb(items)}
+                for ordinal, (name, items) in enumerate(parts)
+            ]
+        await self.db.copy("journal", rows)
+
+    async def remark(self, stamp: Stamp, about: str, event: Event, **details: object) -> None:
+        await self.db.insert(
+            "remarks",
+            about=about,
+            cortex=stamp.cortex,
+            position=stamp.position,
+            event=event.name,
+            by=getattr(event, "by", ""),
+            reason=event.content and event.content.reason,
+            details=Jsonb(details),
+            sources=list(event.sources),
+        )
+
+    async def link(self, stamp: Stamp, dependent: str, relation: str, premises: Iterable[str | None]) -> None:
+        if premises := [each for each in premises if each]:
+            await self.db.run(
+                """WITH linked AS (
+                       INSERT INTO links SELECT %s, %s, premise, %s, (SELECT slot FROM claims WHERE id = premise)
+                       FROM unnest(%s::text[]) premise ON CONFLICT DO NOTHING RETURNING slot)
+                   UPDATE slots SET watched = true WHERE slot IN (SELECT slot FROM linked) AND NOT watched""",
+                [dependent, relation, stamp.position, premises],
+            )
+
+    async def notify(self, stamp: Stamp, kind: str, about: str) -> None:
+        """Put a notice in the inbox, which wakes the cortex."""
+        notice = f"ntc_{stamp.position}_{kind}_{about}"
+        await self.db.insert(
+            "inbox", id=notice, cortex=stamp.cortex, position=stamp.position, kind=kind, about=about
+        )
+        self.waking.add(stamp.cortex)

@@ -1,0 +1,129 @@
+"""Applies a run of commits, in order, inside one transaction."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from aura.domain import events
+from aura.domain.events import Event
+from aura.domain.names import INSTALLATION, is_plain
+from aura.log.broker import Stored
+from aura.log.chain import Chain
+from aura.log.envelope import NoCommit
+from aura.log.layout import address_of
+from aura.log.reader import Commit, Entry
+from aura.store.database import Database
+from aura.store.fold import actions, erasure, mind, review, signals
+from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.concerns import gather_concerns
+from aura.store.fold.disputes import reconcile
+
+Opened = tuple[Stored, Commit | NoCommit]
+
+# Events that are not here change no table of their own; the journal still records them.
+_HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
+    events.reality.SignalRejected: signals.signal_rejected,
+    events.reality.SignalErased: erasure.signal_erased,
+    events.reality.ClaimRetracted: review.claim_retracted,
+    events.reality.ContradictionReported: review.contradiction_reported,
+    events.reality.ContradictionResolved: review.contradiction_resolved,
+    events.reality.EntitiesMerged: review.entities_merged,
+    events.reality.EntitiesUnmerged: review.entities_unmerged,
+    events.charter.CortexConfigured: review.cortex_configured,
+    events.charter.PredicateDeclared: review.predicate_declared,
+    events.charter.OperationDeclared: review.operation_declared,
+    events.mind.TickAttempted: mind.tick_attempted,
+    events.mind.TickFailed: mind.tick_failed,
+    events.mind.TickCommitted: mind.tick_committed,
+    events.mind.SignalParked: mind.signal_parked,
+    events.mind.SignalRetried: mind.signal_retried,
+    events.mind.ItemOpened: mind.item_opened,
+    events.mind.ItemClosed: mind.item_closed,
+    events.mind.WakeFired: mind.wake_fired,
+    events.actions.ActionProposed: actions.action_proposed,
+    **{
+        kind: actions.action_stepped
+        for kind in events.EVENT_TYPES.values()
+        if issubclass(kind, events.actions.ActionStep)
+    },
+}
+
+
+class Fold:
+    def __init__(self, db: Database) -> None:
+        self.batch = Batch(db)
+        self._stamps: list[Stamp] = []
+        self._entries: list[Entry] = []
+
+    async def apply(self, run: Sequence[Opened]) -> None:
+        batch = self.batch
+        for stamp, commit in await self._chained(run):
+            for entry in commit.entries:
+                await self._apply(stamp, entry)
+        await self._flush()
+        # Every read below names its position, so where a run happens to end changes nothing.
+        await gather_concerns(batch)
+        for stamp in sorted(batch.concerns):
+            await reconcile(batch, stamp, batch.concerns[stamp])
+        await batch.write_journal()
+
+    async def _apply(self, stamp: Stamp, entry: Entry) -> None:
+        if isinstance(entry.event, events.reality.SignalReceived | events.reality.ClaimAsserted):
+            self._stamps.append(stamp)
+            self._entries.append(entry)
+            return
+        await self._flush()
+        ((event, _),), _ = await erasure.admitted(self.batch, [entry])
+        self.batch.note(stamp, event.name, event.audit())
+        if handler := _HANDLERS.get(type(event)):
+            await handler(self.batch, stamp, event)
+        if isinstance(event, events.charter.PolicySet):
+            self.batch.acting.add(stamp.cortex)
+
+    async def _flush(self) -> None:
+        if self._entries:
+            await signals.record_signals(self.batch, self._stamps, self._entries)
+            self._stamps, self._entries = [], []
+
+    async def _chained(self, run: Sequence[Opened]) -> list[tuple[Stamp, Commit]]:
+        chains = await self._chains([commit for _, commit in run if isinstance(commit, Commit)])
+        kept, rows = [], []
+        for stored, commit in run:
+            try:
+                if isinstance(commit, NoCommit):
+                    raise commit
+                chain = chains[commit.cortex]
+                chain.extend(commit)
+            except NoCommit as cause:
+                await self._quarantine(stored, str(cause))
+                continue
+            stamp = Stamp(commit.position, commit.cortex, chain.recorded_at)
+            kept.append((stamp, commit))
+            rows.append({**stamp._asdict(), "id": commit.id, "topic": commit.topic, "chain": chain.hash})
+        await self.batch.db.copy("commits", rows)
+        return kept
+
+    async def _chains(self, commits: Sequence[Commit]) -> dict[str, Chain]:
+        """As much of each cortex's chain as these commits will consult."""
+        db, chains = self.batch.db, {}
+        topics = list({(commit.cortex, commit.topic) for commit in commits})
+        rows = await db.rows(
+            """SELECT own.cortex, own.topic, last.chain, last.recorded_at,
+                      (SELECT max(position) FROM commits WHERE cortex = own.cortex AND topic = own.topic),
+                      ARRAY(SELECT id FROM commits WHERE id = ANY(%s))
+               FROM unnest(%s::text[], %s::text[]) own(cortex, topic) LEFT JOIN LATERAL (
+                   SELECT * FROM commits WHERE cortex = own.cortex ORDER BY recorded_at DESC LIMIT 1) last ON true""",
+            [[commit.id for commit in commits], [each[0] for each in topics], [each[1] for each in topics]],
+        )
+        for cortex, topic, last_hash, recorded_at, position, copies in rows:
+            if cortex not in chains:
+                chains[cortex] = Chain(last_hash, recorded_at, ids=set(copies)) if last_hash else Chain()
+            chains[cortex].topics[topic] = position or 0
+        return chains
+
+    async def _quarantine(self, stored: Stored, cause: str) -> None:
+        subject = ascii(stored.subject)[1:-1][:300]
+        await self.batch.db.insert("quarantine", position=stored.position, subject=subject, cause=cause)
+        address = address_of(stored.subject)
+        if address and (is_plain(address.cortex) or address.cortex == INSTALLATION):
+            stamp = Stamp(stored.position, address.cortex, stored.time)
+            self.batch.note(stamp, "commit.quarantined", {"subject": subject, "cause": cause})

@@ -1,0 +1,115 @@
+"""Ticks, the inbox and working state."""
+
+from psycopg.types.json import Jsonb
+
+from aura.domain.events.mind import (
+    ItemClosed,
+    ItemOpened,
+    SignalParked,
+    SignalRetried,
+    TickAttempted,
+    TickCommitted,
+    TickFailed,
+    Usage,
+    WakeFired,
+)
+from aura.store.fold.batch import Batch, Stamp
+
+
+async def _spend(batch: Batch, stamp: Stamp, ticks: int, usage: Usage) -> None:
+    await batch.db.run(
+        """INSERT INTO spending AS s VALUES (%s, %s, %s, %s) ON CONFLICT (cortex, day)
+           DO UPDATE SET ticks = s.ticks + excluded.ticks, tokens = s.tokens + excluded.tokens""",
+        [stamp.cortex, stamp.recorded_at.date(), ticks, usage.prompt_tokens + usage.completion_tokens],
+    )
+
+
+async def tick_attempted(batch: Batch, stamp: Stamp, event: TickAttempted) -> None:
+    await batch.db.run("UPDATE inbox SET attempts = attempts + 1 WHERE id = ANY(%s)", [list(event.inputs)])
+
+
+async def tick_failed(batch: Batch, stamp: Stamp, event: TickFailed) -> None:
+    if event.blame == "endpoint":
+        await batch.db.run(
+            "UPDATE inbox SET attempts = greatest(attempts - 1, 0) WHERE id = ANY(%s)", [list(event.inputs)]
+        )
+    await batch.remark(stamp, next(iter(event.inputs), ""), event, blame=event.blame)
+    await _spend(batch, stamp, 0, event.usage)
+
+
+async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> None:
+    content = event.content
+    await batch.db.insert(
+        "ticks",
+        id=event.id,
+        cortex=stamp.cortex,
+        position=stamp.position,
+        model=event.model,
+        view=event.view.model_dump_json(),
+        usage=event.usage.model_dump_json(),
+        accepted=list(event.accepted),
+        reply=content and content.reply,
+        refusals=content and Jsonb([refusal.model_dump() for refusal in content.refusals]),
+        sources=list(event.sources),
+    )
+    for delivery in event.view.deliveries:
+        await batch.db.run(
+            """UPDATE inbox SET cursor = %(end)s, attempts = 0,
+                   state = CASE WHEN %(end)s >= length THEN 'interpreted' ELSE 'waiting' END,
+                   done = CASE WHEN %(end)s >= length THEN %(position)s END
+               WHERE id = %(id)s AND cursor = %(start)s""",
+            {**delivery.model_dump(), "position": stamp.position},
+        )
+    await batch.link(
+        stamp, event.id, "read", (each.id for each in event.view.deliveries if each.id.startswith("sig_"))
+    )
+    await _spend(batch, stamp, 1, event.usage)
+    batch.waking.add(stamp.cortex)
+
+
+async def signal_parked(batch: Batch, stamp: Stamp, event: SignalParked) -> None:
+    await batch.db.run("UPDATE inbox SET state = 'parked' WHERE id = %s AND state = 'waiting'", [event.id])
+
+
+async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> None:
+    await batch.db.run(
+        """INSERT INTO inbox (id, cortex, position, kind, about, length)
+           SELECT id, cortex, %s, 'signal', id, length FROM signals s
+           WHERE id = %s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
+           ON CONFLICT (id) DO UPDATE SET state = 'waiting', attempts = 0, done = NULL, position = excluded.position,
+               cursor = CASE WHEN inbox.state = 'interpreted' THEN 0 ELSE inbox.cursor END""",
+        [stamp.position, event.id],
+    )
+    batch.waking.add(stamp.cortex)
+
+
+async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
+    await batch.db.insert(
+        "items",
+        cortex=stamp.cortex,
+        position=stamp.position,
+        premises=list(event.premises),
+        text=event.content and event.content.text,
+        sources=list(event.sources),
+        **event.model_dump(include={"id", "kind", "by", "tick", "due"}),
+    )
+    await batch.link(stamp, event.id, "rests_on", event.premises)
+    await batch.link(stamp, event.id, "proposed_in", [event.tick])
+
+
+async def _close(batch: Batch, stamp: Stamp, item: str) -> bool:
+    return bool(
+        await batch.db.run(
+            "UPDATE items SET closed = %s WHERE id = %s AND closed IS NULL", [stamp.position, item]
+        )
+    )
+
+
+async def item_closed(batch: Batch, stamp: Stamp, event: ItemClosed) -> None:
+    if await _close(batch, stamp, event.id):
+        await batch.remark(stamp, event.id, event)
+
+
+async def wake_fired(batch: Batch, stamp: Stamp, event: WakeFired) -> None:
+    if await _close(batch, stamp, event.id):
+        await batch.notify(stamp, "wake", event.id)

@@ -1,0 +1,129 @@
+"""Decisions about knowledge: retractions, reports, resolutions, merges and declarations."""
+
+from collections.abc import Iterable
+
+from psycopg.types.json import Jsonb
+
+from aura.domain.contradictions import fingerprint
+from aura.domain.events.charter import CortexConfigured, OperationDeclared, PredicateDeclared
+from aura.domain.events.reality import (
+    ClaimRetracted,
+    ContradictionReported,
+    ContradictionResolved,
+    EntitiesMerged,
+    EntitiesUnmerged,
+)
+from aura.domain.periods import Period
+from aura.store.fold.batch import Batch, Concern, Stamp
+from aura.store.fold.claims import record_decisions
+from aura.store.reality import Placed, Reality
+
+
+async def _reconsider(batch: Batch, stamp: Stamp, claims: Iterable[str]) -> list[Placed]:
+    placed = list(
+        (await Reality(batch.db, stamp.cortex, stamp.position, folding=True).placed(claims)).values()
+    )
+    batch.concerns[stamp] += [
+        Concern(each.mention, each.predicate, each.mode, each.period) for each in placed
+    ]
+    return placed
+
+
+async def claims_withdrawn(batch: Batch, stamp: Stamp, claims: list[str]) -> None:
+    await _reconsider(batch, stamp, claims)
+    lapsed = await batch.db.rows(
+        "UPDATE disputes SET closed = %s WHERE slot IS NULL AND closed IS NULL AND claims && %s::text[]"
+        " RETURNING contradiction",
+        [stamp.position, claims],
+    )
+    for (contradiction,) in sorted(lapsed):
+        batch.note(stamp, "contradiction.lapsed", {"id": contradiction})
+
+
+async def claim_retracted(batch: Batch, stamp: Stamp, event: ClaimRetracted) -> None:
+    if await batch.db.run(
+        "UPDATE claims SET retracted = %s WHERE id = %s AND retracted IS NULL", [stamp.position, event.id]
+    ):
+        await batch.remark(stamp, event.id, event)
+        await claims_withdrawn(batch, stamp, [event.id])
+
+
+async def contradiction_reported(batch: Batch, stamp: Stamp, event: ContradictionReported) -> None:
+    if await batch.db.value("SELECT 1 FROM disputes WHERE contradiction = %s AND closed IS NULL", [event.id]):
+        return
+    sides = await _reconsider(batch, stamp, event.claims)
+    period = Period.hull(side.period for side in sides)
+    await batch.db.insert(
+        "disputes",
+        contradiction=event.id,
+        cortex=stamp.cortex,
+        fingerprint=fingerprint([event.id]),
+        claims=sorted(event.claims),
+        valid_from=period.start,
+        valid_to=period.end,
+        opened=stamp.position,
+        closed=stamp.position if any(side.retracted or side.erased for side in sides) else None,
+    )
+    await batch.remark(stamp, event.id, event)
+    batch.note(stamp, "contradiction.opened", {"id": event.id, "claims": sorted(event.claims)})
+
+
+async def contradiction_resolved(batch: Batch, stamp: Stamp, event: ContradictionResolved) -> None:
+    await record_decisions(batch, stamp, event.decisions, "person")
+    await batch.db.run(
+        "UPDATE disputes SET closed = %s WHERE contradiction = %s AND slot IS NULL AND closed IS NULL",
+        [stamp.position, event.id],
+    )
+    await batch.remark(stamp, event.id, event, claim=event.claim)
+    await _reconsider(batch, stamp, {claim for pair in event.decisions for claim in pair})
+
+
+async def entities_merged(batch: Batch, stamp: Stamp, event: EntitiesMerged) -> None:
+    mentions = list(event.mentions)
+    await batch.db.insert(
+        "merges", id=event.id, cortex=stamp.cortex, position=stamp.position, mentions=mentions
+    )
+    await batch.db.copy(
+        "handles", ({"handle": event.id, "mention": m, "position": stamp.position} for m in mentions)
+    )
+    await batch.remark(stamp, event.id, event, merge=event.id, mentions=mentions)
+    batch.regrouped[stamp].update(mentions)
+
+
+async def entities_unmerged(batch: Batch, stamp: Stamp, event: EntitiesUnmerged) -> None:
+    if mentions := await batch.db.value(
+        "UPDATE merges SET undone = %s WHERE id = %s AND undone IS NULL RETURNING mentions",
+        [stamp.position, event.id],
+    ):
+        await batch.remark(stamp, event.id, event, merge=event.id, mentions=mentions)
+        batch.regrouped[stamp].update(mentions)
+
+
+async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclared) -> None:
+    await batch.db.insert(
+        "predicates",
+        cortex=stamp.cortex,
+        position=stamp.position,
+        **event.model_dump(include={"id", "cardinality", "type", "protected"}),
+        **event.content.model_dump(),
+    )
+    slots = await batch.db.rows(
+        """SELECT mention, predicate, mode FROM slots s WHERE predicate = %s AND (mixed OR denied OR watched OR EXISTS (
+               SELECT FROM handles own JOIN handles other USING (handle)
+               WHERE own.mention = s.mention AND other.mention <> s.mention))""",
+        [event.id],
+    )
+    batch.concerns[stamp] += [Concern(*slot) for slot in slots]
+
+
+async def cortex_configured(batch: Batch, stamp: Stamp, event: CortexConfigured) -> None:
+    settings = Jsonb(event.content.model_dump())
+    await batch.db.insert("cortexes", cortex=stamp.cortex, position=stamp.position, settings=settings)
+
+
+async def operation_declared(batch: Batch, stamp: Stamp, event: OperationDeclared) -> None:
+    operation = Jsonb(event.content.model_dump(exclude={"settings"}))
+    await batch.db.insert(
+        "operations", cortex=stamp.cortex, id=event.id, position=stamp.position, operation=operation
+    )
+    batch.acting.add(stamp.cortex)

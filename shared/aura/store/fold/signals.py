@@ -1,0 +1,120 @@
+"""Signals and their claims, applied in bulk. The first body for an id is the one that counts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from aura.domain.events.reality import ClaimAsserted, SignalReceived, SignalRejected
+from aura.domain.spans import sentences
+from aura.log.reader import Entry
+from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.claims import record_claims
+from aura.store.fold.erasure import admitted
+
+PASSAGE_CHARACTERS = 800
+_TAKEN = "id: another signal with a different body already has it"
+
+
+async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequence[Entry]) -> None:
+    entries, erased = await admitted(batch, entries)
+    ids = [entry.event.id for entry in entries if isinstance(entry.event, SignalReceived)]
+    digests = dict(await batch.db.rows("SELECT id, digest FROM signals WHERE id = ANY(%s)", [ids]))
+    signals: list[tuple[Stamp, SignalReceived]] = []
+    claims: list[tuple[Stamp, ClaimAsserted]] = []
+    first_body = False
+    for stamp, (event, _) in zip(stamps, entries, strict=True):
+        if isinstance(event, SignalReceived):
+            first_body = event.id not in digests and event.id not in erased
+            if first_body:
+                digests[event.id] = event.digest
+                signals.append((stamp, event))
+                batch.note(stamp, event.name, event.audit())
+            elif event.id not in erased and digests[event.id] != event.digest:
+                await _lost_the_race(batch, stamp, event)
+        elif isinstance(event, ClaimAsserted) and (event.tick or first_body):
+            claims.append((stamp, event))
+    await batch.db.copy("signals", (_signal_row(*each) for each in signals))
+    await batch.db.copy("passages", (row for each in signals for row in _passage_rows(*each)))
+    await _enqueue(batch, signals)
+    for stamp, signal in signals:
+        if signal.action:
+            await batch.link(stamp, signal.id, "outcome_of", [signal.action])
+    if claims:
+        await record_claims(batch, claims, erased)
+
+
+async def signal_rejected(batch: Batch, stamp: Stamp, event: SignalRejected) -> None:
+    await batch.db.insert(
+        "rejections",
+        id=event.id,
+        cortex=stamp.cortex,
+        position=stamp.position,
+        cause=event.cause,
+        detail=event.content and event.content.detail,
+        body=event.content and event.content.body,
+        sources=list(event.sources),
+    )
+
+
+async def _lost_the_race(batch: Batch, stamp: Stamp, signal: SignalReceived) -> None:
+    content = signal.content and {"detail": _TAKEN, "body": signal.content.model_dump_json()}
+    rejected = SignalRejected.model_validate(
+        {"id": signal.id, "cause": _TAKEN, "sources": signal.sources, "content": content}
+    )
+    await signal_rejected(batch, stamp, rejected)
+    batch.note(stamp, rejected.name, rejected.audit())
+
+
+async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]) -> None:
+    rows = [
+        {
+            "id": signal.id,
+            "cortex": stamp.cortex,
+            "position": stamp.position,
+            "ordinal": ordinal,
+            "kind": "signal",
+            "about": signal.id,
+            "length": signal.length,
+        }
+        for ordinal, (stamp, signal) in enumerate(signals)
+        if signal.interpret
+    ]
+    await batch.db.copy("inbox", rows)
+    batch.waking.update(stamp.cortex for stamp, signal in signals if signal.interpret)
+
+
+def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
+    content = signal.content
+    return {
+        "id": signal.id,
+        "cortex": stamp.cortex,
+        "position": stamp.position,
+        "digest": signal.digest,
+        "sent_by": signal.by,
+        "received_at": signal.received_at,
+        "occurred_at": signal.occurred_at,
+        "length": signal.length,
+        "thread_id": signal.thread,
+        "action": signal.action,
+        "name": content and content.name,
+        "origin": content and content.origin,
+        "text": content and content.text,
+        "thread": content and content.thread,
+        "speaker": content and content.speaker,
+        "metadata": content and Jsonb(content.metadata),
+    }
+
+
+def _passage_rows(stamp: Stamp, signal: SignalReceived) -> Iterator[dict[str, Any]]:
+    text = signal.content and signal.content.text
+    if not text:
+        return
+    starts = [0]
+    if len(text) > PASSAGE_CHARACTERS:
+        for sentence in sentences(text):
+            if sentence.end - starts[-1] > PASSAGE_CHARACTERS and sentence.start > starts[-1]:
+                starts.append(sentence.start)
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        place = {"signal": signal.id, "cortex": stamp.cortex, "position": stamp.position}
+        yield {**place, "start": start, "text": text[start:end].rstrip()}

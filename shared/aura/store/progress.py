@@ -1,0 +1,59 @@
+"""Waiting for the projections to reach a position."""
+
+import asyncio
+
+from aura.domain.errors import Invalid, Unavailable
+from aura.log.broker import Broker
+from aura.log.hints import Hints, woken
+from aura.log.layout import LOG, partition_of
+from aura.log.reader import Reader
+from aura.store.database import Database
+
+WAIT_SECONDS = 120
+POLL_SECONDS = 0.25
+
+
+class Progress:
+    def __init__(self, db: Database, broker: Broker, reader: Reader, hints: Hints) -> None:
+        self._db = db
+        self._broker = broker
+        self._reader = reader
+        self._hints = hints
+
+    async def reach(self, cortex: str, position: int) -> int:
+        """Wait for a position, and return how far the cortex's partition has got."""
+        reached, floor, _ = await self._checkpoint(cortex)
+        if reached >= max(position, floor):
+            return reached
+        if position > await self._broker.end_of(LOG):
+            raise Invalid(f"position {position} is past the end of the log")
+        # The position may be another cortex's, which this partition will never pass.
+        return await self.wait(cortex, min(position, await self._reader.head(cortex)))
+
+    async def _checkpoint(self, cortex: str) -> tuple[int, int, str | None]:
+        sql = "SELECT position, floor, stopped FROM checkpoints WHERE partition = %s"
+        ((reached, floor, stopped),) = await self._db.rows(sql, [partition_of(cortex)])
+        return reached, floor, stopped
+
+    async def wait(self, cortex: str, position: int, seconds: float = WAIT_SECONDS) -> int:
+        """As `reach`, for a position that is known to be the cortex's own."""
+        loop, alarm = asyncio.get_running_loop(), asyncio.Event()
+        deadline = loop.time() + seconds
+        with self._hints.listening("folded", lambda folded: alarm.set() if folded == cortex else None):
+            while True:
+                try:
+                    reached, floor, stopped = await self._checkpoint(cortex)
+                except Unavailable:
+                    if loop.time() > deadline:
+                        raise
+                else:
+                    if reached >= max(position, floor):
+                        return reached
+                    if stopped:
+                        raise Unavailable(f"the projector has stopped on this cortex's partition: {stopped}")
+                    if loop.time() > deadline:
+                        raise Unavailable(
+                            f"the projections are at position {reached} and did not reach {max(position, floor)} "
+                            f"in {seconds:g} s; is the projector running?"
+                        )
+                await woken(alarm, POLL_SECONDS)

@@ -1,0 +1,1 @@
+"""Reads of the projections, each as known at one position."""

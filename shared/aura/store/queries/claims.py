@@ -1,0 +1,77 @@
+"""Claims with their evidence."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from aura.domain.answers import Claim, Evidence
+from aura.domain.errors import Invalid, NotFound
+from aura.domain.periods import FOREVER
+from aura.domain.values import parse_value
+from aura.store.knowledge import Knowledge
+
+_CLAIMS = """
+SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c.valid_to, c.content,
+       c.undated AS valid_from_inferred, c.from_precision AS valid_from_precision,
+       c.to_precision AS valid_to_precision, c.span_start, c.span_end,
+       coalesce(c.premises, '{}') AS premises, coalesce(c.supersedes, '{}') AS supersedes,
+       coalesce(c.retracted <= %(position)s, false) AS retracted,
+       (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
+       (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
+       s.name AS signal, s.speaker, substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
+FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
+WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s AND c.content IS NOT NULL
+"""
+
+
+async def claims_by_id(known: Knowledge, ids: Iterable[str]) -> dict[str, Claim]:
+    """Leaves out what is erased, or not yet known."""
+    if not (ids := list(ids)):
+        return {}
+    rows = await known.db.dicts(_CLAIMS, known.bind(ids=ids))
+    found = {row["id"]: await _claim(known, row) for row in rows}
+    return {each: found[each] for each in ids if each in found}
+
+
+async def claim(known: Knowledge, claim_id: str) -> Claim:
+    found = await claims_by_id(known, [claim_id])
+    if not found:
+        raise NotFound(f"there is no claim {claim_id[:80]!a} in cortex {known.cortex}, or it was erased")
+    return found[claim_id]
+
+
+async def _claim(known: Knowledge, row: dict[str, Any]) -> Claim:
+    content = row["content"]
+    value, value_type = content["value"], content["type"]
+    declared = (await known.declaration(row["predicate_id"])).type
+    if declared and declared != value_type:
+        with suppress(Invalid):  # a value that the new type cannot read stays as it was
+            value, value_type = parse_value(content["said"], declared).data, declared
+    evidence = []
+    if row["signal"]:
+        quote = row["quote"] or _as_sent(content)
+        evidence = [Evidence(signal=row["signal"], quote=quote, start=row["span_start"], end=row["span_end"])]
+    return Claim.model_validate(
+        {
+            **row,
+            "subject": content["subject"]["name"],
+            "predicate": content["predicate"],
+            "origin": content["origin"],
+            "value": value,
+            "type": value_type,
+            "valid_to": None if row["valid_to"] == FOREVER else row["valid_to"],
+            "evidence": evidence,
+            "flags": await known.premise_flags(row["premises"]),
+        }
+    )
+
+
+def _as_sent(content: dict[str, Any]) -> str:
+    """The evidence of a claim that came with no text is the record itself."""
+    record = {
+        "subject": content["subject"]["name"],
+        "predicate": content["predicate"],
+        "value": content["said"],
+    }
+    return json.dumps(record, ensure_ascii=False)

@@ -1,0 +1,60 @@
+"""Signals, and the input that was refused."""
+
+from aura.domain.answers import Page, Rejection, Signal
+from aura.domain.errors import NotFound
+from aura.store.knowledge import Knowledge
+from aura.store.queries.paging import Slice
+
+_SIGNALS = """
+SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread, s.speaker,
+       s.text, s.metadata, (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
+       CASE WHEN s.name IS NULL THEN 'erased' WHEN i.done > %(position)s THEN 'waiting'
+            ELSE coalesce(i.state, 'stored') END AS status,
+       ARRAY(SELECT id FROM claims WHERE signal = s.id AND position <= %(position)s AND content IS NOT NULL
+             ORDER BY position, ordinal) AS claims,
+       (SELECT reason FROM remarks WHERE about = s.id AND event = 'tick.failed' AND i.state <> 'interpreted'
+        ORDER BY position DESC LIMIT 1) AS cause
+FROM signals s LEFT JOIN inbox i USING (id) WHERE s.position <= %(position)s AND
+"""
+
+
+async def signal_id(known: Knowledge, name: str) -> str | None:
+    """A signal goes by the id that its sender gave it, and by the opaque one in the audit stream."""
+    found: str | None = await known.db.value(
+        """SELECT id FROM signals WHERE id = ANY(ARRAY[%(hashed)s, %(name)s]) AND cortex || '' = %(cortex)s
+           AND position <= %(position)s ORDER BY id = %(name)s LIMIT 1""",
+        known.bind(hashed=known.namer.signal(name), name=name),
+    )
+    return found
+
+
+async def require_signal(known: Knowledge, name: str) -> str:
+    found = await signal_id(known, name)
+    if found is None:
+        raise NotFound(f"there is no signal {name[:200]!r} in cortex {known.cortex}")
+    return found
+
+
+async def signal(known: Knowledge, name: str) -> Signal:
+    found = await require_signal(known, name)
+    return (await known.db.all(Signal, f"{_SIGNALS} s.id = %(id)s", known.bind(id=found, asked=name)))[0]
+
+
+async def signals(known: Knowledge, status: str | None, part: Slice) -> Page[Signal]:
+    rows = await known.db.all(
+        Signal,
+        f"""SELECT * FROM ({_SIGNALS} s.cortex = %(cortex)s ORDER BY s.position, s.received_at, s.id) each
+            WHERE status = coalesce(%(status)s, status) OFFSET %(offset)s LIMIT %(limit)s""",
+        known.bind(asked=None, status=status, **part.bind()),
+    )
+    return part.page(rows, known.position)
+
+
+async def rejections(known: Knowledge, part: Slice) -> Page[Rejection]:
+    rows = await known.db.all(
+        Rejection,
+        """SELECT id, position, cause, detail, body FROM rejections WHERE cortex = %(cortex)s
+           AND position <= %(position)s ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s""",
+        known.bind(**part.bind()),
+    )
+    return part.page(rows, known.position)

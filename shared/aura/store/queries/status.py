@@ -1,0 +1,62 @@
+"""How the installation is doing, and its audit journal."""
+
+from aura.domain.answers import AuditEntry, CortexStatus, Page, Status
+from aura.log.broker import Broker, patiently
+from aura.log.layout import LOG, SIGNALS, partition_subjects
+from aura.store.database import Database
+from aura.store.knowledge import Knowledge
+
+_CORTEXES = """
+SELECT cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
+       (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'waiting') AS waiting,
+       (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'parked') AS parked,
+       (SELECT coalesce(sum(ticks), 0) FROM spending WHERE cortex = c.cortex) AS ticks,
+       (SELECT coalesce(sum(tokens), 0) FROM spending WHERE cortex = c.cortex) AS tokens,
+       (SELECT reason FROM remarks WHERE cortex = c.cortex AND event = 'tick.failed'
+        AND position > (SELECT coalesce(max(position), 0) FROM ticks WHERE cortex = c.cortex)
+        ORDER BY position DESC LIMIT 1) AS trouble
+FROM (SELECT DISTINCT cortex FROM cortexes) c ORDER BY cortex
+"""
+
+
+async def status(db: Database, broker: Broker) -> Status:
+    lag, stopped = 0, {}
+    for partition, position, fault in await db.rows("SELECT partition, position, stopped FROM checkpoints"):
+        head = await broker.last(LOG, partition_subjects(partition))
+        lag = max(lag, head.position - position if head else 0)
+        if fault:
+            stopped[partition] = fault
+    cortexes = await db.all(CortexStatus, _CORTEXES)
+    unread = (await patiently(lambda: broker.jetstream.stream_info(SIGNALS))).state.messages
+    backlog = {
+        "ingest": unread,
+        "waiting": sum(each.waiting for each in cortexes),
+        "parked": sum(each.parked for each in cortexes),
+        "actions": await db.value(
+            "SELECT count(*) FROM actions WHERE state IN ('proposed', 'awaiting_approval', 'authorized', 'started')"
+        ),
+    }
+    return Status(
+        lag=lag,
+        backlog=backlog,
+        spending={
+            "ticks": sum(each.ticks for each in cortexes),
+            "tokens": sum(each.tokens for each in cortexes),
+        },
+        quarantined=await db.value("SELECT count(*) FROM quarantine"),
+        stopped=stopped,
+        cortexes=cortexes,
+    )
+
+
+async def audit(known: Knowledge, since: int | None, commits: int) -> Page[AuditEntry]:
+    """Whole commits after a position or, with none, the latest. `next` is the position to go on from."""
+    entries = await known.db.all(
+        AuditEntry,
+        f"""SELECT position, recorded_at, cortex, name, items FROM journal WHERE cortex = %(cortex)s AND position = ANY(ARRAY(
+                SELECT DISTINCT position FROM journal WHERE cortex = %(cortex)s AND position > %(since)s
+                AND position <= %(position)s ORDER BY position {"DESC" if since is None else ""} LIMIT %(commits)s))
+            ORDER BY position, ordinal""",
+        known.bind(since=since or 0, commits=commits),
+    )
+    return Page(items=entries, next=str(entries[-1].position) if entries else None)

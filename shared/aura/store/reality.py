@@ -1,0 +1,255 @@
+"""One cortex as known at one position: what both the fold and the reads give to the belief rule."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from aura.domain.beliefs import Decision, History, Rule, Statement
+from aura.domain.entities import entities, handles
+from aura.domain.events.reality import Mention
+from aura.domain.periods import Period
+from aura.domain.standing import Trouble, supersessions
+from aura.domain.values import ValueType
+from aura.store.database import Database
+
+_NEIGHBOURHOOD = """
+WITH RECURSIVE near(id) AS (
+    SELECT unnest(%(seeds)s::text[])
+    UNION
+    SELECT step.id FROM near, LATERAL (
+        SELECT handle FROM handles WHERE mention = near.id AND position <= %(position)s
+        UNION ALL
+        SELECT mention FROM handles WHERE handle = near.id AND position <= %(position)s
+    ) step(id)
+)
+SELECT m.id, m.position, m.name_hash, m.id_hashes, m.name, m.ids, ARRAY(
+    SELECT handle FROM handles WHERE mention = m.id AND handle LIKE 'mrg%%' AND position <= %(position)s
+) AS merges
+FROM mentions m WHERE m.id = ANY(ARRAY(SELECT id FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
+"""
+
+# Besides what overlaps the window, the rule needs each claim that could restate it (the same start)
+# and, where some are undated, the open-ended statements that those might repeat.
+_STATEMENTS = """
+SELECT c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
+       c.stated_at, c.undated, c.negated, c.slot, c.object, c.readings ->> 'text'
+FROM (
+    SELECT near.valid_from FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
+        SELECT valid_from FROM claims
+        WHERE slot = own.slot AND tstzrange(valid_from, valid_to) && tstzrange(%(start)s, %(end)s)
+        OFFSET 0) near
+    UNION
+    SELECT valid_from FROM claims
+    WHERE slot = ANY(%(slots)s::bigint[]) AND (undated OR valid_to = '9999-12-30 00:00Z')
+      AND EXISTS (SELECT FROM slots WHERE slot = ANY(%(slots)s::bigint[]) AND undated)
+) starts, unnest(%(slots)s::bigint[]) own(slot), LATERAL (
+    SELECT * FROM claims WHERE valid_from = starts.valid_from AND slot = own.slot OFFSET 0) c
+WHERE c.position <= %(position)s AND coalesce(c.retracted > %(position)s, true) AND {unerased}
+"""
+
+
+def mode_group(mode: str) -> str:
+    """What is stated and what is inferred are believed together. Promises and plans stand apart."""
+    return "stated" if mode == "inferred" else mode
+
+
+def slot_of(mention: str, predicate: str, mode: str) -> int:
+    digest = hashlib.blake2b(f"{mention} {predicate} {mode_group(mode)}".encode(), digest_size=8)
+    return int.from_bytes(digest.digest(), signed=True)
+
+
+@dataclass(frozen=True, slots=True)
+class MentionRow:
+    id: str
+    position: int
+    name_hash: str
+    id_hashes: dict[str, str]
+    name: str | None
+    ids: dict[str, str] | None
+    merges: list[str]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entity:
+    mentions: tuple[MentionRow, ...]  # oldest first
+
+    @property
+    def id(self) -> str:
+        return self.mentions[0].id
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return tuple(mention.id for mention in self.mentions)
+
+    @property
+    def name(self) -> str | None:
+        """None once all that named it is erased."""
+        return next((mention.name for mention in self.mentions if mention.name), None)
+
+
+class Matter(NamedTuple):
+    """What one belief is about: an entity's mentions, a predicate and a mode."""
+
+    mentions: tuple[str, ...]
+    predicate: str
+    mode: str
+
+    @property
+    def slots(self) -> list[int]:
+        return [slot_of(mention, self.predicate, self.mode) for mention in self.mentions]
+
+
+class Declaration(NamedTuple):
+    rule: Rule = Rule()
+    type: ValueType | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """Enough of a matter's claims to answer for a window of valid time."""
+
+    history: History
+    statements: dict[str, Statement]
+    slots: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """Where a claim is, whatever has become of it."""
+
+    id: str
+    mention: str
+    predicate: str
+    mode: str
+    valid_from: datetime
+    valid_to: datetime
+    undated: bool
+    retracted: bool
+    erased: bool
+    sources: list[str]
+
+    @property
+    def period(self) -> Period:
+        return Period(self.valid_from, self.valid_to)
+
+
+class Reality:
+    def __init__(self, db: Database, cortex: str, position: int, folding: bool = False) -> None:
+        self.db = db
+        self.cortex = cortex
+        self.position = position
+        # A read never sees what was erased. The fold must, or a replay would decide otherwise.
+        self._folding = folding
+        self._unerased = "coalesce(c.erased > %(position)s, true)" if folding else "c.content IS NOT NULL"
+        self._entities: dict[str, Entity] = {}
+        self._declarations: dict[str, Declaration] = {}
+
+    def as_of(self, position: int) -> "Reality":
+        return Reality(self.db, self.cortex, position, self._folding)
+
+    def bind(self, **parameters: Any) -> dict[str, Any]:
+        return {"cortex": self.cortex, "position": self.position, **parameters}
+
+    async def neighbourhood(self, seeds: Iterable[str]) -> list[MentionRow]:
+        """Every mention that the given mentions or handles are, or ever were, linked to."""
+        return await self.db.all(MentionRow, _NEIGHBOURHOOD, self.bind(seeds=list(seeds)))
+
+    async def entities(self, seeds: Iterable[str]) -> dict[str, Entity]:
+        """The entity of each mention near the seeds, by mention."""
+        if unknown := [seed for seed in seeds if seed not in self._entities]:
+            rows = {row.id: row for row in await self.neighbourhood(unknown)}
+            for group in await self._grouped(list(rows.values())):
+                members = sorted((rows[each] for each in group), key=lambda row: (row.position, row.id))
+                self._entities.update(dict.fromkeys(group, Entity(tuple(members))))
+        return self._entities
+
+    async def would_join(self, mention: Mention) -> set[str]:
+        """The mentions that this one, known or not, is one entity with."""
+        groups = await self._grouped(await self.neighbourhood(handles(mention)), mention)
+        return next(group for group in groups if mention.id in group)
+
+    async def _grouped(self, rows: Sequence[MentionRow], *newcomers: Mention) -> list[set[str]]:
+        merges = []
+        if merge_ids := [merge for row in rows for merge in row.merges]:
+            merges = await self.db.column(
+                "SELECT mentions FROM merges WHERE id = ANY(%s) AND coalesce(undone > %s, true)",
+                [merge_ids, self.position],
+            )
+        mentions = [Mention(id=row.id, name=row.name_hash, ids=row.id_hashes) for row in rows]
+        return entities([*mentions, *newcomers], merges)
+
+    async def entity(self, mention: str) -> Entity:
+        return (await self.entities([mention]))[mention]
+
+    async def declaration(self, predicate: str) -> Declaration:
+        if predicate not in self._declarations:
+            rows = await self.db.rows(
+                "SELECT cardinality = 'one', protected, type FROM predicates"
+                " WHERE id = %s AND position <= %s ORDER BY position DESC LIMIT 1",
+                [predicate, self.position],
+            )
+            self._declarations[predicate] = (
+                Declaration(Rule(*rows[0][:2]), rows[0][2]) if rows else Declaration()
+            )
+        return self._declarations[predicate]
+
+    async def matter_of(self, claim: Placed) -> Matter:
+        return Matter((await self.entity(claim.mention)).members, claim.predicate, claim.mode)
+
+    async def placed(self, claims: Iterable[str]) -> dict[str, Placed]:
+        rows = await self.db.all(
+            Placed,
+            f"""SELECT c.id, s.mention, s.predicate, s.mode, c.valid_from, c.valid_to, c.undated,
+                       coalesce(c.retracted <= %(position)s, false) AS retracted, NOT {self._unerased} AS erased,
+                       coalesce(c.sources, array_remove(ARRAY[c.signal], NULL)) AS sources
+                FROM claims c JOIN slots s USING (slot)
+                WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s""",
+            self.bind(ids=list(claims)),
+        )
+        return {row.id: row for row in rows}
+
+    async def ledger(self, matter: Matter, window: Period) -> Ledger:
+        declared, slots = await self.declaration(matter.predicate), matter.slots
+        rows = await self.db.rows(
+            _STATEMENTS.format(unerased=self._unerased),
+            self.bind(slots=slots, type=declared.type or "", start=window.start, end=window.end),
+        )
+        values = await self._entity_values(rows) if declared.type in (None, "entity") else {}
+        statements = {
+            id: Statement(id, origin, values.get(id, value), Period(start, end), stated, undated, negated)
+            for id, origin, value, start, end, stated, undated, negated, *_ in rows
+        }
+        decisions = []
+        if len(rows) > 1:
+            decisions = await self.db.rows(
+                "SELECT position, winner, loser, made_by = 'person' FROM decisions"
+                " WHERE slot = ANY(%s::bigint[]) AND position <= %s",
+                [slots, self.position],
+            )
+        history = History(statements.values(), (Decision(*each) for each in decisions), declared.rule)
+        return Ledger(history, statements, {row[0]: row[8] for row in rows})
+
+    async def _entity_values(self, rows: Sequence[tuple[Any, ...]]) -> dict[str, str]:
+        """Two names of one entity are one value. So is that name as plain text, from before a declaration."""
+        named = [(id, mention, text) for id, *_, mention, text in rows if mention]
+        found = await self.entities(mention for _, mention, _ in named)
+        by_text = {text: found[mention].id for _, mention, text in sorted(named) if text}
+        as_text = {id: by_text[text] for id, *_, text in rows if text in by_text}
+        return as_text | {id: found[mention].id for id, mention, _ in named}
+
+    async def troubles(self, claim: str, now: datetime) -> set[Trouble]:
+        placed = (await self.placed([claim])).get(claim)
+        if placed is None or placed.erased:
+            return {Trouble("erased")}
+        if placed.retracted:
+            return {Trouble("retracted")}
+        history = (await self.ledger(await self.matter_of(placed), placed.period)).history
+        contradictions = await self.db.column(
+            """SELECT contradiction FROM disputes WHERE claims && %(claims)s::text[]
+               AND opened <= %(position)s AND coalesce(closed > %(position)s, true)""",
+            self.bind(claims=[claim, *(each.id for each in history.in_place_of(claim))]),
+        )
+        disputed = {Trouble("disputed", each) for each in contradictions}
+        return disputed | supersessions(history, claim, placed.period, now)

@@ -1,0 +1,332 @@
+-- The projections. All of this is derived from the log: when this file changes, the projector
+-- replays the log into the new tables. Positions in `opened`, `closed`, `retracted` and the like
+-- are what let a read see any past state. `sources` names the signals whose erasure clears a row.
+
+CREATE TABLE checkpoints (
+    partition int PRIMARY KEY,
+    position bigint NOT NULL,
+    floor bigint NOT NULL,  -- the log's head when the tables were made; reads wait for it
+    stopped text
+);
+
+CREATE TABLE commits (
+    position bigint PRIMARY KEY,
+    cortex text NOT NULL,
+    id text NOT NULL,
+    topic text NOT NULL,
+    recorded_at timestamptz NOT NULL,
+    chain text NOT NULL
+);
+CREATE INDEX ON commits (id);
+CREATE INDEX ON commits (cortex, position);
+CREATE INDEX ON commits (cortex, recorded_at);
+CREATE INDEX ON commits (topic, cortex, position);
+
+CREATE TABLE quarantine (position bigint PRIMARY KEY, subject text NOT NULL, cause text NOT NULL);
+
+CREATE TABLE journal (
+    position bigint,
+    ordinal int,
+    partition int NOT NULL,
+    cortex text NOT NULL,
+    recorded_at timestamptz NOT NULL,
+    name text NOT NULL,
+    items jsonb NOT NULL,
+    PRIMARY KEY (partition, position, ordinal)
+);
+CREATE INDEX ON journal (cortex, position);
+
+CREATE TABLE remarks (
+    about text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    event text NOT NULL,
+    by text NOT NULL,
+    reason text,
+    details jsonb NOT NULL,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON remarks (about, position);
+CREATE INDEX ON remarks (cortex, event, position);
+CREATE INDEX ON remarks USING gin (sources);
+
+-- The charter.
+
+CREATE TABLE cortexes (cortex text, position bigint, settings jsonb NOT NULL, PRIMARY KEY (cortex, position));
+
+CREATE TABLE predicates (
+    id text,
+    position bigint,
+    cortex text NOT NULL,
+    name text NOT NULL,
+    description text NOT NULL,
+    cardinality text NOT NULL,
+    type text NOT NULL,
+    protected boolean NOT NULL,
+    PRIMARY KEY (id, position)
+);
+CREATE INDEX ON predicates (cortex);
+
+CREATE TABLE operations (cortex text, id text, position bigint, operation jsonb NOT NULL, PRIMARY KEY (cortex, id, position));
+
+-- Signals.
+
+CREATE TABLE signals (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    digest text NOT NULL,
+    sent_by text NOT NULL,
+    received_at timestamptz NOT NULL,
+    occurred_at timestamptz NOT NULL,
+    length int NOT NULL,
+    thread_id text,
+    action text,
+    name text,
+    origin text,
+    text text,
+    thread text,
+    speaker text,
+    metadata jsonb
+);
+CREATE INDEX ON signals (cortex, position);
+CREATE INDEX ON signals (thread_id, position) WHERE thread_id IS NOT NULL;
+
+CREATE TABLE content_keys (signal text NOT NULL, keys text[] NOT NULL);
+CREATE INDEX ON content_keys (signal);
+
+CREATE TABLE erasures (signal text PRIMARY KEY, position bigint NOT NULL);
+
+CREATE TABLE rejections (
+    id text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    cause text NOT NULL,
+    detail text,
+    body text,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON rejections (cortex, position);
+CREATE UNIQUE INDEX ON rejections (id) WHERE id LIKE 'rej%';
+CREATE INDEX ON rejections USING gin (sources);
+
+CREATE TABLE passages (
+    signal text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    start int NOT NULL,
+    text text NOT NULL,
+    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(text, 'ёЁ', 'еЕ'))) STORED,
+    PRIMARY KEY (signal, start)
+);
+CREATE INDEX ON passages USING gin (words);
+
+-- Entities. An entity is not stored: it is the group of mentions that are one, as of a position.
+
+CREATE TABLE mentions (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    name_hash text NOT NULL,
+    id_hashes jsonb NOT NULL,
+    name text,
+    ids jsonb,
+    catchword text,
+    likeness text,
+    block text
+);
+CREATE INDEX ON mentions (catchword, cortex);
+CREATE INDEX ON mentions (block, cortex);
+CREATE INDEX ON mentions (cortex, position, id);
+
+-- A handle is the hash of a name or of an outside id, or the id of a merge.
+CREATE TABLE handles (handle text NOT NULL, mention text NOT NULL, position bigint NOT NULL);
+CREATE INDEX ON handles (handle);
+CREATE INDEX ON handles (mention);
+
+CREATE TABLE merges (id text PRIMARY KEY, cortex text NOT NULL, position bigint NOT NULL, mentions text[] NOT NULL, undone bigint);
+
+-- Claims. A slot is one mention, predicate and mode.
+
+CREATE TABLE slots (
+    slot bigint PRIMARY KEY,
+    mention text NOT NULL,
+    predicate text NOT NULL,
+    mode text NOT NULL,
+    position bigint NOT NULL,
+    origin text NOT NULL,
+    undated boolean NOT NULL,
+    denied boolean NOT NULL,
+    mixed boolean NOT NULL,  -- has several origins, or one that said two things at once
+    watched boolean NOT NULL DEFAULT false  -- something rests on one of its claims
+);
+CREATE INDEX ON slots (mention);
+CREATE INDEX ON slots (predicate);
+
+CREATE TABLE claims (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    ordinal int NOT NULL,
+    slot bigint NOT NULL,
+    signal text,
+    tick text,
+    span_start int,
+    span_end int,
+    object text,
+    origin_hash text NOT NULL,
+    value_hash text NOT NULL,
+    readings jsonb NOT NULL,
+    stated_at timestamptz NOT NULL,
+    valid_from timestamptz NOT NULL,
+    valid_to timestamptz NOT NULL,
+    from_precision text NOT NULL,
+    to_precision text NOT NULL,
+    undated boolean NOT NULL,
+    negated boolean NOT NULL,
+    mode text NOT NULL,
+    supersedes text[],
+    premises text[],
+    sources text[],  -- only where they are more than its own signal
+    retracted bigint,
+    erased bigint,
+    content jsonb,
+    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(
+        (content #>> '{subject,name}') || ' ' || (content ->> 'predicate') || ' '
+        || left(coalesce(content #>> '{value,amount}', content ->> 'value', ''), 2000), 'ёЁ', 'еЕ'))) STORED
+);
+CREATE INDEX ON claims USING gist (slot, tstzrange(valid_from, valid_to), stated_at);
+CREATE INDEX ON claims (valid_from, slot);
+CREATE INDEX ON claims (slot) WHERE undated OR valid_to = '9999-12-30 00:00Z';
+CREATE INDEX ON claims (slot) WHERE retracted IS NOT NULL;
+CREATE INDEX ON claims (signal);
+CREATE INDEX ON claims (cortex, position, ordinal);
+CREATE INDEX ON claims (object) WHERE object IS NOT NULL;
+CREATE INDEX ON claims USING gin (sources) WHERE sources IS NOT NULL;
+CREATE INDEX ON claims USING gin (words);
+
+CREATE TABLE decisions (
+    slot bigint NOT NULL,  -- the loser's
+    winner text NOT NULL,
+    loser text NOT NULL,
+    position bigint NOT NULL,
+    made_by text NOT NULL  -- person, origin or model
+);
+CREATE INDEX ON decisions (slot);
+CREATE INDEX ON decisions (loser);
+CREATE INDEX ON decisions (winner);
+
+-- A contradiction is its disputes: stretches of valid time in which the same claims disagree.
+CREATE TABLE disputes (
+    contradiction text NOT NULL,
+    cortex text NOT NULL,
+    slot bigint,  -- of one of the claims; none where the contradiction was reported
+    fingerprint text NOT NULL,
+    claims text[] NOT NULL,
+    valid_from timestamptz NOT NULL,
+    valid_to timestamptz NOT NULL,
+    opened bigint NOT NULL,
+    closed bigint
+);
+CREATE INDEX ON disputes (contradiction);
+CREATE INDEX ON disputes (fingerprint);
+CREATE INDEX ON disputes (cortex, opened);
+CREATE INDEX ON disputes (cortex, closed);
+CREATE INDEX ON disputes USING gist (slot, tstzrange(valid_from, valid_to)) WHERE closed IS NULL;
+CREATE INDEX ON disputes USING gin (claims);
+
+CREATE TABLE links (
+    dependent text NOT NULL,
+    relation text NOT NULL,  -- rests_on, proposed_in, read or outcome_of
+    premise text NOT NULL,
+    position bigint NOT NULL,
+    slot bigint,  -- the premise's, where it is a claim
+    PRIMARY KEY (dependent, relation, premise)
+);
+CREATE INDEX ON links (premise);
+CREATE INDEX ON links (slot) WHERE slot IS NOT NULL;
+
+-- The mind.
+
+-- What waits to be put before the model: signals to interpret, and notices.
+CREATE TABLE inbox (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    ordinal int NOT NULL DEFAULT 0,
+    kind text NOT NULL,  -- signal, wake, or a flag on a premise
+    about text NOT NULL,
+    length int NOT NULL DEFAULT 0,
+    cursor int NOT NULL DEFAULT 0,
+    state text NOT NULL DEFAULT 'waiting',
+    attempts int NOT NULL DEFAULT 0,
+    done bigint
+);
+CREATE INDEX ON inbox (cortex, position, ordinal) WHERE state = 'waiting';
+CREATE INDEX ON inbox (cortex) WHERE state = 'parked';
+CREATE INDEX ON inbox (cortex, done);
+
+CREATE TABLE ticks (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    model text NOT NULL,
+    view jsonb NOT NULL,
+    usage jsonb NOT NULL,
+    accepted text[] NOT NULL,
+    reply text,
+    refusals jsonb,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON ticks (cortex, position);
+CREATE INDEX ON ticks USING gin (sources);
+
+CREATE TABLE spending (
+    cortex text,
+    day date,
+    ticks int NOT NULL,
+    tokens bigint NOT NULL,
+    PRIMARY KEY (cortex, day)
+);
+
+CREATE TABLE items (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    kind text NOT NULL,
+    by text NOT NULL,
+    tick text,
+    due timestamptz,
+    premises text[] NOT NULL,
+    text text,
+    closed bigint,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON items (cortex, position);
+CREATE INDEX ON items (cortex, closed);
+CREATE INDEX ON items (due) WHERE closed IS NULL AND kind = 'wake';
+CREATE INDEX ON items USING gin (sources);
+
+-- Actions. Their steps are remarks.
+
+CREATE TABLE actions (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    seen bigint NOT NULL,
+    operation text NOT NULL,
+    digest text NOT NULL,
+    proposed_by text NOT NULL,
+    tick text,
+    premises text[] NOT NULL,
+    arguments jsonb,
+    reason text,
+    state text NOT NULL DEFAULT 'proposed',
+    approved boolean NOT NULL DEFAULT false,
+    expires_at timestamptz,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON actions (cortex, position);
+CREATE INDEX ON actions (digest);
+CREATE INDEX ON actions (state, position) WHERE state IN ('proposed', 'awaiting_approval', 'authorized', 'started');
+CREATE INDEX ON actions USING gin (sources);
