@@ -1,0 +1,3 @@
+from aura_services.cli.main import main
+
+main()

@@ -1,0 +1,123 @@
+"""Commands by which a person decides: about claims, entities and actions."""
+
+from typing import Annotated
+
+import typer
+
+from aura_services.cli import display
+from aura_services.cli.options import AsJson, CortexName, KnownAt, Reason, json_argument, session, times
+
+app = typer.Typer()
+
+
+@app.command()
+def retract(claim: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Withdraw a claim. It stays readable, and what rests on it is flagged."""
+    with session(cortex, as_json) as here:
+        here.done("Retracted", here.cortex.retract(claim, reason))
+
+
+@app.command()
+def correct(
+    claim: str, value: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """Put the right value in a claim's place. No model can undo it."""
+    with session(cortex, as_json) as here:
+        typed = json_argument(value, "value") if value.startswith("{") else value
+        here.done("Corrected by", here.cortex.correct(claim, typed, reason))
+
+
+@app.command()
+def report(
+    claims: list[str], reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """Report claims that cannot all be true, where no rule can see it."""
+    with session(cortex, as_json) as here:
+        here.done("Opened", here.cortex.report(claims, reason))
+
+
+@app.command()
+def resolve(
+    contradiction: str, claim: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """Decide a contradiction in favour of one of its claims."""
+    with session(cortex, as_json) as here:
+        here.done("Resolved", here.cortex.resolve(contradiction, claim, reason))
+
+
+@app.command()
+def merge(
+    entities: list[str], reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """Declare that these entities are one."""
+    with session(cortex, as_json) as here:
+        here.done("Merged as", here.cortex.merge(entities, reason))
+
+
+@app.command()
+def unmerge(merge: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Undo a merge, by its id. Every claim and contradiction goes back."""
+    with session(cortex, as_json) as here:
+        here.done("Undid", here.cortex.unmerge(merge, reason))
+
+
+@app.command()
+def propose(
+    operation: str,
+    arguments: Annotated[str, typer.Argument(help="A JSON object.")],
+    reason: Reason,
+    premise: Annotated[list[str] | None, typer.Option(help="A claim that it rests on.")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Propose an action. The policy decides what comes of it."""
+    with session(cortex, as_json) as here:
+        here.done(
+            "Proposed",
+            here.cortex.propose(
+                operation, json_argument(arguments, "arguments"), reason, premises=premise or ()
+            ),
+        )
+
+
+@app.command()
+def actions(
+    state: Annotated[str | None, typer.Option(help="Such as awaiting_approval.")] = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List actions."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.actions(state=state, **times(None, known_at)), display.action)
+
+
+@app.command()
+def action(
+    id: str, known_at: KnownAt = None, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """One action, with each of its steps."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.action(id, **times(None, known_at)), display.action)
+
+
+@app.command()
+def approve(
+    id: str,
+    digest: Annotated[str | None, typer.Option(help="Approve only if this is the action's digest.")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Approve an action that waits for a person. Its proposer cannot."""
+    with session(cortex, as_json) as here:
+        found = here.cortex.action(id, **times())
+        if not as_json:
+            display.action(found, here.zone())
+        here.done("Approved", here.cortex.approve(id, digest or found.digest))
+
+
+@app.command()
+def reject(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Refuse an action that has not started."""
+    with session(cortex, as_json) as here:
+        here.done("Rejected", here.cortex.reject(id, reason))

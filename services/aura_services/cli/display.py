@@ -1,0 +1,216 @@
+"""Answers as people read them in a terminal."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from rich.text import Text
+from rich.tree import Tree
+
+from aura.domain import answers
+from aura.domain.phrasing import claim_line, moment_text, value_text
+from aura.domain.text import canonical, shortened
+from aura_services.cli.options import console, safe, say
+
+_STYLES = {"held": "green", "disputed": "red", "open": "red", "unknown": "yellow"}
+_RELATIONS_DOWN = {
+    "rests_on": "rests on",
+    "evidence": "quoted from",
+    "proposed_in": "proposed in",
+    "outcome_of": "outcome of",
+}
+
+
+def _brief(text: str, longest: int = 240) -> str:
+    return shortened(" ".join(text.split()), longest)
+
+
+def _values(answer: answers.Belief | answers.Stretch) -> str:
+    values = [value_text(side.value) for side in answer.values] + [
+        f"not {value_text(side.value)}" for side in answer.denied
+    ]
+    return (" vs " if answer.status == "disputed" else ", ").join(values)
+
+
+def _evidence(claim: answers.Claim, indent: str) -> None:
+    for evidence in claim.evidence:
+        say(f"{indent}“{_brief(evidence.quote)}”")
+    source = "".join(f", signal {evidence.signal}" for evidence in claim.evidence)
+    say(f"{indent}{claim.origin}{source}, {claim.id}", "dim")
+    if marks := [*claim.flags, *(["retracted"] if claim.retracted else [])]:
+        say(f"{indent}{', '.join(marks).replace('_', ' ')}", "red")
+
+
+def claim(found: answers.Claim, zone: ZoneInfo, indent: str = "") -> None:
+    say(f"{indent}{claim_line(found, zone)}")
+    _evidence(found, f"{indent}  ")
+
+
+def belief(found: answers.Belief, zone: ZoneInfo) -> None:
+    mode = "" if found.mode == "stated" else f" ({found.mode})"
+    answer = f"{_values(found)} ({found.status})" if found.status != "unknown" else "unknown"
+    say(
+        f"{found.subject}, {found.predicate}{mode} on {moment_text(found.valid_at, zone)}: {answer}",
+        _STYLES[found.status],
+    )
+    for side in (*found.values, *found.denied):
+        for each in side.claims:
+            _evidence(each, "  ")
+
+
+def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
+    origins = dict.fromkeys(each.origin for side in (*found.values, *found.denied) for each in side.claims)
+    end = moment_text(found.end, zone) if found.end else "…"
+    say(
+        f"{moment_text(found.start, zone)} → {end:10}  {found.status:8}  {_values(found)}  [{', '.join(origins)}]",
+        _STYLES[found.status],
+    )
+
+
+def _remark(remark: answers.Remark, zone: ZoneInfo) -> None:
+    why = f": {remark.reason}" if remark.reason else ""
+    say(f"  {moment_text(remark.recorded_at, zone)}  {remark.event} by {remark.by}{why}", "dim")
+
+
+def contradiction(found: answers.Contradiction, zone: ZoneInfo) -> None:
+    say(f"{found.id}: {found.state}, from {moment_text(found.start, zone)}", _STYLES.get(found.state))
+    for side in found.sides:
+        claim(side, zone, "  ")
+    for remark in filter(None, [found.report, found.resolution]):
+        _remark(remark, zone)
+
+
+def change(found: answers.Change, zone: ZoneInfo) -> None:
+    by = f" by {found.by}" if found.by else ""
+    say(
+        f"{moment_text(found.recorded_at, zone)}  {found.kind}{by}{f': {found.reason}' if found.reason else ''}  {found.id}",
+        "bold",
+    )
+    for each in found.claims:
+        say(f"  {claim_line(each, zone)}")
+    for each in found.replaces:
+        say(f"  in place of {claim_line(each, zone)}", "dim")
+
+
+def entity_name(found: answers.EntityName, _: ZoneInfo) -> None:
+    others = [
+        *found.aliases[1:],
+        *(f"{scheme}:{value}" for scheme, values in found.ids.items() for value in values),
+    ]
+    say(f"{found.name}{f' ({chr(59).join(others)})' if others else ''}  {found.id}", "bold")
+
+
+def entity(found: answers.Entity, zone: ZoneInfo) -> None:
+    entity_name(found, zone)
+    for each in found.beliefs:
+        belief(each, zone)
+    for remark in found.merges:
+        _remark(remark.model_copy(update={"event": f"{remark.event} {remark.details['merge']}"}), zone)
+
+
+def suggestion(found: answers.Suggestion, _: ZoneInfo) -> None:
+    say(f"{found.similarity:.2f}  " + "  ~  ".join(f"{each.name} ({each.id})" for each in found.entities))
+
+
+def graph(found: answers.Graph, _: ZoneInfo) -> None:
+    names = {each.id: each.name for each in found.entities}
+    for edge in found.edges:
+        say(
+            f"{names[edge.source]} ─{edge.predicate}→ {names[edge.target]}  ({edge.status})",
+            _STYLES[edge.status],
+        )
+    say("There is more than is shown." if found.truncated else "" if found.edges else "No connection.")
+
+
+def _node(node: answers.Node, relation: str) -> Text:
+    label = Text(f"{relation} " if relation else "", "dim")
+    label.append(f"{node.kind} ", "bold not dim").append(safe(_brief(node.text, 160)), "not dim")
+    label.append(safe(f"  {node.id}"))
+    if node.flags:
+        label.append(f"  {', '.join(node.flags).replace('_', ' ')}", "red not dim")
+    for evidence in node.details.get("evidence", ()):
+        label.append(safe(f"\n“{_brief(evidence['quote'])}” ({node.details['origin']})"), "cyan not dim")
+    return label
+
+
+def provenance(found: answers.Provenance, down: bool) -> None:
+    nodes, onward = {node.id: node for node in found.nodes}, defaultdict(list)
+    for link in found.links:
+        start, end = (link.dependent, link.premise) if down else (link.premise, link.dependent)
+        onward[start].append((_RELATIONS_DOWN.get(link.relation, link.relation) if down else "", end))
+    tree = Tree(_node(nodes[found.id], ""))
+    growing, seen = [(found.id, tree)], {found.id}
+    for thing, branch in growing:
+        for relation, other in onward[thing]:
+            twig = branch.add(_node(nodes[other], relation))
+            if other not in seen:
+                seen.add(other)
+                growing.append((other, twig))
+    console().print(tree)
+    if found.truncated:
+        say("There is more than is shown.")
+
+
+def hits(found: answers.Hits, _: ZoneInfo) -> None:
+    for hit in found.items:
+        say(_brief(hit.text))
+        say(f"  {hit.kind}, signal {hit.signal}, score {hit.score:.3f}", "dim")
+    if not found.items:
+        say("Nothing found.")
+
+
+def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
+    say(f"{found.id}: {found.status}, from {found.origin}, {len(found.claims)} claims", "bold")
+    for line in filter(None, [found.text and shortened(found.text, longest), found.cause]):
+        say(f"  {line}")
+
+
+def signal(found: answers.Signal, zone: ZoneInfo) -> None:
+    signal_line(found, zone, longest=len(found.text or ""))
+
+
+def rejection(found: answers.Rejection, _: ZoneInfo) -> None:
+    say(f"{found.id}: {found.detail or found.cause}", "bold")
+    say(f"  {_brief(found.body or '(erased)')}")
+
+
+def action(found: answers.Action, zone: ZoneInfo) -> None:
+    say(f"{found.id}: {found.operation}, {found.state}", "bold")
+    say(
+        f"  arguments: {canonical(found.arguments)}\n  reason: {found.reason}\n  proposed by: {found.proposed_by}"
+    )
+    say(f"  premises: {', '.join([*found.premises, *found.flags]) or 'none'}\n  digest: {found.digest}")
+    for step in found.steps:
+        _remark(step, zone)
+
+
+def item(found: answers.Item, zone: ZoneInfo) -> None:
+    marks = [found.state, *([f"due {moment_text(found.due, zone)}"] if found.due else []), *found.flags]
+    say(f"{found.kind}: {found.text}  ({', '.join(marks)})  {found.id}")
+
+
+def refusals(refused: Sequence[dict[str, object]]) -> None:
+    for each in refused:
+        say(f"  refused {_brief(canonical(each['proposal']), 200)}\n    because {each['reason']}", "yellow")
+
+
+def tick_line(found: answers.Tick, zone: ZoneInfo) -> None:
+    tokens = found.usage["prompt_tokens"] + found.usage["completion_tokens"]
+    say(
+        f"{moment_text(found.recorded_at, zone)}  {found.id}  {found.model}: {len(found.accepted)} accepted, "
+        f"{tokens} tokens, {found.usage['seconds']:.1f} s"
+    )
+    refusals(found.refusals or ())
+
+
+def tick(found: answers.Tick, zone: ZoneInfo) -> None:
+    tick_line(found, zone)
+    say(f"Reply:\n{found.reply or '(erased)'}")
+
+
+def audit_entry(entry: answers.AuditEntry, zone: ZoneInfo) -> None:
+    about = [" ".join(str(each[key]) for key in ("id", "cause") if key in each) for each in entry.items[:3]]
+    more = f" and {len(entry.items) - 3} more" if len(entry.items) > 3 else ""
+    say(
+        f"{entry.position:>7}  {entry.recorded_at.astimezone(zone):%Y-%m-%d %H:%M:%S}  {entry.name:26} {', '.join(about)}{more}"
+    )

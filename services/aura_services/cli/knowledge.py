@@ -1,0 +1,230 @@
+"""Commands that ask what the cortex knows."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aura_services.cli import display
+from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, say, session, times
+
+app = typer.Typer()
+
+Subject = Annotated[str, typer.Argument(help="A name, an outside id as inn:0123456789, or an entity's id.")]
+Mode = Annotated[str | None, typer.Option(help="stated (the default), promised or planned")]
+About = Annotated[str | None, typer.Option("--subject", help="Only what is about this entity.")]
+
+
+@app.command()
+def belief(
+    subject: Subject,
+    predicate: str,
+    mode: Mode = None,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """What is held true of a subject, with the quotes: aura belief "Lease 17" rent --valid-at 2026-02-15."""
+    with session(cortex, as_json) as here:
+        here.show(
+            here.cortex.belief(subject, predicate, mode=mode, **times(valid_at, known_at)), display.belief
+        )
+
+
+@app.command()
+def timeline(
+    subject: Subject,
+    predicate: str,
+    mode: Mode = None,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """What was true when."""
+    with session(cortex, as_json) as here:
+        here.show_all(
+            here.cortex.timeline(subject, predicate, mode=mode, **times(valid_at, known_at)), display.stretch
+        )
+
+
+@app.command()
+def claim(
+    id: str,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """One claim, with its evidence."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.claim(id, **times(valid_at, known_at)), display.claim)
+
+
+@app.command()
+def contradictions(
+    state: Annotated[str | None, typer.Option(help="open, resolved or lapsed")] = None,
+    subject: About = None,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List contradictions, each with all its sides."""
+    with session(cortex, as_json) as here:
+        found = here.cortex.contradictions(state=state, subject=subject, **times(valid_at, known_at))
+        here.show_all(found, display.contradiction)
+
+
+@app.command()
+def contradiction(
+    id: str,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """One contradiction."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.contradiction(id, **times(valid_at, known_at)), display.contradiction)
+
+
+@app.command()
+def changes(
+    since: Annotated[str, typer.Option(help="A time or a position.")] = "0",
+    subject: About = None,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """What was learnt, corrected or disputed after --since and by --known-at."""
+    with session(cortex, as_json) as here:
+        here.show_all(
+            here.cortex.changes(since, subject=subject, **times(valid_at, known_at)), display.change
+        )
+
+
+@app.command()
+def entity(
+    subject: Subject,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """An entity's names and ids, and all that is believed of it."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.entity(subject, **times(valid_at, known_at)), display.entity)
+
+
+@app.command()
+def entities(known_at: KnownAt = None, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """List entities."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.entities(**times(None, known_at)), display.entity_name)
+
+
+@app.command()
+def suggestions(known_at: KnownAt = None, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Entities whose names look alike, for a person to merge or leave."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.suggestions(**times(None, known_at)), display.suggestion)
+
+
+@app.command()
+def graph(
+    subject: Subject,
+    depth: int = 1,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """An entity's neighbours."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.graph(subject, depth=depth, **times(valid_at, known_at)), display.graph)
+
+
+@app.command()
+def path(
+    subject: Subject,
+    to: Subject,
+    depth: int = 6,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """A shortest path between two entities."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.path(subject, to, depth=depth, **times(valid_at, known_at)), display.graph)
+
+
+@app.command()
+def why(
+    id: str,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """What an action, a goal or a claim rests on, down to the quotes."""
+    with session(cortex, as_json) as here:
+        here.show(
+            here.cortex.why(id, **times(valid_at, known_at)),
+            lambda found, _: display.provenance(found, down=True),
+        )
+
+
+@app.command()
+def impact(
+    id: str,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """All that was built on a claim or a signal."""
+    with session(cortex, as_json) as here:
+        here.show(
+            here.cortex.impact(id, **times(valid_at, known_at)),
+            lambda found, _: display.provenance(found, down=False),
+        )
+
+
+@app.command()
+def search(
+    query: str,
+    k: Annotated[int, typer.Option("--k", "-k")] = 10,
+    kind: Annotated[str | None, typer.Option(help="passage or claim")] = None,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Find passages and claims by their words."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.search(query, k=k, kind=kind, **times(valid_at, known_at)), display.hits)
+
+
+@app.command()
+def dossier(
+    subject: Subject,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file to write; .html makes it HTML.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(help="markdown (the default) or html")] = None,
+    language: Annotated[str, typer.Option(help="en or ru")] = "en",
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+) -> None:
+    """One entity as of one date, as a document: facts, disputes, decisions and evidence."""
+    form = format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "markdown")
+    with session(cortex, False) as here:
+        text = here.cortex.dossier(subject, format=form, language=language, **times(valid_at, known_at))
+    if output:
+        output.write_text(text, encoding="utf-8")
+    say(f"Wrote {output}." if output else text)

@@ -1,0 +1,137 @@
+"""Commands that send signals and look at them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aura.domain.errors import Invalid
+from aura_services.cli import display
+from aura_services.cli.options import (
+    AsJson,
+    CortexName,
+    Reason,
+    json_argument,
+    print_json,
+    say,
+    session,
+    times,
+)
+
+app = typer.Typer()
+
+
+@app.command()
+def send(
+    text: Annotated[
+        str | None, typer.Argument(help="What was said. The model reads it unless --claim is given.")
+    ] = None,
+    id: Annotated[
+        str | None, typer.Option(help="Your own id for it, which makes sending it again safe.")
+    ] = None,
+    origin: Annotated[str | None, typer.Option(help="Who speaks: a contract, the CRM, a sender.")] = None,
+    occurred_at: Annotated[str | None, typer.Option(help="When it was said.")] = None,
+    thread: str | None = None,
+    speaker: str | None = None,
+    claim: Annotated[
+        list[str] | None, typer.Option(help='A claim as JSON: {"subject": …, "predicate": …, "value": …}.')
+    ] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait for the model to read it, and show its claims.")
+    ] = False,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Send one signal."""
+    from aura_services.cli.waiting import interpreted
+
+    claims = [json_argument(each, "--claim") for each in claim or ()]
+    with session(cortex, as_json) as here:
+        receipt = here.cortex.send(
+            id=id,
+            origin=origin,
+            occurred_at=occurred_at,
+            thread=thread,
+            speaker=speaker,
+            text=text,
+            claims=claims,
+        )
+        if not as_json:
+            say(
+                f"{'Already had' if receipt.duplicate else 'Stored'} signal {receipt.id} (position {receipt.position})"
+            )
+        if wait:
+            signal = interpreted(here.cortex, receipt.id)
+            receipt.claims = signal.claims
+            if signal.status == "parked":
+                raise Invalid(f"the signal is stored, and parked: {signal.cause}")
+            if not as_json:
+                here.show_all(map(here.cortex.claim, signal.claims), display.claim)
+        if as_json:
+            print_json(receipt.model_dump(mode="json"))
+
+
+@app.command()
+def ingest(
+    paths: Annotated[
+        list[Path], typer.Argument(help="Files or folders: text, Markdown, or JSON Lines of signals.")
+    ],
+    origin: Annotated[str | None, typer.Option(help="The origin of signals that name none.")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Read files. Returns when they can be queried; the model reads their text after that."""
+    from dataclasses import asdict
+
+    from aura_services.cli.importing import import_files
+
+    with session(cortex, as_json) as here:
+        report = import_files(here.cortex, paths, origin)
+    if as_json:
+        print_json(asdict(report))
+    else:
+        say(f"{report.new} new, {report.known} already known, {len(report.failed)} failed.")
+        for failure in report.failed:
+            say(f"{failure['place']}: {failure['cause']}", "red")
+    raise typer.Exit(1 if report.failed else 0)
+
+
+@app.command()
+def signal(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Show one signal, and whether it has been read."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.signal(id, **times()), display.signal)
+
+
+@app.command()
+def signals(
+    status: Annotated[str | None, typer.Option(help="stored, waiting, interpreted, parked or erased")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """List signals."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.signals(status=status, **times()), display.signal_line)
+
+
+@app.command()
+def rejections(cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """List input from NATS that was refused, with the cause."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.rejections(**times()), display.rejection)
+
+
+@app.command()
+def retry(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Put a parked signal back in line, or have any signal read again."""
+    with session(cortex, as_json) as here:
+        here.done("Queued", here.cortex.retry(id))
+
+
+@app.command()
+def erase(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Destroy a signal's content and all that was read from it. This cannot be undone."""
+    with session(cortex, as_json) as here:
+        written = here.cortex.erase(id, reason)
+        here.cortex.audit(commits=1)  # waits for the projector, which is what destroys the keys
+        here.done("Erased", written)

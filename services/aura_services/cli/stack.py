@@ -1,0 +1,182 @@
+"""Commands that run an installation."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from aura.domain.errors import AuraError
+from aura_services.cli.options import AsJson, print_json, say
+
+app = typer.Typer()
+
+
+def _announce() -> None:
+    from aura.home import Home
+
+    home = Home()
+    state = home.running()
+    say(f"AURA is up at {state.client['AURA_URL']}, with its data in {home.path}. Model: {state.model}.")
+    if state.notice:
+        say(state.notice, "yellow")
+
+
+@app.command()
+def up(
+    detach: Annotated[
+        bool, typer.Option("--detach", "-d", help="Return when it is ready, and leave it running.")
+    ] = False,
+    detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
+) -> None:
+    """Start the embedded stack: NATS, PostgreSQL, the model and the services."""
+    from aura.home import Home
+    from aura_services.local import daemon
+
+    if not detach:
+        daemon.run_until_stopped(daemon.let_go if detached else _announce)
+    elif Home().is_up():
+        _announce()
+        say("It was running already, and keeps its settings. To change them, `aura down` first.")
+    elif daemon.detach():
+        _announce()
+    else:
+        raise typer.Exit(1)
+
+
+@app.command()
+def down() -> None:
+    """Stop the embedded stack. Its data stays."""
+    from aura.home import Home
+    from aura_services.local import daemon
+
+    say("Stopped." if daemon.stop(Home()) else "It was not running.")
+
+
+@app.command()
+def env(as_json: AsJson = False) -> None:
+    """Print the running stack's addresses and credentials: eval "$(aura env)"."""
+    from aura.home import Home
+
+    client = Home().running().client
+    if as_json:
+        print_json(client)
+    else:
+        print("\n".join(f"export {name}={shlex.quote(value)}" for name, value in client.items()))
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show processes, lag, backlog and spending."""
+    from aura import Cortex
+    from aura.home import Home
+
+    home = Home()
+    local = home.last_state() if home.is_up() else None
+    report: dict[str, Any] = {"processes": local.processes if local else {}, "model": local and local.model}
+    try:
+        with Cortex() as cortex:
+            report |= cortex.status().model_dump(mode="json")
+    except AuraError as error:
+        if local is None:
+            raise
+        report["trouble"] = error.detail  # the processes are worth showing most when one is down
+    if as_json:
+        return print_json(report)
+    for name in ("model", "processes", "lag", "backlog", "spending", "quarantined", "stopped", "trouble"):
+        value = report.get(name)
+        if value or name == "lag":
+            say(
+                f"{name:12}{', '.join(f'{k} {v}' for k, v in value.items()) if isinstance(value, dict) else value}"
+            )
+    for each in report.get("cortexes", ()):
+        say(
+            f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, {each['ticks']} ticks"
+        )
+        if each["trouble"]:
+            say(f"  {each['trouble']}", "yellow")
+
+
+@app.command()
+def serve(
+    name: Annotated[
+        str, typer.Argument(help="ingest, projector, tick-runner, authorizer, action-adapters or gateway")
+    ],
+) -> None:
+    """Run one service, configured by the environment. Beside `aura up`, it is one more replica."""
+    from aura_services.cli import operating
+
+    operating.serve(name)
+
+
+@app.command(hidden=True)
+def healthy() -> None:
+    """A container's health check."""
+    import os
+
+    from aura_services.health import answers_healthy
+
+    raise typer.Exit(0 if answers_healthy(int(os.environ.get("AURA_HEALTH_PORT", "8420"))) else 1)
+
+
+@app.command()
+def init(folder: Path) -> None:
+    """Write the secrets of a new installation on your own servers, a subfolder for each holder."""
+    from aura_services.installation import write_secrets
+
+    write_secrets(folder)
+    say(f"The secrets are in {folder}.")
+
+
+@app.command()
+def provision(
+    print_token: Annotated[bool, typer.Option("--print-token", help="Print the admin token alone.")] = False,
+) -> None:
+    """Prepare your own servers: streams, certificates, tables and the admin token. Safe to repeat."""
+    from aura_services.cli import operating
+
+    token = operating.provision()
+    print(token if print_token else "Provisioned.")
+
+
+@app.command()
+def rebuild(as_json: AsJson = False) -> None:
+    """Replay the log into new projections. Reads go on meanwhile; nothing is published or done again."""
+    from aura_services.cli import operating
+
+    commits = operating.rebuild()
+    print_json({"commits": commits}) if as_json else say(f"Rebuilt from {commits} commits.")
+
+
+@app.command()
+def verify(as_json: AsJson = False) -> None:
+    """Check every commit's signature, and each cortex's chain against its seals."""
+    from dataclasses import asdict
+
+    from aura_services.cli import operating
+
+    report = operating.verify()
+    if as_json:
+        print_json({"ok": not report.faults, **asdict(report)})
+    else:
+        say(f"{report.commits} commits checked: {len(report.faults) or 'no'} faults.")
+        for cortex, position in report.sealed_to.items():
+            say(f"{cortex}: order proven up to position {position}")
+        for line in report.quarantined:
+            say(f"quarantined: {line}", "yellow")
+        for line in report.faults:
+            say(f"fault: {line}", "red")
+    raise typer.Exit(1 if report.faults else 0)
+
+
+@app.command()
+def demo(
+    as_json: AsJson = False,
+    keep: Annotated[bool, typer.Option("--keep", help="Leave its stack running.")] = False,
+) -> None:
+    """Tell the story of one lease, on a stack and in a home of its own."""
+    from aura_services.demo.story import run
+
+    summary = run(keep, quiet=as_json)
+    if as_json:
+        print_json(summary)

@@ -1,0 +1,134 @@
+"""What routes take from a request: the caller, the standpoint of a read, a page, and a JSON body."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from datetime import datetime
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from aura.commands import tokens
+from aura.commands.standpoint import standpoint
+from aura.core import Core
+from aura.domain.access import ANY, Right, require
+from aura.domain.errors import Invalid, TooLarge, Unauthenticated
+from aura.domain.events.installation import TokenIssued
+from aura.domain.inputs import read_json
+from aura.domain.names import plain
+from aura.store.knowledge import Knowledge
+from aura.store.queries.paging import Slice, read_cursor
+
+MAX_BODY_BYTES = 32 * 2**20
+CORTEX = "/v1/cortexes/{cortex}"
+
+
+class _BoundedRequest(Request):
+    """Reads a body of bounded size, as JSON whatever its Content-Type, with exact numbers."""
+
+    async def body(self) -> bytes:
+        if not hasattr(self, "_body"):
+            body = bytearray()
+            async for chunk in self.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise TooLarge(f"the body is over {MAX_BODY_BYTES // 2**20} MiB; send it in parts")
+            self._body = bytes(body)
+        return self._body
+
+    async def json(self) -> Any:
+        if not hasattr(self, "_json"):
+            self._json = read_json(await self.body())
+        return self._json
+
+
+class Route(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def checked(incoming: Request) -> Response:
+            headers = [each for each in incoming.scope["headers"] if each[0] != b"content-type"]
+            incoming.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+            request = _BoundedRequest(incoming.scope, incoming.receive)
+            # Before the body is read, so that a stranger costs nothing.
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer":
+                raise Unauthenticated(
+                    "send a token as `Authorization: Bearer <token>`; `aura env` prints one"
+                )
+            request.state.token = await tokens.authenticate(request.app.state.core, token.strip())
+            if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
+                raise Invalid("the URL holds a NUL")
+            if self.body_field:
+                await request.json()
+            return await handle(request)
+
+        return checked
+
+
+class Caller(NamedTuple):
+    core: Core
+    cortex: str
+    token: TokenIssued
+
+    @property
+    def name(self) -> str:
+        return self.token.principal
+
+
+_BEARER = Depends(HTTPBearer(auto_error=False))  # only so that the OpenAPI document says so
+
+
+def _may(right: Right) -> Callable[..., Awaitable[Caller]]:
+    async def caller(
+        request: Request, cortex: str, _: Annotated[HTTPAuthorizationCredentials, _BEARER]
+    ) -> Caller:
+        require(request.state.token, right, plain(cortex))
+        return Caller(request.app.state.core, cortex, request.state.token)
+
+    return caller
+
+
+def _may_everywhere(right: Right) -> Callable[..., Awaitable[Caller]]:
+    async def caller(request: Request, _: Annotated[HTTPAuthorizationCredentials, _BEARER]) -> Caller:
+        require(request.state.token, right)
+        return Caller(request.app.state.core, ANY, request.state.token)
+
+    return caller
+
+
+Reader = Annotated[Caller, Depends(_may("read"))]
+Producer = Annotated[Caller, Depends(_may("send"))]
+Agent = Annotated[Caller, Depends(_may("propose"))]
+Operator = Annotated[Caller, Depends(_may("decide"))]
+Admin = Annotated[Caller, Depends(_may("administer"))]
+InstallationReader = Annotated[Caller, Depends(_may_everywhere("read"))]
+InstallationAdmin = Annotated[Caller, Depends(_may_everywhere("administer"))]
+
+
+async def _known(
+    request: Request,
+    caller: Reader,
+    after: Annotated[str | None, Query(description="Wait for this position, or for `head`.")] = None,
+    known_at: Annotated[str | None, Query(description="A time or a position. Default: now.")] = None,
+    valid_at: Annotated[str | None, Query(description="A date or a time. Default: now.")] = None,
+) -> Knowledge:
+    if cursor := request.query_params.get("cursor"):
+        known_at = str(read_cursor(cursor)[0])
+    return await standpoint(caller.core, caller.cortex, after, known_at, valid_at)
+
+
+Known = Annotated[Knowledge, Depends(_known)]
+
+
+async def _moment(request: Request, known: Known) -> datetime | None:
+    """For lists that span all valid time unless one is asked for."""
+    return known.valid_at if request.query_params.get("valid_at") else None
+
+
+async def _part(cursor: str | None = None, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> Slice:
+    return Slice(read_cursor(cursor)[1] if cursor else 0, limit)
+
+
+AskedMoment = Annotated[datetime | None, Depends(_moment)]
+Part = Annotated[Slice, Depends(_part)]

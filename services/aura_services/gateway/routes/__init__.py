@@ -1,0 +1,1 @@
+"""Thin HTTP faces on the commands and queries."""

@@ -1,0 +1,84 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from aura.commands import charter, tokens
+from aura.domain import answers
+from aura.domain.access import TokenRequest
+from aura.domain.answers import Page, Written
+from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange
+from aura.domain.inputs import Input, Text
+from aura.store.queries import status
+from aura_services.gateway.requests import (
+    CORTEX,
+    Admin,
+    InstallationAdmin,
+    InstallationReader,
+    Known,
+    Operator,
+    Reader,
+    Route,
+)
+
+router = APIRouter(route_class=Route, tags=["administration"])
+
+
+class Policy(Input):
+    cedar: Annotated[Text, Field(max_length=200_000)]
+
+
+@router.put(CORTEX)
+async def configure(caller: Admin, body: SettingsChange) -> Written:
+    """Create a cortex, or change the settings given."""
+    return await charter.configure(caller.core, caller.cortex, body, caller.name)
+
+
+@router.get(CORTEX)
+async def describe(caller: Reader) -> answers.Charter:
+    return await charter.described(caller.core, caller.cortex)
+
+
+@router.put(CORTEX + "/predicates/{name:path}")
+async def declare_predicate(caller: Operator, name: str, body: PredicateDeclaration) -> Written:
+    return await charter.declare_predicate(caller.core, caller.cortex, name, body, caller.name)
+
+
+@router.put(CORTEX + "/operations/{name}")
+async def declare_operation(caller: Admin, name: str, body: OperationDeclaration) -> Written:
+    return await charter.declare_operation(caller.core, caller.cortex, name, body, caller.name)
+
+
+@router.put(CORTEX + "/policy")
+async def set_policy(caller: Admin, body: Policy) -> Written:
+    return await charter.set_policy(caller.core, caller.cortex, body.cedar, caller.name)
+
+
+@router.get(CORTEX + "/audit")
+async def audit(
+    known: Known,
+    since: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
+    commits: Annotated[int, Query(ge=1, le=1000)] = 20,
+) -> Page[answers.AuditEntry]:
+    """The events of the commits after `since`, or of the latest ones."""
+    return await status.audit(known, since, commits)
+
+
+@router.get("/v1/status")
+async def get_status(caller: InstallationReader) -> answers.Status:
+    return await status.status(caller.core.db, caller.core.broker)
+
+
+@router.post("/v1/tokens")
+async def issue_token(caller: InstallationAdmin, body: TokenRequest) -> answers.Token:
+    return await tokens.issue(caller.core, body, caller.name)
+
+
+@router.get("/v1/tokens")
+async def list_tokens(caller: InstallationAdmin) -> Page[answers.Token]:
+    return Page(items=await tokens.live(caller.core))
+
+
+@router.delete("/v1/tokens/{id}")
+async def revoke_token(caller: InstallationAdmin, id: str) -> Written:
+    return await tokens.revoke(caller.core, id, caller.name)

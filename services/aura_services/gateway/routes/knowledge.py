@@ -1,0 +1,135 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from aura.commands.standpoint import position_at
+from aura.domain import answers
+from aura.domain.answers import Page
+from aura.domain.signals import Mode
+from aura.recall.search import search as find
+from aura.reports import dossier as dossiers
+from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, provenance
+from aura_services.gateway.requests import CORTEX, AskedMoment, Known, Part, Reader, Route
+
+router = APIRouter(prefix=CORTEX, route_class=Route, tags=["knowledge"])
+
+Subject = Annotated[
+    str, Query(min_length=1, description="A name, an outside id as `inn:0123456789`, or an entity's id.")
+]
+Predicate = Annotated[str, Query(min_length=1)]
+Depth = Annotated[int, Query(ge=1, le=8)]
+
+
+@router.get("/belief")
+async def belief(
+    known: Known, subject: Subject, predicate: Predicate, mode: Mode = "stated"
+) -> answers.Belief:
+    return await beliefs.belief(known, subject, predicate, mode)
+
+
+@router.get("/timeline")
+async def timeline(
+    known: Known,
+    part: Part,
+    moment: AskedMoment,
+    subject: Subject,
+    predicate: Predicate,
+    mode: Mode = "stated",
+) -> Page[answers.Stretch]:
+    """All of valid time or, with `valid_at`, the stretch that holds it."""
+    return await beliefs.timeline(known, subject, predicate, mode, part, moment)
+
+
+@router.get("/claims/{id}")
+async def claim(known: Known, id: str) -> answers.Claim:
+    return await claims.claim(known, id)
+
+
+@router.get("/contradictions")
+async def list_contradictions(
+    known: Known,
+    part: Part,
+    moment: AskedMoment,
+    state: Literal["open", "resolved", "lapsed"] | None = None,
+    subject: str | None = None,
+) -> Page[answers.Contradiction]:
+    entity = await entities.find(known, subject) if subject else None
+    mentions = entity.members if entity else () if subject else None
+    return await contradictions.contradictions(known, part, state, moment, mentions)
+
+
+@router.get("/contradictions/{id}")
+async def contradiction(known: Known, id: str) -> answers.Contradiction:
+    return await contradictions.contradiction(known, id)
+
+
+@router.get("/changes")
+async def list_changes(
+    caller: Reader,
+    known: Known,
+    part: Part,
+    moment: AskedMoment,
+    since: str = "0",
+    subject: str | None = None,
+) -> Page[answers.Change]:
+    """What was learnt, corrected or disputed after `since` and by `known_at`."""
+    after = await position_at(caller.core, caller.cortex, since, known.zone, "since")
+    return await changes.changes(
+        known, after, part, await entities.require(known, subject) if subject else None, moment
+    )
+
+
+@router.get("/entities")
+async def list_entities(known: Known, part: Part) -> Page[answers.EntityName]:
+    return await entities.entities(known, part)
+
+
+@router.get("/entity")
+async def entity(known: Known, subject: Subject) -> answers.Entity:
+    return await beliefs.entity(known, subject)
+
+
+@router.get("/suggestions")
+async def suggestions(known: Known, part: Part) -> Page[answers.Suggestion]:
+    """Entities whose names look alike. Only a person merges them."""
+    return await entities.suggestions(known, part)
+
+
+@router.get("/graph")
+async def neighbours(known: Known, subject: Subject, depth: Depth = 1) -> answers.Graph:
+    return await graph.neighbours(known, subject, depth)
+
+
+@router.get("/path")
+async def path(known: Known, subject: Subject, to: Subject, depth: Depth = 6) -> answers.Graph:
+    return await graph.path(known, subject, to, depth)
+
+
+@router.get("/why/{id:path}")
+async def why(known: Known, id: str) -> answers.Provenance:
+    return await provenance.why(known, id)
+
+
+@router.get("/impact/{id:path}")
+async def impact(known: Known, id: str) -> answers.Provenance:
+    return await provenance.impact(known, id)
+
+
+@router.get("/search")
+async def search(
+    known: Known,
+    q: Annotated[str, Query(min_length=1)],
+    k: Annotated[int, Query(ge=1, le=200)] = 10,
+    kind: Literal["passage", "claim"] | None = None,
+) -> answers.Hits:
+    return await find(known, q, k, kind)
+
+
+@router.get("/dossier", response_class=Response)
+async def dossier(
+    known: Known, subject: Subject, format: dossiers.Format = "html", language: dossiers.Language = "en"
+) -> Response:
+    text = dossiers.rendered(await dossiers.gathered(known, subject), format, language)
+    headers = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+    return Response(text, media_type=f"text/{format}", headers=headers)

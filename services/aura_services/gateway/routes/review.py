@@ -1,0 +1,53 @@
+from fastapi import APIRouter
+from pydantic import Field
+
+from aura.commands import review
+from aura.domain.answers import Written
+from aura.domain.inputs import Identifier, Json, Name
+from aura.domain.proposals import ContradictionReport
+from aura_services.gateway.requests import CORTEX, Agent, Operator, Route
+from aura_services.gateway.routes.signals import Why
+
+router = APIRouter(prefix=CORTEX, route_class=Route, tags=["review"])
+
+
+class Correction(Why):
+    value: Json
+
+
+class Resolution(Why):
+    claim: Identifier
+
+
+class Merge(Why):
+    entities: list[Name] = Field(min_length=2, max_length=100)
+
+
+@router.post("/claims/{id}/retract")
+async def retract(caller: Operator, id: str, body: Why) -> Written:
+    return await review.retract(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/claims/{id}/correct")
+async def correct(caller: Operator, id: str, body: Correction) -> Written:
+    return await review.correct(caller.core, caller.cortex, id, body.value, body.reason, caller.name)
+
+
+@router.post("/contradictions")
+async def report(caller: Agent, body: ContradictionReport) -> Written:
+    return await review.report(caller.core, caller.cortex, body, caller.name)
+
+
+@router.post("/contradictions/{id}/resolve")
+async def resolve(caller: Operator, id: str, body: Resolution) -> Written:
+    return await review.resolve(caller.core, caller.cortex, id, body.claim, body.reason, caller.name)
+
+
+@router.post("/merges")
+async def merge(caller: Operator, body: Merge) -> Written:
+    return await review.merge(caller.core, caller.cortex, body.entities, body.reason, caller.name)
+
+
+@router.post("/merges/{id}/undo")
+async def unmerge(caller: Operator, id: str, body: Why) -> Written:
+    return await review.unmerge(caller.core, caller.cortex, id, body.reason, caller.name)

@@ -1,0 +1,92 @@
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Request
+from pydantic import SkipValidation
+
+from aura.commands import review, ticks
+from aura.commands.intake import Checked, Intake
+from aura.domain import answers
+from aura.domain.answers import Page, Receipt, Written
+from aura.domain.errors import AuraError, Invalid
+from aura.domain.inputs import Input, Note, validated
+from aura.domain.intake import Arrival
+from aura.domain.names import fresh_id
+from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, Signal
+from aura.store.queries import signals
+from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Route
+
+router = APIRouter(prefix=CORTEX, route_class=Route, tags=["signals"])
+
+
+class Why(Input):
+    reason: Note
+
+
+def _of_one(error: AuraError, index: int, listed: bool) -> AuraError:
+    return (
+        type(error)(
+            f"signal [{index}]: {error.detail}. None of the list was stored.",
+            index=index,
+            signal_detail=error.detail,
+        )
+        if listed
+        else error
+    )
+
+
+@router.post("/signals")
+async def send(
+    request: Request, caller: Producer, body: Annotated[SkipValidation[Signal | list[Signal]], Body()]
+) -> Receipt | list[Receipt]:
+    """One signal, or a list of up to 1,000. If any is refused, none is stored."""
+    listed = isinstance(body, list)
+    sent: list[Any] = body if isinstance(body, list) else [body]
+    if len(sent) > MAX_SIGNALS_IN_LIST:
+        raise Invalid(f"a list holds at most {MAX_SIGNALS_IN_LIST:,} signals, and this one has {len(sent):,}")
+    arrivals, checked = [], list[Checked]()
+    for index, raw in enumerate(sent):
+        try:
+            signal = validated(SIGNAL, raw)
+        except Invalid as error:
+            raise _of_one(error, index, listed) from None
+        arrivals.append(Arrival(signal, signal.id or fresh_id("http"), caller.name, caller.core.now()))
+    intake: Intake = request.app.state.intake
+    for index, result in enumerate(
+        await intake.check(caller.cortex, arrivals, [caller.token.origins] * len(sent))
+    ):
+        if isinstance(result, AuraError):
+            raise _of_one(result, index, listed)
+        checked.append(result)
+    receipts = await intake.append(caller.cortex, checked)
+    return receipts if listed else receipts[0]
+
+
+@router.get("/signals")
+async def list_signals(
+    known: Known,
+    part: Part,
+    status: Literal["stored", "waiting", "interpreted", "parked", "erased"] | None = None,
+) -> Page[answers.Signal]:
+    return await signals.signals(known, status, part)
+
+
+@router.get("/rejections")
+async def list_rejections(known: Known, part: Part) -> Page[answers.Rejection]:
+    """Input from NATS that was refused, as it came, with the cause."""
+    return await signals.rejections(known, part)
+
+
+@router.get("/signals/{id:path}")
+async def get_signal(known: Known, id: str) -> answers.Signal:
+    return await signals.signal(known, id)
+
+
+@router.post("/signals/{id:path}/erase")
+async def erase(caller: Operator, id: str, body: Why) -> Written:
+    return await review.erase(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/signals/{id:path}/retry")
+async def retry(caller: Operator, id: str) -> Written:
+    """Put a parked signal back in line, or have any signal's text read again."""
+    return await ticks.retry(caller.core, caller.cortex, id, caller.name)

@@ -1,0 +1,81 @@
+"""gateway: the HTTP face."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+
+from aura.commands.intake import Intake
+from aura.domain.errors import Unavailable
+from aura.store.queries.status import status
+from aura_services.gateway.problems import answer_with_problems
+from aura_services.gateway.routes import actions, administration, knowledge, mind, review, signals
+from aura_services.runtime import DRAIN_SECONDS, Service
+
+
+def application(service: Service) -> FastAPI:
+    # The interactive docs are off because they load scripts from another host.
+    app = FastAPI(
+        title="AURA Cortex",
+        version=version("aura-cortex"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.core, app.state.intake = service.core, Intake(service.core)
+    answer_with_problems(app)
+    for routes in (signals, knowledge, review, mind, actions, administration):
+        app.include_router(routes.router)
+
+    @app.get("/", include_in_schema=False)
+    async def root() -> dict[str, str]:
+        return {"name": app.title, "version": app.version, "openapi": "/openapi.json"}
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        if not service.healthy:
+            raise Unavailable("the gateway has lost NATS")
+        return {"status": "ok"}
+
+    @app.get("/metrics", response_class=Response)
+    async def metrics() -> Response:
+        """Totals for the installation. They name no cortex, so they need no token."""
+        now, registry = await status(service.core.db, service.core.broker), CollectorRegistry()
+        Gauge("aura_lag", "Positions that the slowest partition is behind", registry=registry).set(now.lag)
+        for name, meaning, counts in (
+            ("backlog", "Work waiting", now.backlog),
+            ("spending", "Spent so far", now.spending),
+        ):
+            gauge = Gauge(f"aura_{name}", meaning, ["kind"], registry=registry)
+            for kind, count in counts.items():
+                gauge.labels(kind).set(count)
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    return app
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # the runtime handles them, as for every service
+
+
+async def main(service: Service) -> None:
+    config = uvicorn.Config(
+        application(service),
+        host=service.settings.host,
+        port=service.settings.port,
+        log_level="warning",
+        access_log=False,  # URLs hold names, which an erasure could not reach in a log file
+        lifespan="off",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=int(DRAIN_SECONDS) - 2,
+    )
+    server = _Server(config)
+    stop = asyncio.create_task(service.stopping.wait())
+    stop.add_done_callback(lambda _: setattr(server, "should_exit", True))
+    await server.serve()

@@ -1,0 +1,85 @@
+"""Publishes the journal to the audit and action streams.
+
+How far it has got is kept in JetStream, not in PostgreSQL, which is why a rebuild publishes nothing.
+"""
+
+import asyncio
+import json
+from itertools import groupby
+
+from aura.core import Core
+from aura.domain.actions import STATES
+from aura.domain.answers import AuditEntry
+from aura.log.layout import MARKS
+
+COMMITS_AT_ONCE = 100
+
+_UNPUBLISHED = """
+SELECT position, recorded_at, cortex, name, items FROM journal WHERE partition = %(partition)s AND position = ANY(ARRAY(
+    SELECT DISTINCT position FROM journal WHERE partition = %(partition)s AND position > %(after)s
+    ORDER BY position LIMIT %(most)s))
+ORDER BY position, ordinal
+"""
+
+
+class Outbound:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._marks: dict[int, int] = {}
+        self.alarm = asyncio.Event()
+
+    async def step(self) -> bool:
+        ends = await self._core.db.rows(
+            "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) FROM checkpoints c"
+        )
+        busy = False
+        for partition, end in ends:
+            if end and end > self._marks.get(partition, 0):
+                async with self._core.locks.trying(f"outbound {partition}") as mine:
+                    busy |= mine and await self._publish(partition)
+        return busy
+
+    async def _publish(self, partition: int) -> bool:
+        broker, subject = self._core.broker, f"aura.marks.published.{partition}"
+        mark = await broker.last(MARKS, subject)
+        after = self._marks[partition] = (
+            int(mark.data) if mark and mark.data.isdigit() else self._marks.get(partition, 0)
+        )
+        entries = await self._core.db.all(
+            AuditEntry, _UNPUBLISHED, {"partition": partition, "after": after, "most": COMMITS_AT_ONCE}
+        )
+        for position, commit in groupby(entries, key=lambda entry: entry.position):
+            for ordinal, entry in enumerate(commit):
+                await self._send(
+                    f"aura.audit.{entry.cortex}.{entry.name}",
+                    f"{position}.{ordinal}",
+                    entry,
+                    {"events": entry.items},
+                )
+                state = entry.name.removeprefix("action.")
+                for item in entry.items if state in STATES else ():
+                    data = {**item, "state": state}
+                    await self._send(
+                        f"aura.actions.{entry.cortex}.{state}",
+                        f"{position}.{item['id']}.{state}",
+                        entry,
+                        data,
+                    )
+        if entries:
+            await broker.publish(subject, str(entries[-1].position).encode())
+            self._marks[partition] = entries[-1].position
+        return bool(entries)
+
+    async def _send(self, subject: str, event_id: str, entry: AuditEntry, data: dict[str, object]) -> None:
+        cloud_event = {
+            "specversion": "1.0",
+            "id": event_id,
+            "source": f"/cortexes/{entry.cortex}",
+            "type": entry.name,
+            "time": entry.recorded_at.isoformat(),
+            "datacontenttype": "application/json",
+            "data": {"position": entry.position, **data},
+        }
+        await self._core.broker.publish(
+            subject, json.dumps(cloud_event, ensure_ascii=False).encode(), event_id
+        )

@@ -1,0 +1,149 @@
+"""Any OpenAI-compatible endpoint, and what its failures mean."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+import openai
+
+from aura.domain.events.mind import Usage
+from aura.domain.text import canonical, clean, shortened
+from aura.settings import Settings
+
+Message = dict[str, str]
+Format = Literal["schema", "json", "plain"]
+
+_FORMATS: tuple[Format, ...] = ("schema", "json", "plain")
+_TOO_LONG = re.compile(
+    r"context.{0,20}(length|window|size)|too (long|large|many tokens)|maximum.{0,30}tokens", re.I
+)
+_ADVICE = {
+    401: "check AURA_MODEL_KEY",
+    402: "check the account's balance",
+    403: "check AURA_MODEL_KEY and its rights",
+    404: "check AURA_MODEL and AURA_MODEL_URL",
+}
+_REFUSED_PAUSE_SECONDS = 60
+
+
+class Outage(Exception):
+    """The endpoint is at fault. Nothing is parked for it."""
+
+    def __init__(self, cause: str, pause_seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.pause_seconds = pause_seconds
+
+
+class BadReply(Exception):
+    """The endpoint works, and made nothing usable of this view."""
+
+
+class Completion(NamedTuple):
+    text: str
+    cut_off: bool
+    usage: Usage
+
+
+class Endpoint:
+    def __init__(self, settings: Settings, model: str | None = None) -> None:
+        self.model = model or settings.model
+        self._key = settings.model_key
+        self._reply_tokens = settings.reply_tokens
+        # The client refuses an empty key, and by default retries out of sight.
+        self._client = openai.AsyncOpenAI(
+            base_url=settings.model_url,
+            api_key=self._key or "none",
+            timeout=settings.model_timeout_seconds,
+            max_retries=0,
+        )
+        self._format: Format = "schema"
+        self._options: dict[str, Any] = {"temperature": 0, "max_tokens": self._reply_tokens}
+
+    async def complete(self, messages: Sequence[Message], schema: dict[str, Any]) -> Completion:
+        try:
+            return await self._in_best_format(messages, schema)
+        except openai.APIError as error:
+            cause, status = self._cause(error), getattr(error, "status_code", 0)
+            if status in _ADVICE:
+                raise Outage(f"{cause}; {_ADVICE[status]}", _REFUSED_PAUSE_SECONDS) from None
+            if status == 413 or (status in (400, 422) and _TOO_LONG.search(cause)):
+                raise BadReply(f"the view was too long for the model: {cause}") from None
+            # These come both from a sick endpoint and from one input that it chokes on. A trifle tells which.
+            doubtful = status in (400, 422, 500) or isinstance(error, openai.APITimeoutError)
+            if doubtful and await self._answers_a_trifle():
+                raise BadReply(cause) from None
+            raise Outage(cause, _retry_after(error)) from None
+
+    async def _in_best_format(self, messages: Sequence[Message], schema: dict[str, Any]) -> Completion:
+        formats = list(_FORMATS[_FORMATS.index(self._format) :])
+        while True:
+            try:
+                completion = await self._call(messages, schema, formats[0])
+            except openai.APIStatusError as error:
+                said = str(error)
+                if error.status_code not in (400, 422, 501) and "response_format" not in said:
+                    raise
+                if self._adapt(said):
+                    continue
+                if _TOO_LONG.search(said) or len(formats) == 1:
+                    raise
+                formats.pop(0)
+            else:
+                self._format = formats[0]
+                return completion
+
+    def _adapt(self, complaint: str) -> bool:
+        """Reasoning models refuse a temperature, and want their limit under another name."""
+        if "max_completion_tokens" in complaint and "max_tokens" in self._options:
+            self._options["max_completion_tokens"] = self._options.pop("max_tokens")
+            return True
+        return "temperature" in complaint and self._options.pop("temperature", None) is not None
+
+    async def _call(self, messages: Sequence[Message], schema: dict[str, Any], form: Format) -> Completion:
+        request: dict[str, Any] = {"model": self.model, "messages": list(messages), **self._options}
+        if form == "schema":
+            request["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "schema": schema, "strict": True},
+            }
+        else:
+            told = f"{messages[-1]['content']}\n\nReply with one JSON object that fits this schema:\n{canonical(schema)}"
+            request["messages"][-1] = {"role": "user", "content": told}
+            if form == "json":
+                request["response_format"] = {"type": "json_object"}
+        began = time.monotonic()
+        try:
+            reply = await self._client.chat.completions.create(**request)
+            choice, used = reply.choices[0], reply.usage
+            text, cut_off = (
+                choice.message.content or choice.message.refusal or "",
+                choice.finish_reason == "length",
+            )
+            usage = Usage(
+                calls=1,
+                prompt_tokens=used.prompt_tokens or 0 if used else 0,
+                completion_tokens=used.completion_tokens or 0 if used else 0,
+                seconds=round(time.monotonic() - began, 3),
+            )
+            return Completion(clean(text), cut_off, usage)
+        except (AttributeError, TypeError, IndexError, ValueError):
+            raise Outage("the endpoint's answer is not a chat completion; check AURA_MODEL_URL") from None
+
+    async def _answers_a_trifle(self) -> bool:
+        with suppress(openai.APIError, Outage):
+            await self._call([{"role": "user", "content": "Say yes."}], {"type": "object"}, "plain")
+            return True
+        return False
+
+    def _cause(self, error: openai.APIError) -> str:
+        said = shortened(clean(str(error)), 300)
+        return f"the model's endpoint failed: {said.replace(self._key, '…') if self._key else said}"
+
+
+def _retry_after(error: openai.APIError) -> float:
+    if isinstance(error, openai.APIStatusError):
+        with suppress(ValueError):
+            return max(0.0, min(float(error.response.headers.get("retry-after", 0)), 600))
+    return 0

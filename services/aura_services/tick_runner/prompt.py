@@ -1,0 +1,21 @@
+"""The messages of a tick. All before the view is the same every time, so a prefix cache serves it."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from aura_services.tick_runner.endpoint import Message
+
+
+@cache
+def _turns(name: str) -> tuple[Message, ...]:
+    text = files("aura_services.tick_runner").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")
+    _, *parts = re.split(r"^== (system|user|assistant)\n", text, flags=re.M)
+    return tuple(
+        {"role": role, "content": content.strip()}
+        for role, content in zip(parts[::2], parts[1::2], strict=True)
+    )
+
+
+def messages(name: str, view: str) -> list[Message]:
+    return [*_turns(name), {"role": "user", "content": view}]
