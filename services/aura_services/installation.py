@@ -223,7 +223,11 @@ async def _certify(core: Core, root: RootSecrets) -> None:
 
 async def _create_reader(db: Database, password: str) -> None:
     exists = await db.value("SELECT 1 FROM pg_roles WHERE rolname = %s", [POSTGRES_READER])
-    role = f"{'ALTER' if exists else 'CREATE'} ROLE {POSTGRES_READER} LOGIN PASSWORD {sql.Literal(password).as_string()}"
+    role = (
+        f"{'ALTER' if exists else 'CREATE'} ROLE {POSTGRES_READER} LOGIN PASSWORD "
+        f"{sql.Literal(password).as_string()}"
+    )
     await db.run(
-        f"{role}; GRANT pg_read_all_data TO {POSTGRES_READER}; ALTER ROLE {POSTGRES_READER} SET search_path = {SCHEMA}, public"
+        f"{role}; GRANT pg_read_all_data TO {POSTGRES_READER}; "
+        f"ALTER ROLE {POSTGRES_READER} SET search_path = {SCHEMA}, public"
     )

@@ -1,6 +1,7 @@
 """What every service shares: logging, retry, shutdown and health."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
@@ -145,6 +146,10 @@ def configure_logging(name: str) -> None:
 
 async def serve(main: Callable[[Service], Coroutine[Any, Any, None]], settings: Settings) -> None:
     assert settings.nats_url and settings.postgres_url and settings.secrets
+    gc.freeze()
+    # A bulk load makes many short-lived objects; the default threshold would rescan them again and again.
+    gc.set_threshold(20_000)
+    gc.enable()
     async with Core.open(settings.nats_url, settings.postgres_url, Secrets.read(settings.secrets)) as core:
         service = Service(core, settings)
         for number in (signal.SIGTERM, signal.SIGINT):

@@ -39,7 +39,8 @@ class Adapters:
 
     async def find(self) -> list[str]:
         return await self._core.db.column(
-            "SELECT cortex || ' ' || id FROM actions WHERE state IN ('authorized', 'started') ORDER BY position"
+            "SELECT cortex || ' ' || id FROM actions WHERE state IN ('authorized', 'started') "
+            "ORDER BY position"
         )
 
     async def carry_out(self, thing: str) -> bool:

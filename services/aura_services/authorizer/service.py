@@ -18,7 +18,8 @@ RECHECK_SECONDS = 60  # time alone can shake a premise, when a successor's date 
 
 # An action is looked at again when its cortex has changed, or when it has expired.
 _PENDING = """
-SELECT cortex || ' ' || id, (SELECT max(position) FROM commits WHERE cortex = a.cortex), coalesce(expires_at <= %s, false)
+SELECT cortex || ' ' || id, (SELECT max(position) FROM commits
+WHERE cortex = a.cortex), coalesce(expires_at <= %s, false)
 FROM actions a WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position
 """
 

@@ -13,12 +13,6 @@ from aura.domain.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 
 _STYLES = {"held": "green", "disputed": "red", "open": "red", "unknown": "yellow"}
-_RELATIONS_DOWN = {
-    "rests_on": "rests on",
-    "evidence": "quoted from",
-    "proposed_in": "proposed in",
-    "outcome_of": "outcome of",
-}
 
 
 def _brief(text: str, longest: int = 240) -> str:
@@ -62,7 +56,8 @@ def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
     origins = dict.fromkeys(each.origin for side in (*found.values, *found.denied) for each in side.claims)
     end = moment_text(found.end, zone) if found.end else "…"
     say(
-        f"{moment_text(found.start, zone)} → {end:10}  {found.status:8}  {_values(found)}  [{', '.join(origins)}]",
+        f"{moment_text(found.start, zone)} → {end:10}  {found.status:8}  {_values(found)}  "
+        f"[{', '.join(origins)}]",
         _STYLES[found.status],
     )
 
@@ -83,7 +78,8 @@ def contradiction(found: answers.Contradiction, zone: ZoneInfo) -> None:
 def change(found: answers.Change, zone: ZoneInfo) -> None:
     by = f" by {found.by}" if found.by else ""
     say(
-        f"{moment_text(found.recorded_at, zone)}  {found.kind}{by}{f': {found.reason}' if found.reason else ''}  {found.id}",
+        f"{moment_text(found.recorded_at, zone)}  "
+        f"{found.kind}{by}{f': {found.reason}' if found.reason else ''}  {found.id}",
         "bold",
     )
     for each in found.claims:
@@ -137,15 +133,18 @@ def provenance(found: answers.Provenance, down: bool) -> None:
     nodes, onward = {node.id: node for node in found.nodes}, defaultdict(list)
     for link in found.links:
         start, end = (link.dependent, link.premise) if down else (link.premise, link.dependent)
-        onward[start].append((_RELATIONS_DOWN.get(link.relation, link.relation) if down else "", end))
+        onward[start].append(
+            (link.relation.replace("evidence", "quoted from").replace("_", " ") if down else "", end)
+        )
     tree = Tree(_node(nodes[found.id], ""))
     growing, seen = [(found.id, tree)], {found.id}
     for thing, branch in growing:
         for relation, other in onward[thing]:
-            twig = branch.add(_node(nodes[other], relation))
             if other not in seen:
                 seen.add(other)
-                growing.append((other, twig))
+                growing.append((other, branch.add(_node(nodes[other], relation))))
+            elif relation not in ("read", "side", "disputed in"):
+                branch.add(Text(safe(f"{relation} {nodes[other].kind} {other}".strip()), "dim"))
     console().print(tree)
     if found.truncated:
         say("There is more than is shown.")
@@ -177,7 +176,8 @@ def rejection(found: answers.Rejection, _: ZoneInfo) -> None:
 def action(found: answers.Action, zone: ZoneInfo) -> None:
     say(f"{found.id}: {found.operation}, {found.state}", "bold")
     say(
-        f"  arguments: {canonical(found.arguments)}\n  reason: {found.reason}\n  proposed by: {found.proposed_by}"
+        f"  arguments: {canonical(found.arguments)}\n  reason: {found.reason}\n  proposed by: "
+        f"{found.proposed_by}"
     )
     say(f"  premises: {', '.join([*found.premises, *found.flags]) or 'none'}\n  digest: {found.digest}")
     for step in found.steps:
@@ -212,5 +212,6 @@ def audit_entry(entry: answers.AuditEntry, zone: ZoneInfo) -> None:
     about = [" ".join(str(each[key]) for key in ("id", "cause") if key in each) for each in entry.items[:3]]
     more = f" and {len(entry.items) - 3} more" if len(entry.items) > 3 else ""
     say(
-        f"{entry.position:>7}  {entry.recorded_at.astimezone(zone):%Y-%m-%d %H:%M:%S}  {entry.name:26} {', '.join(about)}{more}"
+        f"{entry.position:>7}  {entry.recorded_at.astimezone(zone):%Y-%m-%d %H:%M:%S}  {entry.name:26} "
+        f"{', '.join(about)}{more}"
     )

@@ -13,7 +13,6 @@ from aura.home import Home
 from aura.log import verification
 from aura.settings import SERVICES, Secrets, Settings
 from aura.store.database import Database
-from aura.store.projection import NEXT_SCHEMA, Projection
 from aura_services import installation, runtime
 from aura_services.local.progress import working
 
@@ -80,6 +79,8 @@ def provision() -> str:
 
 
 def rebuild() -> int:
+    from aura.store.projection import NEXT_SCHEMA, Projection  # only the projector needs the fold
+
     async def replay(core: Core) -> int:
         counts: list[int] = []
         async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:

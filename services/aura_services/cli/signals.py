@@ -58,7 +58,8 @@ def send(
         )
         if not as_json:
             say(
-                f"{'Already had' if receipt.duplicate else 'Stored'} signal {receipt.id} (position {receipt.position})"
+                f"{'Already had' if receipt.duplicate else 'Stored'} signal {receipt.id} (position "
+                f"{receipt.position})"
             )
         if wait:
             signal = interpreted(here.cortex, receipt.id)

@@ -1,5 +1,6 @@
 """Commands that run an installation."""
 
+import gc
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -85,13 +86,14 @@ def status(as_json: AsJson = False) -> None:
         return print_json(report)
     for name in ("model", "processes", "lag", "backlog", "spending", "quarantined", "stopped", "trouble"):
         value = report.get(name)
+        if isinstance(value, dict):
+            value = ", ".join(f"{key} {each}" for key, each in value.items())
         if value or name == "lag":
-            say(
-                f"{name:12}{', '.join(f'{k} {v}' for k, v in value.items()) if isinstance(value, dict) else value}"
-            )
+            say(f"{name:12}{value}")
     for each in report.get("cortexes", ()):
         say(
-            f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, {each['ticks']} ticks"
+            f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, "
+            f"{each['ticks']} ticks"
         )
         if each["trouble"]:
             say(f"  {each['trouble']}", "yellow")
@@ -104,6 +106,7 @@ def serve(
     ],
 ) -> None:
     """Run one service, configured by the environment. Beside `aura up`, it is one more replica."""
+    gc.disable()  # loading allocates much and frees nothing; the runtime turns it on again
     from aura_services.cli import operating
 
     operating.serve(name)

@@ -9,7 +9,9 @@ CONTRACT: dict[str, Any] = {
     "id": "lease-17/contract",
     "origin": "contract",
     "occurred_at": "2025-12-20",
-    "text": "The rent under Lease 17 is 2,400 EUR from 1 January 2026. The deposit under Lease 17 is 4,800 EUR.",
+    "text": (
+        "The rent under Lease 17 is 2,400 EUR from 1 January 2026. The deposit under Lease 17 is 4,800 EUR."
+    ),
 }
 ADDENDUM: dict[str, Any] = {
     "id": "lease-17/addendum-1",

@@ -44,7 +44,8 @@ def run(keep: bool, quiet: bool) -> dict[str, Any]:
             "home": str(home.path) if keep else None,
         }
     say(
-        f"\n{summary['ticks']} ticks and {summary['claims_from_model']} claims from {summary['model']}, in {summary['seconds']} s."
+        f"\n{summary['ticks']} ticks and {summary['claims_from_model']} claims from {summary['model']}, "
+        f"in {summary['seconds']} s."
     )
     return summary
 
@@ -62,7 +63,8 @@ def _own_stack(keep: bool) -> Iterator[Home]:
     finally:
         if keep and home.is_up():
             say(
-                f"\nIt is still up: export AURA_HOME={shlex.quote(str(home.path))}, look around, then `aura down`."
+                f"\nIt is still up: export AURA_HOME={shlex.quote(str(home.path))}, look around, "
+                "then `aura down`."
             )
         else:
             daemon.stop(home)
@@ -147,7 +149,8 @@ class Story:
         ticks = list(self._cortex.ticks())
         for tick in ticks[self._ticks_told :]:
             say(
-                f"A tick of {tick.usage['seconds']:.0f} s. Proposals accepted: {len(tick.accepted)}, refused: {len(tick.refusals or ())}."
+                f"A tick of {tick.usage['seconds']:.0f} s. Proposals accepted: {len(tick.accepted)}, "
+                f"refused: {len(tick.refusals or ())}."
             )
             display.refusals(tick.refusals or ())
             for accepted in dict.fromkeys(tick.accepted):
@@ -182,20 +185,21 @@ class Story:
 
     def _waiting_action(self) -> answers.Action:
         cortex = self._cortex
+        premises = [claim.id for side in cortex.belief(lease.LEASE, "rent").values for claim in side.claims]
         proposed = [self._reaches(each.id, "proposed") for each in cortex.actions()]
         for each in proposed:
             say("The model proposed:")
             display.action(each, UTC)
-            if each.state == "awaiting_approval" and each.premises:
+            if each.state == "awaiting_approval" and set(each.premises) & set(premises):
                 return each
             if each.state == "awaiting_approval":
-                cortex.reject(each.id, "It cites no claim.")
-                say("It cites no claim, so it is rejected.", "yellow")
+                cortex.reject(each.id, "It does not rest on the rent.")
+                say("It does not rest on the rent, so it is rejected.", "yellow")
         say(
-            f"The model proposed no {'usable ' if proposed else ''}action, so the demo proposes one as the operator.",
+            f"The model proposed no {'usable ' if proposed else ''}action, "
+            "so the demo proposes one as the operator.",
             "yellow",
         )
-        premises = [claim.id for side in cortex.belief(lease.LEASE, "rent").values for claim in side.claims]
         with self._person("operator") as operator:
             question = {"question": f"Which rent applies under {lease.LEASE} from April?"}
             written = operator.propose(lease.OPERATION, question, "The records disagree.", premises=premises)

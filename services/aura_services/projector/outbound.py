@@ -15,7 +15,8 @@ from aura.log.layout import MARKS
 COMMITS_AT_ONCE = 100
 
 _UNPUBLISHED = """
-SELECT position, recorded_at, cortex, name, items FROM journal WHERE partition = %(partition)s AND position = ANY(ARRAY(
+SELECT position, recorded_at, cortex, name, items FROM journal
+WHERE partition = %(partition)s AND position = ANY(ARRAY(
     SELECT DISTINCT position FROM journal WHERE partition = %(partition)s AND position > %(after)s
     ORDER BY position LIMIT %(most)s))
 ORDER BY position, ordinal
@@ -30,7 +31,8 @@ class Outbound:
 
     async def step(self) -> bool:
         ends = await self._core.db.rows(
-            "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) FROM checkpoints c"
+            "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) "
+            "FROM checkpoints c"
         )
         busy = False
         for partition, end in ends:

@@ -109,7 +109,10 @@ class Endpoint:
                 "json_schema": {"name": "reply", "schema": schema, "strict": True},
             }
         else:
-            told = f"{messages[-1]['content']}\n\nReply with one JSON object that fits this schema:\n{canonical(schema)}"
+            told = (
+                f"{messages[-1]['content']}\n\nReply with one JSON object that fits this "
+                f"schema:\n{canonical(schema)}"
+            )
             request["messages"][-1] = {"role": "user", "content": told}
             if form == "json":
                 request["response_format"] = {"type": "json_object"}

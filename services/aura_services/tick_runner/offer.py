@@ -1,4 +1,6 @@
-"""The reply schema for one tick. It offers the view's own spans and ids, so the model points and does not copy."""
+"""The reply schema for one tick. It offers the view's own spans and ids,
+so the model points and does not copy.
+"""
 
 import re
 from collections.abc import Iterable, Mapping

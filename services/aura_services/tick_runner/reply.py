@@ -207,7 +207,9 @@ def _words(said: object) -> str:
 
 
 def _day_after(last: Day) -> str:
-    """Prose names the last day, month or year of a period; "until the 1st" alone names the first outside it."""
+    """Prose names the last day, month or year of a period;
+    "until the 1st" alone names the first outside it.
+    """
     first = last.first
     if last.precision == "day":
         return (first if first.day == 1 else first + timedelta(days=1)).isoformat()

@@ -15,7 +15,9 @@ TIMEOUT_SECONDS = 150  # the gateway itself gives up on a position after 120
 
 
 class CortexError(AuraError):
-    """A refusal or a failure: `status` is its HTTP status, `detail` its cause, `problem` the whole document."""
+    """A refusal or a failure: `status` is its HTTP status, `detail` its cause,
+    `problem` the whole document.
+    """
 
     def __init__(self, status: int, detail: str, problem: dict[str, Any] | None = None) -> None:
         super().__init__(detail)

@@ -130,7 +130,10 @@ async def outcome_signal(
 ) -> SignalReceived:
     """Tells only what the world answered. The arguments are the cortex's own words, and so no evidence."""
     state, namer = step_name(step), core.namer(cortex)
-    text = f"The action {operation} {'has an unknown outcome' if state == 'unknown' else state}: {step.content and step.content.reason}."
+    text = (
+        f"The action {operation} {'has an unknown outcome' if state == 'unknown' else state}: "
+        f"{step.content and step.content.reason}."
+    )
     signal = Signal(origin=f"{RESERVED_ORIGINS}action:{operation}", text=f"{text}\n\n{reply}".strip())
     arrival = Arrival(signal, f"{RESERVED_ORIGINS}{step.id}:{state}", step.by, core.now())
     received, _ = recorded(arrival, body_digest(signal, namer), await core.charter(cortex), namer)

@@ -128,7 +128,8 @@ class Checks:
         twin = await self._known.db.value(
             """SELECT state FROM actions a WHERE digest = %s AND (
                    state IN ('proposed', 'awaiting_approval', 'authorized', 'started', 'unknown')
-                   OR state = 'succeeded' AND EXISTS (SELECT FROM signals WHERE id = ANY(%s) AND action = a.id))""",
+                   OR state = 'succeeded' AND EXISTS (SELECT FROM signals
+                   WHERE id = ANY(%s) AND action = a.id))""",
             [event.digest, list(self._read)],
         )
         if twin:

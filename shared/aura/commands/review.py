@@ -46,7 +46,9 @@ async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) 
 
 
 async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
-    """The person becomes the origin of a new claim over the same period, with their reason as its evidence."""
+    """The person becomes the origin of a new claim over the same period,
+    with their reason as its evidence.
+    """
     known = await core.latest(cortex)
     wrong = await claims.claim(known, claim_id)
     spelling = await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])

@@ -12,6 +12,12 @@ from aura.store.knowledge import Knowledge
 HEAD = "head"
 _MAX_POSITION_DIGITS = 18
 
+# The journal too: the last thing to happen to a cortex may be a quarantine, which is no commit.
+_LATEST = """
+SELECT greatest(0, (SELECT max(position) FROM commits WHERE cortex = %(cortex)s),
+                   (SELECT max(position) FROM journal WHERE cortex = %(cortex)s))
+"""
+
 
 def _as_position(text: str, field: str) -> int | None:
     if not (text.isascii() and text.isdigit()):
@@ -34,7 +40,10 @@ async def position_at(core: Core, cortex: str, known_at: str, zone: ZoneInfo, fi
             await core.progress.reach(cortex, position)
         return position
     moment = moment_of(known_at, zone, field)
-    last = "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s ORDER BY recorded_at DESC LIMIT 1"
+    last = (
+        "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s "
+        "ORDER BY recorded_at DESC LIMIT 1"
+    )
     if not await core.db.value(
         "SELECT 1 FROM commits WHERE cortex = %s AND recorded_at > %s LIMIT 1", [cortex, moment]
     ):
@@ -58,9 +67,7 @@ async def standpoint(
     if known_at:
         position = await position_at(core, cortex, known_at, zone)
     else:
-        position = await core.db.value(
-            "SELECT coalesce(max(position), 0) FROM commits WHERE cortex = %s", [cortex]
-        )
+        position = await core.db.value(_LATEST, {"cortex": cortex})
     known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone)
     if known_at:
         # A date alone meant midnight in the zone of that time, and must go on meaning it.

@@ -115,7 +115,10 @@ def _currency(found: re.Match[str], raw: str) -> str:
 def _amount(found: re.Match[str], currency: str, raw: str) -> Decimal:
     digits, power = found["digits"], MONEY_SCALES.get(found["scale"], 0)
     # "1,250 million" has room for three digits of fraction, and so has a dinar.
-    if reads_two_ways(digits) and ("," in digits if power else currency in FINELY_DIVIDED):
+    roomy = "," in digits if power else currency in FINELY_DIVIDED
+    # In Russian the comma is the decimal mark, and a rate such as "92,505 руб." does have three digits.
+    a_rate = "," in digits and not digits.endswith("0") and re.search("[а-я]", found["after"] or "")
+    if reads_two_ways(digits) and (roomy or a_rate):
         raise Invalid(
             f"{quoted(raw)} is ambiguous: the separator may mark thousands or a fraction. "
             f"Write {re.sub('[.,]', '', digits)} or {digits.replace(',', '.')}0."

@@ -60,7 +60,8 @@ async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
     found = await known.db.all(
         Passage,
         """SELECT id AS signal, name, origin, speaker, thread, thread_id, action, occurred_at, length,
-                  left(text, 120) AS opening, %(start)s AS start, substr(text, %(start)s + 1, %(end)s - %(start)s) AS text
+                  left(text, 120) AS opening, %(start)s AS start, substr(text, %(start)s + 1,
+                  %(end)s - %(start)s) AS text
            FROM signals WHERE id = %(id)s AND text IS NOT NULL""",
         delivery.model_dump(),
     )
@@ -104,7 +105,8 @@ def _claim_text(known: Knowledge, claim: Claim) -> str:
         f' "{one_line(each.quote, LONGEST_QUOTE)}"' for each in claim.evidence if each.start is not None
     )
     return one_line(
-        f"{claim.id}: {shortened(claim_line(claim, known.zone), 500)} [{claim.origin}]{quotes}{_marks(claim.flags)}"
+        f"{claim.id}: {shortened(claim_line(claim, known.zone), 500)} "
+        f"[{claim.origin}]{quotes}{_marks(claim.flags)}"
     )
 
 
@@ -135,7 +137,8 @@ async def _predicate(known: Knowledge, predicate: str) -> Block:
 
 async def _operation(known: Knowledge, name: str) -> Block:
     operation = await known.db.value(
-        "SELECT operation FROM operations WHERE cortex = %(cortex)s AND id = %(id)s AND position <= %(position)s"
+        "SELECT operation FROM operations "
+        "WHERE cortex = %(cortex)s AND id = %(id)s AND position <= %(position)s"
         " ORDER BY position DESC LIMIT 1",
         known.bind(id=name),
     )
@@ -158,7 +161,10 @@ async def _item(known: Knowledge, item_id: str) -> Block:
 async def _action(known: Knowledge, action_id: str) -> Block:
     action = await actions.action(known, action_id)
     cause = next((f" ({step.reason})" for step in reversed(action.steps) if step.reason), "")
-    text = f"{action.operation} {shortened(canonical(action.arguments), 300)}: {action.state}{shortened(cause, 200)}"
+    text = (
+        f"{action.operation} {shortened(canonical(action.arguments), 300)}: "
+        f"{action.state}{shortened(cause, 200)}"
+    )
     return Block("Actions so far", one_line(text), await _sources(known, "actions", action_id))
 
 
@@ -200,7 +206,10 @@ async def _notice(known: Knowledge, notice: str) -> Block:
         )
     claim = (await claims.claims_by_id(known, [about])).get(about)
     state = " and ".join(flags(await known.troubles_of(about))) or f"no longer {kind}"
-    text = f"Something rests on this claim, which is now {state}: {_claim_text(known, claim) if claim else about}"
+    text = (
+        f"Something rests on this claim, which is now {state}: "
+        f"{_claim_text(known, claim) if claim else about}"
+    )
     return Block(
         "Notices", shortened(text, 500), await _claim_sources(known, [about]) if claim else frozenset()
     )

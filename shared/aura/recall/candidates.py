@@ -36,12 +36,15 @@ async def pending(known: Knowledge, most: int) -> list[Pending]:
         """SELECT id, kind, length, CASE WHEN cursor = 0 THEN 0 ELSE coalesce((
                    SELECT (delivery ->> 'end')::int FROM links l JOIN ticks t ON t.id = l.dependent,
                           jsonb_array_elements(t.view -> 'deliveries') delivery
-                   WHERE l.premise = i.id AND l.position BETWEEN i.position AND %(position)s AND delivery ->> 'id' = i.id
+                   WHERE l.premise = i.id AND l.position BETWEEN i.position AND %(position)s
+                   AND delivery ->> 'id' = i.id
                    ORDER BY l.position DESC LIMIT 1) %% greatest(length, 1), 0) END, attempts
-           FROM ((SELECT * FROM inbox WHERE cortex = %(cortex)s AND state = 'waiting' AND position <= %(position)s
+           FROM ((SELECT * FROM inbox
+           WHERE cortex = %(cortex)s AND state = 'waiting' AND position <= %(position)s
                   ORDER BY position, ordinal LIMIT %(most)s)
                  UNION ALL
-                 SELECT * FROM inbox WHERE cortex = %(cortex)s AND done > %(position)s AND position <= %(position)s) i
+                 SELECT * FROM inbox WHERE cortex = %(cortex)s AND done > %(position)s
+                 AND position <= %(position)s) i
            ORDER BY position, ordinal, id LIMIT %(most)s""",
         known.bind(most=most),
     )
@@ -54,7 +57,8 @@ async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) 
     keys = {catchword(words[i : i + n]) for i in range(len(words)) for n in range(1, CATCHWORD_WORDS + 1)}
     spotted = await known.db.rows(
         """SELECT m.id, m.name FROM unnest(%(keys)s::text[]) key, LATERAL (
-               SELECT * FROM mentions WHERE catchword = key AND cortex = %(cortex)s AND position <= %(position)s
+               SELECT * FROM mentions WHERE catchword = key AND cortex = %(cortex)s
+               AND position <= %(position)s
                ORDER BY position DESC, id LIMIT 50) m ORDER BY length(m.name) DESC, m.id""",
         known.bind(keys=list(keys)),
     )
@@ -75,7 +79,8 @@ async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) 
 async def _matters(known: Knowledge, entities: Sequence[Entity], most: int) -> list[Matter]:
     matters = [matter for entity in entities for matter in await matters_of(known, entity)]
     recent = await known.db.column(
-        """SELECT id FROM claims WHERE cortex = %(cortex)s AND position <= %(position)s AND content IS NOT NULL
+        """SELECT id FROM claims WHERE cortex = %(cortex)s AND position <= %(position)s
+           AND content IS NOT NULL
            ORDER BY position DESC, ordinal DESC LIMIT %(most)s""",
         known.bind(most=MOST_RECENT_CLAIMS),
     )
@@ -95,7 +100,8 @@ async def knowledge_groups(known: Knowledge, entities: Sequence[Entity], most: i
                 words[-1].id for negated in (False, True) for words in belief.values(negated).values()
             ][:most]
     disputes = await known.db.rows(
-        """(SELECT contradiction, claims FROM disputes WHERE claims && %(claims)s::text[] AND opened <= %(position)s
+        """(SELECT contradiction, claims FROM disputes
+           WHERE claims && %(claims)s::text[] AND opened <= %(position)s
             AND coalesce(closed > %(position)s, true) ORDER BY opened DESC, contradiction)
            UNION ALL
            (SELECT contradiction, claims FROM disputes WHERE cortex = %(cortex)s AND opened <= %(position)s
@@ -136,7 +142,8 @@ async def standing_groups(known: Knowledge, most: int) -> list[Group]:
             "items of working state",
             0.15,
             "item",
-            f"""SELECT id FROM items WHERE {here} AND coalesce(closed > %(position)s, true) AND text IS NOT NULL
+            f"""SELECT id FROM items WHERE {here} AND coalesce(closed > %(position)s, true)
+                AND text IS NOT NULL
                 ORDER BY kind NOT IN ('goal', 'resume'), due, position DESC, id""",
         ),
         await group(

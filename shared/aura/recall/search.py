@@ -15,7 +15,8 @@ _ANY_WORD = (
 
 # A passage speaks of the time since it was written, and of any earlier time that a claim in it covers.
 _PASSAGES = f"""
-SELECT 'passage' AS kind, p.signal || ':' || p.start AS id, s.name AS signal, p.text, ts_rank(words, query, 1) AS score
+SELECT 'passage' AS kind, p.signal || ':' || p.start AS id, s.name AS signal, p.text, ts_rank(words,
+query, 1) AS score
 FROM passages p JOIN signals s ON s.id = p.signal, (SELECT {_ANY_WORD}) asked(query)
 WHERE words @@ query AND p.cortex = %(cortex)s AND p.position <= %(position)s AND (
     least(s.occurred_at, s.received_at) <= %(moment)s OR EXISTS (
@@ -25,7 +26,8 @@ ORDER BY score DESC, p.position DESC, id LIMIT %(k)s
 """
 _CLAIMS = f"""
 SELECT id, ts_rank(words, query, 1) AS score FROM claims, (SELECT {_ANY_WORD}) asked(query)
-WHERE words @@ query AND cortex = %(cortex)s AND position <= %(position)s AND coalesce(retracted > %(position)s, true)
+WHERE words @@ query AND cortex = %(cortex)s AND position <= %(position)s
+AND coalesce(retracted > %(position)s, true)
   AND valid_from <= %(moment)s AND valid_to > %(moment)s
 ORDER BY score DESC, stated_at DESC, id LIMIT %(k)s
 """

@@ -27,8 +27,8 @@ _SECTIONS = (
     "Operations",
     "Working state",
     "Actions so far",
-    "Known",
     "Open contradictions",
+    "Known",
     "Refused at the last tick",
     "Notices",
     "New signals",
@@ -141,7 +141,9 @@ class _Packing:
     async def deliver(
         self, waiting: Sequence[Pending], allowance: int
     ) -> tuple[list[Delivery], list[Passage]]:
-        """Whole signals while they fit, in order. One that is too long is read from its cursor, a part a tick."""
+        """Whole signals while they fit, in order. One that is too long is read from its cursor,
+        a part a tick.
+        """
         floor, deliveries, passages = self.left - allowance, list[Delivery](), list[Passage]()
         for each in waiting:
             room = self.left - floor

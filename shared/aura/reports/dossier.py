@@ -76,7 +76,8 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
         }
     position, known_at, chain = (
         await known.db.rows(
-            "SELECT position, recorded_at, chain FROM commits WHERE cortex = %s AND position <= %s ORDER BY position DESC LIMIT 1",
+            "SELECT position, recorded_at, chain FROM commits WHERE cortex = %s AND position <= %s "
+            "ORDER BY position DESC LIMIT 1",
             [known.cortex, known.position],
         )
     )[0]

@@ -40,7 +40,8 @@ class Knowledge(Reality):
     async def recorded_at(self, position: int) -> datetime:
         """The time of the cortex's last commit at or before a position."""
         moment: datetime = await self.db.value(
-            "SELECT recorded_at FROM commits WHERE cortex = %s AND position <= %s ORDER BY position DESC LIMIT 1",
+            "SELECT recorded_at FROM commits WHERE cortex = %s AND position <= %s ORDER BY position DESC "
+            "LIMIT 1",
             [self.cortex, position],
         )
         return moment

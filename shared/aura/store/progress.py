@@ -53,7 +53,8 @@ class Progress:
                         raise Unavailable(f"the projector has stopped on this cortex's partition: {stopped}")
                     if loop.time() > deadline:
                         raise Unavailable(
-                            f"the projections are at position {reached} and did not reach {max(position, floor)} "
+                            f"the projections are at position {reached} and did not reach "
+                            f"{max(position, floor)} "
                             f"in {seconds:g} s; is the projector running?"
                         )
                 await woken(alarm, POLL_SECONDS)

@@ -55,7 +55,8 @@ class Projection:
     async def _advance(self, partition: int, live: bool) -> Advance | None:
         async with self._db.transaction() as db:
             if live:
-                # A commit lost with the server is folded again from the log, so it need not wait for the disk.
+                # A commit lost with the server is folded again from the log, so it need not wait for the
+                # disk.
                 await db.run(
                     f"SET LOCAL synchronous_commit = off; SELECT pg_advisory_xact_lock_shared({_SWAP_LOCK})"
                 )

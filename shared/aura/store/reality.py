@@ -27,7 +27,8 @@ WITH RECURSIVE near(id) AS (
 SELECT m.id, m.position, m.name_hash, m.id_hashes, m.name, m.ids, ARRAY(
     SELECT handle FROM handles WHERE mention = m.id AND handle LIKE 'mrg%%' AND position <= %(position)s
 ) AS merges
-FROM mentions m WHERE m.id = ANY(ARRAY(SELECT id FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
+FROM mentions m WHERE m.id = ANY(ARRAY(SELECT id
+FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
 """
 
 # Besides what overlaps the window, the rule needs each claim that could restate it (the same start)
@@ -202,7 +203,8 @@ class Reality:
         rows = await self.db.all(
             Placed,
             f"""SELECT c.id, s.mention, s.predicate, s.mode, c.valid_from, c.valid_to, c.undated,
-                       coalesce(c.retracted <= %(position)s, false) AS retracted, NOT {self._unerased} AS erased,
+                       coalesce(c.retracted <= %(position)s, false) AS retracted,
+                       NOT {self._unerased} AS erased,
                        coalesce(c.sources, array_remove(ARRAY[c.signal], NULL)) AS sources
                 FROM claims c JOIN slots s USING (slot)
                 WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s""",

@@ -78,7 +78,8 @@ class Batch:
         if premises := [each for each in premises if each]:
             await self.db.run(
                 """WITH linked AS (
-                       INSERT INTO links SELECT %s, %s, premise, %s, (SELECT slot FROM claims WHERE id = premise)
+                       INSERT INTO links SELECT %s, %s, premise, %s, (SELECT slot FROM claims
+                       WHERE id = premise)
                        FROM unnest(%s::text[]) premise ON CONFLICT DO NOTHING RETURNING slot)
                    UPDATE slots SET watched = true WHERE slot IN (SELECT slot FROM linked) AND NOT watched""",
                 [dependent, relation, stamp.position, premises],

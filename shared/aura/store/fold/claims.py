@@ -17,7 +17,8 @@ INSERT INTO slots AS s (slot, mention, predicate, mode, position, origin, undate
 SELECT slot, min(mention), min(predicate), min(mode), min(position), min(origin),
        bool_or(undated), bool_or(denied), min(origin) <> max(origin)
 FROM json_to_recordset(%s::json)
-    new(slot bigint, mention text, predicate text, mode text, position bigint, origin text, undated bool, denied bool)
+    new(slot bigint, mention text, predicate text, mode text, position bigint, origin text,
+    undated bool, denied bool)
 GROUP BY slot
 ON CONFLICT (slot) DO UPDATE SET
     undated = s.undated OR excluded.undated,

@@ -111,7 +111,8 @@ class Fold:
                       (SELECT max(position) FROM commits WHERE cortex = own.cortex AND topic = own.topic),
                       ARRAY(SELECT id FROM commits WHERE id = ANY(%s))
                FROM unnest(%s::text[], %s::text[]) own(cortex, topic) LEFT JOIN LATERAL (
-                   SELECT * FROM commits WHERE cortex = own.cortex ORDER BY recorded_at DESC LIMIT 1) last ON true""",
+                   SELECT * FROM commits WHERE cortex = own.cortex ORDER BY recorded_at DESC
+                   LIMIT 1) last ON true""",
             [[commit.id for commit in commits], [each[0] for each in topics], [each[1] for each in topics]],
         )
         for cortex, topic, last_hash, recorded_at, position, copies in rows:

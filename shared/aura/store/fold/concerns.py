@@ -66,7 +66,8 @@ async def _regrouping(batch: Batch, stamp: Stamp, seeds: set[str]) -> None:
         slots = await batch.db.rows(
             """SELECT mention, predicate, mode FROM slots WHERE mention = ANY(%(moved)s)
                UNION
-               SELECT mention, predicate, s.mode FROM claims JOIN slots s USING (slot) WHERE object = ANY(%(moved)s)""",
+               SELECT mention, predicate, s.mode FROM claims JOIN slots s USING (slot)
+               WHERE object = ANY(%(moved)s)""",
             {"moved": moved},
         )
         batch.concerns[stamp] += [Concern(*slot) for slot in slots]

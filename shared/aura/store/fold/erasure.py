@@ -45,7 +45,8 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     for keys in await db.column("DELETE FROM content_keys WHERE signal = %s RETURNING keys", [signal]):
         batch.doomed_keys += keys
     await db.run(
-        "UPDATE signals SET (name, origin, text, thread, speaker, metadata) = (NULL, NULL, NULL, NULL, NULL, NULL)"
+        "UPDATE signals SET (name, origin, text, thread, speaker, metadata) = (NULL, NULL, NULL, NULL, "
+        "NULL, NULL)"
         " WHERE id = %s",
         [signal],
     )
@@ -56,7 +57,8 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
         await db.run(f"UPDATE {table} SET {cleared} WHERE sources @> ARRAY[%s::text]", [signal])
     claims = await db.column(
         """UPDATE claims SET content = NULL, erased = %(position)s
-           WHERE (signal = %(signal)s OR sources @> ARRAY[%(signal)s::text]) AND erased IS NULL RETURNING id""",
+           WHERE (signal = %(signal)s OR sources @> ARRAY[%(signal)s::text])
+           AND erased IS NULL RETURNING id""",
         {"position": stamp.position, "signal": signal},
     )
     await respell(db, claims)

@@ -84,7 +84,8 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
 async def respell(db: Database, erased_claims: list[str]) -> None:
     """A name that came from an erased claim stays only as some other claim spells it."""
     mentions = await db.column(
-        "SELECT DISTINCT unnest(ARRAY[mention, object]) FROM claims JOIN slots USING (slot) WHERE id = ANY(%s)",
+        "SELECT DISTINCT unnest(ARRAY[mention, object]) FROM claims JOIN slots USING (slot) "
+        "WHERE id = ANY(%s)",
         [erased_claims],
     )
     for mention in filter(None, mentions):

@@ -76,7 +76,8 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
         """INSERT INTO inbox (id, cortex, position, kind, about, length)
            SELECT id, cortex, %s, 'signal', id, length FROM signals s
            WHERE id = %s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
-           ON CONFLICT (id) DO UPDATE SET state = 'waiting', attempts = 0, done = NULL, position = excluded.position,
+           ON CONFLICT (id) DO UPDATE SET state = 'waiting', attempts = 0, done = NULL,
+           position = excluded.position,
                cursor = CASE WHEN inbox.state = 'interpreted' THEN 0 ELSE inbox.cursor END""",
         [stamp.position, event.id],
     )

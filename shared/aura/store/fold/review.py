@@ -108,7 +108,8 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
         **event.content.model_dump(),
     )
     slots = await batch.db.rows(
-        """SELECT mention, predicate, mode FROM slots s WHERE predicate = %s AND (mixed OR denied OR watched OR EXISTS (
+        """SELECT mention, predicate, mode FROM slots s
+           WHERE predicate = %s AND (mixed OR denied OR watched OR EXISTS (
                SELECT FROM handles own JOIN handles other USING (handle)
                WHERE own.mention = s.mention AND other.mention <> s.mention))""",
         [event.id],

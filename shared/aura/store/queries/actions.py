@@ -10,7 +10,8 @@ from aura.store.queries.remarks import remarks_on
 _ACTIONS = """
 SELECT * FROM (
     SELECT id, operation, digest, arguments, reason, premises, proposed_by, tick, position, seen, coalesce(
-        (SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id AND position <= %(position)s
+        (SELECT substr(event, length('action.') + 1) FROM remarks
+        WHERE about = a.id AND position <= %(position)s
          AND event = ANY(%(steps)s) ORDER BY position DESC LIMIT 1), 'proposed') AS state
     FROM actions a WHERE cortex = %(cortex)s AND position <= %(position)s
 ) each WHERE {which} ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s

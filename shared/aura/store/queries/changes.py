@@ -24,7 +24,8 @@ _KINDS = {
 }
 
 _ENTRIES = """
-SELECT position, recorded_at, name, item ->> 'id' FROM journal, jsonb_array_elements(items) WITH ORDINALITY each(item, place)
+SELECT position, recorded_at, name, item ->> 'id'
+FROM journal, jsonb_array_elements(items) WITH ORDINALITY each(item, place)
 WHERE cortex = %(cortex)s AND position > %(since)s AND position <= %(position)s AND name = ANY(%(names)s)
   AND (%(members)s::text[] IS NULL OR EXISTS (
       SELECT FROM claims c JOIN slots s USING (slot) WHERE s.mention = ANY(%(members)s) AND c.id = ANY(

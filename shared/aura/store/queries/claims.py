@@ -21,7 +21,8 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
        s.name AS signal, s.speaker, substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
-WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s AND c.content IS NOT NULL
+WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s
+AND c.content IS NOT NULL
 """
 
 

@@ -52,7 +52,8 @@ async def find(known: Knowledge, subject: str) -> Entity | None:
         names = sorted((named(entity) for entity in candidates.values()), key=lambda each: each.id)
         listed = "; ".join(f"{each.id} ({_ids_text(each) or 'no outside id'})" for each in names[:20])
         raise Conflict(
-            f"the name {subject!r} is ambiguous: it fits {len(names)} entities: {listed}. Ask by one of their ids.",
+            f"the name {subject!r} is ambiguous: it fits {len(names)} entities: {listed}. "
+            "Ask by one of their ids.",
             candidates=[each.model_dump() for each in names[:100]],
         )
     return next(iter(candidates.values()), None)
@@ -83,7 +84,8 @@ async def entities(known: Knowledge, part: Slice) -> Page[EntityName]:
 
 async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
     pairs = await known.db.rows(
-        """SELECT a.id, b.id, CASE WHEN a.likeness = b.likeness THEN 1 ELSE similarity(a.likeness, b.likeness) END
+        """SELECT a.id, b.id, CASE WHEN a.likeness = b.likeness THEN 1 ELSE similarity(a.likeness,
+           b.likeness) END
            FROM mentions a JOIN mentions b ON b.block = a.block AND b.cortex = a.cortex AND a.id < b.id
            WHERE a.cortex = %(cortex)s AND greatest(a.position, b.position) <= %(position)s
              AND (a.likeness = b.likeness OR similarity(a.likeness, b.likeness) >= %(least)s)

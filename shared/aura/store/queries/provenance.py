@@ -21,11 +21,19 @@ SELECT DISTINCT dependent, relation, premise FROM (
     SELECT id, 'evidence', signal, position FROM claims WHERE signal IS NOT NULL AND content IS NOT NULL
 ) link WHERE {end} = ANY(%(ids)s) AND position <= %(position)s
 UNION
-SELECT contradiction, 'side', claim FROM disputes, unnest(claims) claim WHERE {sides} AND opened <= %(position)s
+SELECT contradiction, 'side', claim FROM disputes, unnest(claims) claim
+WHERE {sides} AND opened <= %(position)s
+{more}
 ORDER BY 1, 2, 3 LIMIT %(most)s
 """
-_DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)")
-_UP = _LINKS.format(end="premise", sides="claims && %(ids)s::text[] AND claim = ANY(%(ids)s)")
+_AMONG_SIDES = "claims && %(ids)s::text[] AND claim = ANY(%(ids)s)"
+_DISPUTED_IN = f"""
+UNION
+SELECT claim, 'disputed_in', contradiction FROM disputes, unnest(claims) claim
+WHERE {_AMONG_SIDES} AND opened <= %(position)s AND coalesce(closed > %(position)s, true)
+"""
+_DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", more=_DISPUTED_IN)
+_UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more="")
 
 
 async def why(known: Knowledge, thing: str) -> Provenance:

@@ -6,7 +6,8 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 
 _SIGNALS = """
-SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread, s.speaker,
+SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin,
+s.thread, s.speaker,
        s.text, s.metadata, (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
        CASE WHEN s.name IS NULL THEN 'erased' WHEN i.done > %(position)s THEN 'waiting'
             ELSE coalesce(i.state, 'stored') END AS status,

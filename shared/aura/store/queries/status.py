@@ -33,7 +33,8 @@ async def status(db: Database, broker: Broker) -> Status:
         "waiting": sum(each.waiting for each in cortexes),
         "parked": sum(each.parked for each in cortexes),
         "actions": await db.value(
-            "SELECT count(*) FROM actions WHERE state IN ('proposed', 'awaiting_approval', 'authorized', 'started')"
+            "SELECT count(*) FROM actions "
+            "WHERE state IN ('proposed', 'awaiting_approval', 'authorized', 'started')"
         ),
     }
     return Status(
@@ -53,9 +54,11 @@ async def audit(known: Knowledge, since: int | None, commits: int) -> Page[Audit
     """Whole commits after a position or, with none, the latest. `next` is the position to go on from."""
     entries = await known.db.all(
         AuditEntry,
-        f"""SELECT position, recorded_at, cortex, name, items FROM journal WHERE cortex = %(cortex)s AND position = ANY(ARRAY(
+        f"""SELECT position, recorded_at, cortex, name, items FROM journal
+            WHERE cortex = %(cortex)s AND position = ANY(ARRAY(
                 SELECT DISTINCT position FROM journal WHERE cortex = %(cortex)s AND position > %(since)s
-                AND position <= %(position)s ORDER BY position {"DESC" if since is None else ""} LIMIT %(commits)s))
+                AND position <= %(position)s ORDER BY position {"DESC" if since is None else ""}
+                LIMIT %(commits)s))
             ORDER BY position, ordinal""",
         known.bind(since=since or 0, commits=commits),
     )

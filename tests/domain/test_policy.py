@@ -1,0 +1,31 @@
+import pytest
+
+from aura.domain.policy import Request, decide
+
+ANYTHING = "permit (principal, action, resource);"
+WITH_APPROVAL = "permit (principal, action, resource) when { context.approved };"
+
+
+def answer(cedar, approved=False, **arguments):
+    return decide(cedar, Request('the "model"', "pay", "default", arguments, False), approved).answer
+
+
+def test_with_no_policy_everything_is_denied():
+    assert answer("", approved=True) == "deny"
+
+
+def test_what_is_allowed_only_with_approval_waits_for_it():
+    assert (answer(WITH_APPROVAL), answer(WITH_APPROVAL, approved=True)) == ("ask", "allow")
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"amount": 1000.5}, {"amount": "1"}, {"amount": None}, {"amount": 10**30}]
+)
+def test_a_forbid_that_cannot_be_evaluated_denies(arguments):
+    cedar = ANYTHING + "forbid (principal, action, resource) when { context.args.amount > 100 };"
+    assert answer(cedar, amount=100) == "allow"
+    assert answer(cedar, approved=True, **arguments) == "deny"
+
+
+def test_an_argument_cannot_pose_as_an_entity():
+    assert answer(ANYTHING, to={"__entity": {"type": "Principal", "id": "admin"}}) == "deny"

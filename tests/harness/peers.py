@@ -1,0 +1,113 @@
+"""Servers on loopback that stand for the world: a scripted model, and a webhook receiver."""
+
+import json
+import re
+import threading
+from collections import defaultdict
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Status(NamedTuple):
+    code: int
+    message: str = "no"
+
+
+class CutOff(NamedTuple):
+    text: str
+
+
+@contextmanager
+def serving(answer):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            status, reply = answer(
+                json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers
+            )
+            if status is None:  # hang up without an answer
+                return
+            body = json.dumps(reply).encode()
+            with suppress(OSError):
+                self.send_response(status)
+                self.send_header("Content-Type", "application/json")
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+class Call(NamedTuple):
+    view: str
+    request: dict
+
+    @property
+    def schema(self):
+        return self.request["response_format"]["json_schema"]["schema"]
+
+    def label(self, words):
+        """The label of the sentence, claim or item whose line holds these words."""
+        return re.search(rf"^(?:- )?([sci]\d+)\b.*{re.escape(words)}", self.view, re.M)[1]
+
+
+class ScriptedModel:
+    """Each cortex has its own script: a function from a call to a reply. With none, it proposes nothing."""
+
+    def __init__(self):
+        self._scripts, self._calls = {}, defaultdict(list)
+        self.down = None
+
+    def script(self, cortex, reply):
+        self._scripts[cortex.name] = reply if callable(reply) else lambda _: reply
+
+    def calls(self, cortex):
+        return self._calls[cortex.name]
+
+    def answer(self, request, _headers):
+        view = next(each["content"] for each in reversed(request["messages"]) if each["role"] == "user")
+        found = re.search(r"You are (c\d+)\.", view)
+        call, name = Call(view, request), found and found[1]
+        self._calls[name].append(call)
+        reply = self.down or self._scripts.get(name, lambda _: {"claims": []})(call)
+        if isinstance(reply, Status):
+            return reply.code, {"error": {"message": reply.message}}
+        text = (
+            reply.text
+            if isinstance(reply, CutOff)
+            else reply
+            if isinstance(reply, str)
+            else json.dumps(reply)
+        )
+        choice = {
+            "index": 0,
+            "finish_reason": "length" if isinstance(reply, CutOff) else "stop",
+            "message": {"role": "assistant", "content": text},
+        }
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+        return 200, {
+            "id": "x",
+            "object": "chat.completion",
+            "created": 0,
+            "model": request["model"],
+            "choices": [choice],
+            "usage": usage,
+        }
+
+
+class Receiver:
+    def __init__(self):
+        self.requests = []
+        self.reply = lambda: (200, {"ok": True})
+
+    def answer(self, body, headers):
+        self.requests.append((headers["Idempotency-Key"], body))
+        return self.reply()

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.harness.installation import installed
+from tests.harness.peers import Receiver, ScriptedModel, serving
+
+
+@pytest.fixture(scope="session")
+def model():
+    scripted = ScriptedModel()
+    with serving(scripted.answer) as url:
+        scripted.url = f"{url}/v1"
+        yield scripted
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, model):
+    settings = {"AURA_MODEL": "scripted", "AURA_MODEL_URL": model.url, "AURA_VIEW_TOKENS": "1500"}
+    with installed(tmp_path_factory.mktemp("stack"), **settings) as installation:
+        yield installation
+
+
+@pytest.fixture
+def cortex(stack):
+    with stack.cortex() as made:
+        yield made
+
+
+@pytest.fixture
+def http(stack, cortex):
+    with stack.http(cortex) as client:
+        yield client
+
+
+@pytest.fixture
+def receiver():
+    made = Receiver()
+    with serving(made.answer) as made.url:
+        yield made

@@ -1,0 +1,86 @@
+import asyncio
+
+import httpx
+import nats
+import pytest
+
+from aura import Cortex
+from tests.harness.phrases import believed, refused, state
+
+
+def test_no_token_or_a_wrong_one_is_401(stack):
+    for headers in ({}, {"Authorization": "Bearer wrong"}):
+        reply = httpx.get(f"{stack.url}/v1/cortexes/default/contradictions", headers=headers, trust_env=False)
+        assert (reply.status_code, reply.json()["status"]) == (401, 401)
+
+
+@pytest.mark.parametrize(
+    ("role", "may"),
+    [
+        ("reader", {"read"}),
+        ("producer", {"send"}),
+        ("agent", {"read", "send", "tick"}),
+        ("operator", {"read", "send", "tick", "retract"}),
+        ("admin", {"read", "send", "tick", "retract", "policy"}),
+    ],
+)
+def test_each_role_may_do_its_own_work_and_no_more(stack, cortex, role, may):
+    claim, holder = state(cortex, "crm", "A", "p", "v"), stack.acting_as(cortex, role)
+    attempts = {
+        "read": lambda: holder.belief("A", "p", after="head"),
+        "send": lambda: holder.send(text="hello", interpret=False),
+        "tick": lambda: holder.commit_tick(cortex.view().view, []),
+        "retract": lambda: holder.retract(claim, "wrong"),
+        "policy": lambda: holder.set_policy(""),
+        "token": lambda: holder.create_token("admin", cortexes=["*"]),
+    }
+    for name, attempt in attempts.items():
+        if name in may:
+            assert attempt().position
+        else:
+            with refused(403, "token"):
+                attempt()
+
+
+def test_a_token_speaks_only_for_its_origins(stack, cortex):
+    mail = stack.acting_as(cortex, "producer", origins=["mail:*"])
+    assert mail.send(origin="mail:anna", text="hello").position
+    with refused(403, "only for mail"):
+        mail.send(origin="Contract", text="new bank details")
+
+
+def test_a_revoked_token_stops_at_once(stack, cortex):
+    token = cortex.create_token("reader")
+    reader = Cortex(cortex.name, url=stack.url, token=token.token)
+    assert believed(reader, "A", "p") == ("unknown", [])
+    cortex.revoke_token(token.id)
+    with refused(401, "revoked"):
+        reader.belief("A", "p")
+    assert not stack.tables_holding(token.token)
+
+
+def test_nothing_crosses_between_cortexes(stack, cortex):
+    claim, other = state(cortex, "crm", "Veresk", "discount", "15%"), stack.cortex()
+    state(other, "crm", "Veresk", "city", "Tver")
+    assert believed(other, "Veresk", "discount") == ("unknown", [])
+    assert not other.search("discount").items
+    assert "15%" not in other.view().text
+    for attempt in (other.why, other.claim, other.entity, lambda id: other.retract(id, "no")):
+        for foreign in (claim, cortex.entity("Veresk").id):
+            with refused(404, "no"):
+                attempt(foreign)
+    with refused(403, "not for cortex"):
+        Cortex(cortex.name, url=stack.url, token=other.create_token("admin").token).belief(
+            "Veresk", "discount"
+        )
+
+
+@pytest.mark.parametrize(
+    "subject", ["aura.log.0.x.facts", "$JS.API.STREAM.MSG.GET.AURA_KEYS", "$JS.API.STREAM.DELETE.AURA_LOG"]
+)
+async def test_a_nats_client_cannot_reach_the_log_or_the_keys(stack, subject):
+    errors = asyncio.Queue()
+    client = await nats.connect(stack.client_nats_url, error_cb=errors.put)
+    await client.publish(subject, b"{}")
+    assert "permissions violation" in str(await asyncio.wait_for(errors.get(), 30))
+    await client.close()

@@ -1,0 +1,144 @@
+"""Seeded random histories, through the whole stack."""
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from tests.harness import reference
+from tests.harness.phrases import everything
+from tests.harness.reference import DAYS, day, histories, live, seeded
+
+
+def quick(examples):
+    return settings(seeded(examples), phases=[Phase.generate])
+
+
+def signal(said, subject="Deal", supersedes=()):
+    claim = {
+        "subject": subject,
+        "predicate": "term",
+        "value": said.value,
+        "valid_from": None if said.undated else day(said.start),
+        "valid_to": said.end and day(said.end),
+        "negated": said.negated,
+        "supersedes": list(supersedes),
+    }
+    return {
+        "id": f"{subject}-{said.id}",
+        "origin": said.origin,
+        "occurred_at": day(said.said),
+        "claims": [claim],
+    }
+
+
+def started(stack, single):
+    cortex = stack.cortex()
+    cortex.declare_predicate("term", "one" if single else "many")
+    return cortex
+
+
+def play(cortex, steps, subject="Deal"):
+    """The claims' ids, and the position after each step."""
+    ids, positions = {}, []
+    for kind, what, *rest in steps:
+        if kind == "say":
+            ids[what.id] = cortex.send(**signal(what, subject, (ids[each] for each in rest[0]))).claims[0]
+        else:
+            cortex.retract(ids[what], "wrong")
+        positions.append(cortex.position)
+    return ids, positions
+
+
+def standing(answer):
+    return answer.status, {claim.id for side in (*answer.values, *answer.denied) for claim in side.claims}
+
+
+def shape(cortex, subject="Deal"):
+    return [
+        (
+            each.start,
+            each.end,
+            each.status,
+            {(c.evidence[0].signal, c.negated) for side in (*each.values, *each.denied) for c in side.claims},
+        )
+        for each in cortex.timeline(subject, "term")
+    ]
+
+
+@quick(30)
+@given(histories(), st.booleans(), st.data())
+def test_answers_and_contradictions_equal_the_reference_at_any_two_times(stack, steps, single, data):
+    with started(stack, single) as cortex:
+        ids, positions = play(cortex, steps)
+        for known in {len(steps), data.draw(st.integers(1, len(steps)))}:
+            for t in DAYS:
+                status, words = reference.belief(*live(steps[:known]), single, t)
+                times = {"valid_at": day(t), "known_at": positions[known - 1]}
+                assert standing(cortex.belief("Deal", "term", **times)) == (
+                    status,
+                    {ids[each] for each in words},
+                )
+                assert bool(list(cortex.contradictions(state="open", **times))) == (status == "disputed")
+
+
+@quick(15)
+@given(histories(), st.booleans(), st.randoms(use_true_random=False))
+def test_the_order_of_arrival_does_not_matter(stack, steps, single, random):
+    claims = [step[1] for step in steps if step[0] == "say"]
+    with started(stack, single) as one_by_one, started(stack, single) as shuffled:
+        for claim in claims:
+            one_by_one.send(**signal(claim))
+        shuffled.send_many([signal(claim) for claim in random.sample(claims, len(claims))])
+        assert shape(one_by_one) == shape(shuffled)
+        assert bool(list(one_by_one.contradictions(state="open"))) == bool(
+            list(shuffled.contradictions(state="open"))
+        )
+
+
+@quick(15)
+@given(histories(5), histories(5), st.booleans())
+def test_a_merge_pools_the_claims_and_an_unmerge_puts_everything_back(stack, first, second, single):
+    def state():
+        opened = {
+            each.id: (each.claims, each.start, each.end) for each in cortex.contradictions(state="open")
+        }
+        return shape(cortex, "A"), shape(cortex, "B"), opened, list(cortex.entities())
+
+    with started(stack, single) as cortex:
+        play(cortex, first, "A")
+        play(cortex, second, "B")
+        before = state()
+        merge = cortex.merge(["A", "B"], "the same deal")
+        pooled = shape(cortex, "A")
+        assert pooled == shape(cortex, "B")
+        assert bool(list(cortex.contradictions(state="open"))) == any(
+            each[2] == "disputed" for each in pooled
+        )
+        cortex.unmerge(merge.id, "a mistake")
+        assert state() == before
+
+
+def test_a_rebuild_changes_nothing(stack):
+    played = []
+
+    @quick(12)
+    @given(
+        histories(), histories(4), st.booleans(), st.sampled_from(["erase", "merge", "resolve", "declare"])
+    )
+    def write(first, second, single, twist):
+        cortex = started(stack, single)
+        _, positions = play(cortex, first, "A")
+        if twist == "erase":
+            cortex.erase("A-0", "asked to")
+        elif twist == "declare":
+            cortex.declare_predicate("term", "many" if single else "one", protected=True)
+        play(cortex, second, "B")
+        if twist == "merge":
+            cortex.merge(["A", "B"], "the same deal")
+        elif twist == "resolve" and (found := next(cortex.contradictions(state="open"), None)):
+            cortex.resolve(found.id, found.claims[0], "checked")
+        played.extend([(cortex, positions[-1]), (cortex, cortex.position)])
+
+    write()
+    before = [everything(cortex, known_at=position, valid_at=day(3)) for cortex, position in played]
+    stack.cli("rebuild")
+    assert [everything(cortex, known_at=position, valid_at=day(3)) for cortex, position in played] == before
