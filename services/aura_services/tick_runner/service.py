@@ -46,7 +46,7 @@ class Timers:
 class Ticks:
     def __init__(self, core: Core, settings: Settings) -> None:
         # Imported here: the openai package is slow to load, and AURA_MODEL=none never needs it.
-        from aura_services.tick_runner.endpoint import Endpoint
+        from aura.model.endpoint import Endpoint
 
         self._core = core
         self._settings = settings
@@ -58,7 +58,7 @@ class Ticks:
         return [cortex for cortex in waiting if self._pauses.get(cortex, (0, 0))[0] <= time.monotonic()]
 
     async def run(self, cortex: str) -> bool:
-        from aura_services.tick_runner.endpoint import Outage
+        from aura.model.endpoint import Outage
         from aura_services.tick_runner.thinking import tick
 
         _, back_off = self._pauses.pop(cortex, (0, 0))

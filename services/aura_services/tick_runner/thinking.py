@@ -9,14 +9,14 @@ from aura.domain.errors import Conflict
 from aura.domain.events import Event
 from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import SignalParked, TickAttempted, TickFailed, Usage
+from aura.model.endpoint import BadReply, Endpoint, Outage
+from aura.model.offer import Offer
+from aura.model.prompt import tick_messages
+from aura.model.reply import Reading
 from aura.recall import view as views
 from aura.recall.candidates import pending
 from aura.settings import Settings
 from aura_services.runtime import logger
-from aura_services.tick_runner.endpoint import BadReply, Endpoint, Outage
-from aura_services.tick_runner.offer import Offer
-from aura_services.tick_runner.prompt import messages
-from aura_services.tick_runner.reply import Reading
 
 MOST_ATTEMPTS = 5
 SHRINK = 0.6
@@ -50,9 +50,9 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
     await note(TickAttempted(inputs=inputs), known.position)
     offer, usage = Offer(view, await core.charter(cortex), small), Usage()
     try:
-        completion = await endpoint.complete(messages(settings.model_profile, view.text), offer.schema())
+        completion = await endpoint.complete(tick_messages(offer), offer.schema())
         usage = completion.usage
-        proposals = Reading(offer).proposals(completion)
+        proposals = Reading(offer, completion).proposals()
     except (Outage, BadReply) as failure:
         blame = "endpoint" if isinstance(failure, Outage) else "input"
         logger.warning("tick failed", cortex=cortex, blame=blame)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from aura.domain.errors import Invalid
 from aura.domain.events.mind import Delivery, ViewRecord
 from aura.domain.spans import Span, sentences
 from aura.recall.blocks import RENDERER, Block, Passage, block_of, passage_block, passage_of
@@ -53,6 +54,14 @@ class View:
     def sentences(self) -> dict[str, tuple[Passage, Span]]:
         found = [(passage, sentence) for passage in self.passages for sentence in passage.sentences()]
         return {f"s{label}": each for label, each in enumerate(found, 1)}
+
+    def labelled(self, prefix: str) -> list[str]:
+        return [label for label in self.labels if label.startswith(prefix)]
+
+    def meant(self, label: object, field: str) -> str:
+        if not isinstance(label, str) or label not in self.labels:
+            raise Invalid(f"{field}: {str(label)[:40]!r} is not in the view")
+        return self.labels[label]
 
     def shown(self, kind: str) -> list[str]:
         return [item.partition(":")[2] for item in self.record.items if item.startswith(f"{kind}:")]

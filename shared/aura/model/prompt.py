@@ -4,12 +4,13 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from aura_services.tick_runner.endpoint import Message
+from aura.model.endpoint import Message
+from aura.model.offer import Offer
 
 
 @cache
 def _turns(name: str) -> tuple[Message, ...]:
-    text = files("aura_services.tick_runner").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")
+    text = files("aura.model").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")
     _, *parts = re.split(r"^== (system|user|assistant)\n", text, flags=re.M)
     return tuple(
         {"role": role, "content": content.strip()}
@@ -19,3 +20,7 @@ def _turns(name: str) -> tuple[Message, ...]:
 
 def messages(name: str, view: str) -> list[Message]:
     return [*_turns(name), {"role": "user", "content": view}]
+
+
+def tick_messages(offer: Offer) -> list[Message]:
+    return messages("small" if offer.small else "full", offer.view.text)

@@ -1,0 +1,1 @@
+"""Talking to a language model: prompts, reply schemas, and reading what comes back."""
