@@ -7,6 +7,11 @@ x-addresses: &addresses
   AURA_POSTGRES_URL: postgresql://postgres:5432/aura
   AURA_HEALTH_PORT: "8421"
 
+x-model: &model
+  AURA_MODEL: ${AURA_MODEL:-none}
+  AURA_MODEL_URL: ${AURA_MODEL_URL:-}
+  AURA_MODEL_KEY: ${AURA_MODEL_KEY:-}
+
 x-image: &image
   image: aura-cortex
   pull_policy: never
@@ -109,11 +114,8 @@ services:
     <<: *service
     command: [serve, tick-runner]
     environment:
-      <<: *addresses
+      <<: [*addresses, *model]
       AURA_SECRETS: /secrets/tick-runner/secrets.json
-      AURA_MODEL: ${AURA_MODEL:-none}
-      AURA_MODEL_URL: ${AURA_MODEL_URL:-}
-      AURA_MODEL_KEY: ${AURA_MODEL_KEY:-}
     volumes: ["tick-runner-secrets:/secrets/tick-runner:ro"]
 
   authorizer:
@@ -136,7 +138,7 @@ services:
     <<: *service
     command: [serve, gateway]
     environment:
-      <<: *addresses
+      <<: [*addresses, *model]
       AURA_SECRETS: /secrets/gateway/secrets.json
       AURA_HOST: 0.0.0.0
     volumes: ["gateway-secrets:/secrets/gateway:ro"]

@@ -42,7 +42,7 @@ _HALTS = ("action.denied", "action.stale", "action.expired")
 MAY_WRITE = {
     "ingest": (*_SIGNAL, "signal.rejected"),
     "projector": ("chain.sealed",),
-    "tick-runner": (*_TICK, "tick.attempted", "tick.failed", "signal.parked", "wake.fired"),
+    "tick-runner": (*_TICK, "tick.attempted", "tick.failed", "signal.parked", "wake.fired", "reflection.due"),
     "authorizer": (*_HALTS, "action.awaiting_approval", "action.authorized"),
     "action-adapters": (
         *_HALTS,
@@ -58,7 +58,7 @@ MAY_WRITE = {
         *("signal.erased", "signal.retried", "claim.retracted", "contradiction.resolved"),
         *("entities.merged", "entities.unmerged", "action.approved", "action.rejected"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),
-        *("token.issued", "token.revoked"),
+        *("token.issued", "token.revoked", "item.accepted", "reflection.due"),
     ),
 }
 

@@ -48,7 +48,7 @@ class Settings(BaseSettings):
     model_key: str | None = None
     model_profile: Literal["full", "small"] = "full"
     model_timeout_seconds: float = Field(default=300, gt=0)
-    model_concurrency: int = Field(default=8, ge=1)
+    model_concurrency: int = Field(default=32, ge=1)
     local_model: str | None = None
     view_tokens: int = Field(default=4000, ge=200)
     reply_tokens: int = Field(default=2000, ge=50)

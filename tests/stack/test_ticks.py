@@ -114,7 +114,7 @@ def test_an_outage_parks_nothing_and_the_backlog_shares_its_ticks(cortex, model)
     model.script(cortex, Status(429))
     cortex.send_many([{"text": f"Message {number}."} for number in range(500)])
     eventually(lambda: len(model.calls(cortex)) >= 3)
-    assert "429" in next(each.trouble for each in cortex.status().cortexes if each.name == cortex.name)
+    assert "429" in next(each.paused for each in cortex.status().cortexes if each.name == cortex.name)
     model.script(cortex, {"claims": []})
     eventually(lambda: not list(cortex.signals(status="waiting")))
     assert len(list(cortex.signals(status="interpreted"))) == 500

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from rich.text import Text
@@ -11,6 +12,9 @@ from aura.domain import answers
 from aura.domain.phrasing import claim_line, moment_text, value_text
 from aura.domain.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
+
+if TYPE_CHECKING:
+    from aura.model.replay import Difference
 
 _STYLES = {"held": "green", "disputed": "red", "open": "red", "unknown": "yellow"}
 
@@ -185,8 +189,68 @@ def action(found: answers.Action, zone: ZoneInfo) -> None:
 
 
 def item(found: answers.Item, zone: ZoneInfo) -> None:
-    marks = [found.state, *([f"due {moment_text(found.due, zone)}"] if found.due else []), *found.flags]
-    say(f"{found.kind}: {found.text}  ({', '.join(marks)})  {found.id}")
+    details = found.details or {}
+    marks = [
+        found.outcome or found.state,
+        "debtor" in details and f"{details['debtor']} owes {details['creditor']}",
+        found.probability is not None and f"probability {found.probability}",
+        found.due and f"{'OVERDUE since' if found.overdue else 'due'} {moment_text(found.due, zone)}",
+        *found.flags,
+    ]
+    say(
+        f"{found.kind}: {found.text}  ({', '.join(str(each) for each in marks if each)})  {found.id}",
+        "red" if found.overdue else None,
+    )
+
+
+def state(found: answers.WorkingState, zone: ZoneInfo) -> None:
+    say(f"At position {found.position}. Identity: {found.settings.get('identity') or 'none'}", "bold")
+    for each in found.items:
+        item(each, zone)
+    for cursor in found.cursors:
+        say(f"waiting: {cursor.id}, {cursor.delivered} of {cursor.length} characters read", "dim")
+
+
+def state_change(found: answers.StateChange, zone: ZoneInfo) -> None:
+    say(f"From position {found.since} to {found.position}:", "bold")
+    for name, (before, after) in found.settings.items():
+        say(f"{name}: {before!r} → {after!r}")
+    for title, changed in (("Opened", found.opened), ("Accepted", found.accepted), ("Closed", found.closed)):
+        if changed:
+            say(title, "bold")
+        for each in changed:
+            item(each, zone)
+    for cursor in found.delivered:
+        say(f"read: {cursor.id}, up to {cursor.delivered} of {cursor.length} characters", "dim")
+
+
+def calibration(found: answers.Calibration, _: ZoneInfo) -> None:
+    say(f"{found.model}: Brier score {found.brier:.3f} over {found.resolved} predictions", "bold")
+    for each in found.bins:
+        say(f"  said {each.predicted:.0%}, happened {each.observed:.0%} ({each.count})")
+
+
+def reply(found: answers.Reply, _: ZoneInfo) -> None:
+    say(found.answer, _STYLES.get(found.status, "bold"))
+    for quote in found.quotes:
+        say(f"  “{_brief(quote.quote)}”")
+        say(f"  {quote.origin}, signal {quote.signal}", "dim")
+    if found.unread and found.status != "no_evidence":
+        say(f"Signals still unread: {found.unread}.", "yellow")
+
+
+def difference(found: "Difference") -> None:
+    say(
+        f"{found.tick}, made by {found.model}: {found.failure or f'{len(found.same)} decisions the same'}",
+        "bold",
+    )
+    for mark, lines, style in (
+        ("-", found.only_then, "red"),
+        ("+", found.only_now, "green"),
+        ("refused:", found.refused, "yellow"),
+    ):
+        for line in lines:
+            say(f"  {mark} {line}", style)
 
 
 def refusals(refused: Sequence[dict[str, object]]) -> None:
@@ -203,9 +267,12 @@ def tick_line(found: answers.Tick, zone: ZoneInfo) -> None:
     refusals(found.refusals or ())
 
 
-def tick(found: answers.Tick, zone: ZoneInfo) -> None:
+def tick(found: answers.InspectedTick, zone: ZoneInfo) -> None:
     tick_line(found, zone)
-    say(f"Reply:\n{found.reply or '(erased)'}")
+    say("View, as it was:" if found.intact else "View, which no longer matches its hash:", "bold")
+    say(found.text)
+    say("Reply:", "bold")
+    say(found.reply or "(erased)")
 
 
 def audit_entry(entry: answers.AuditEntry, zone: ZoneInfo) -> None:

@@ -16,6 +16,19 @@ About = Annotated[str | None, typer.Option("--subject", help="Only what is about
 
 
 @app.command()
+def ask(
+    question: str,
+    valid_at: ValidAt = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """An answer with checked quotes, or both sides of a dispute, or "no evidence"."""
+    with session(cortex, as_json) as here:
+        here.show(here.cortex.ask(question, **times(valid_at, known_at)), display.reply)
+
+
+@app.command()
 def belief(
     subject: Subject,
     predicate: str,

@@ -1,14 +1,30 @@
-"""Commands about ticks, working state and the audit."""
+"""Commands about ticks and the audit."""
 
+import sys
 import time
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from aura_services.cli import display
-from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, json_argument, say, session, times
+from aura_services.cli.options import (
+    AsJson,
+    CortexName,
+    KnownAt,
+    ValidAt,
+    json_argument,
+    print_json,
+    say,
+    session,
+    times,
+)
 
 app = typer.Typer()
+exports = typer.Typer(no_args_is_help=True, help="Take data out.")
+app.add_typer(exports, name="export")
 
 FOLLOW_SECONDS = 0.3
 
@@ -51,22 +67,60 @@ def ticks(known_at: KnownAt = None, cortex: CortexName = "default", as_json: AsJ
 
 @app.command()
 def tick(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> None:
-    """One past tick."""
+    """One past tick: its view, reply, refusals, tokens and time."""
     with session(cortex, as_json) as here:
         here.show(here.cortex.tick(id, **times()), display.tick)
 
 
 @app.command()
-def items(
-    kind: str | None = None,
-    state: Annotated[str | None, typer.Option(help="open or closed")] = None,
-    known_at: KnownAt = None,
+def reflect(cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Have a reflection tick now: summaries, merges, rules and re-checks."""
+    with session(cortex, as_json) as here:
+        here.done("Queued", here.cortex.reflect())
+
+
+@exports.command()
+def experience(
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
+    chat: Annotated[
+        bool, typer.Option("--chat", help="Chat fine-tuning form, of the ticks with no refusal or erasure.")
+    ] = False,
+    cortex: CortexName = "default",
+) -> None:
+    """JSON Lines of each tick's view, decision, provenance and observed outcome."""
+    with (
+        session(cortex, False) as here,
+        output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as file,
+    ):
+        for each in here.cortex.experience(**times()):
+            if not chat:
+                print(each.model_dump_json(exclude={"messages"}), file=file)
+            elif each.messages and not each.refusals:
+                print(each.model_dump_json(include={"messages"}), file=file)
+
+
+@app.command()
+def replay(
+    model: Annotated[str, typer.Option(help="A model's name, or 'local' for the running stack's own.")],
+    url: Annotated[
+        str | None, typer.Option(help="Default: AURA_MODEL_URL. The key is AURA_MODEL_KEY.")
+    ] = None,
+    since: Annotated[int, typer.Option(help="Only ticks after this position.")] = 0,
+    last: Annotated[int, typer.Option(min=1, help="At most this many, the latest.")] = 100,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
-    """List goals, questions and the other items of working state."""
-    with session(cortex, as_json) as here:
-        here.show_all(here.cortex.items(kind=kind, state=state, **times(None, known_at)), display.item)
+    """Run past ticks on another model, and show what it would decide otherwise. Commits nothing."""
+    from aura_services.cli import operating
+
+    found = operating.replay(
+        cortex, model, url, since, last, (lambda _: None) if as_json else display.difference
+    )
+    differing = sum(bool(each.only_then or each.only_now or each.failure) for each in found)
+    if as_json:
+        print_json({"items": [asdict(each) for each in found], "differing": differing})
+    else:
+        say(f"{differing} of {len(found)} ticks differ.")
 
 
 @app.command()

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from importlib import import_module
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import psycopg
 
@@ -15,6 +15,9 @@ from aura.settings import SERVICES, Secrets, Settings
 from aura.store.database import Database
 from aura_services import installation, runtime
 from aura_services.local.progress import working
+
+if TYPE_CHECKING:
+    from aura.model.replay import Difference
 
 T = TypeVar("T")
 
@@ -93,3 +96,28 @@ def rebuild() -> int:
 
 def verify() -> verification.Report:
     return _with_core(lambda core: verification.verify(core.broker, core.reader))
+
+
+def replay(
+    cortex: str, model: str, url: str | None, since: int, last: int, tell: "Callable[[Difference], object]"
+) -> "list[Difference]":
+    from aura.model.endpoint import Endpoint
+    from aura.model.replay import replay
+
+    settings, own = _settings_for("projector"), Settings.from_environment()
+    if model != "local":
+        settings = own.model_copy(
+            update={"model": model, "model_url": url or own.model_url or settings.model_url}
+        )
+    settings.require_endpoint()
+
+    async def run(core: Core) -> "list[Difference]":
+        found = []
+        async for each in replay(
+            core, cortex, Endpoint(settings), settings.model_profile == "small", since, last
+        ):
+            tell(each)
+            found.append(each)
+        return found
+
+    return _with_core(run)

@@ -35,14 +35,30 @@ def set_cortex(
     min_wake_seconds: Annotated[
         float | None, typer.Option(help="The soonest that a tick may ask to be woken.")
     ] = None,
+    daily_ticks: Annotated[
+        int | None, typer.Option(help="It pauses until midnight UTC after so many ticks.")
+    ] = None,
+    daily_tokens: Annotated[int | None, typer.Option(help="And after so many tokens.")] = None,
+    daily_reflections: Annotated[
+        int | None, typer.Option(help="Reflection ticks a day; 0 turns them off.")
+    ] = None,
+    reflect_after_seconds: Annotated[
+        float | None, typer.Option(help="How long it must be quiet before one.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Create a cortex, or change the settings given."""
     with session(name, as_json) as here:
-        here.done(
-            "Set",
-            here.cortex.configure(identity=identity, timezone=timezone, min_wake_seconds=min_wake_seconds),
+        written = here.cortex.configure(
+            identity=identity,
+            timezone=timezone,
+            min_wake_seconds=min_wake_seconds,
+            daily_ticks=daily_ticks,
+            daily_tokens=daily_tokens,
+            daily_reflections=daily_reflections,
+            reflect_after_seconds=reflect_after_seconds,
         )
+        here.done("Set", written)
 
 
 @cortexes.command("show")

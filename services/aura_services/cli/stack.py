@@ -95,8 +95,8 @@ def status(as_json: AsJson = False) -> None:
             f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, "
             f"{each['ticks']} ticks"
         )
-        if each["trouble"]:
-            say(f"  {each['trouble']}", "yellow")
+        if each["paused"]:
+            say(f"  paused: {each['paused']}", "yellow")
 
 
 @app.command()

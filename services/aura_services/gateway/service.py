@@ -13,7 +13,16 @@ from aura.commands.intake import Intake
 from aura.domain.errors import Unavailable
 from aura.store.queries.status import status
 from aura_services.gateway.problems import answer_with_problems
-from aura_services.gateway.routes import actions, administration, knowledge, mind, review, signals
+from aura_services.gateway.routes import (
+    actions,
+    administration,
+    asking,
+    knowledge,
+    mind,
+    review,
+    signals,
+    state,
+)
 from aura_services.runtime import DRAIN_SECONDS, Service
 
 
@@ -27,8 +36,9 @@ def application(service: Service) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.core, app.state.intake = service.core, Intake(service.core)
+    app.state.asker = asking.Asker(service.settings)
     answer_with_problems(app)
-    for routes in (signals, knowledge, review, mind, actions, administration):
+    for routes in (signals, knowledge, asking, review, mind, state, actions, administration):
         app.include_router(routes.router)
 
     @app.get("/", include_in_schema=False)

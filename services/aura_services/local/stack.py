@@ -164,7 +164,9 @@ class Stack:
             "port" if name == "gateway" else "health_port": port,
         }
         shared = {
-            key: value for key, value in settings.items() if key != "model_key" or name == "tick-runner"
+            key: value
+            for key, value in settings.items()
+            if key != "model_key" or name in ("tick-runner", "gateway")
         }
         environment = {f"AURA_{key.upper()}": str(value) for key, value in {**shared, **own}.items()}
         # What goes to this machine's own servers must never go through a proxy.

@@ -4,43 +4,25 @@ import asyncio
 import time
 
 from aura.core import Core
-from aura.domain.events.base import MIND
-from aura.domain.events.mind import WakeFired
+from aura.model.calls import Outage
 from aura.settings import Settings
+from aura.store.queries.status import OVER_BUDGET
 from aura_services.runtime import Service
+from aura_services.tick_runner.timers import Timers
 
 TIMERS_AT_ONCE = 16
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
 
-_DUE = "FROM items WHERE kind = 'wake' AND closed IS NULL AND due <= %s"
-
 # One step down the index for each cortex, however long its queue.
-_WAITING = """
+_WAITING = f"""
 WITH RECURSIVE waiting(cortex) AS (
     SELECT min(cortex) FROM inbox WHERE state = 'waiting'
     UNION ALL
     SELECT (SELECT min(cortex) FROM inbox WHERE state = 'waiting' AND cortex > waiting.cortex)
     FROM waiting WHERE cortex IS NOT NULL)
-SELECT cortex FROM waiting WHERE cortex IS NOT NULL
+SELECT cortex FROM waiting c WHERE cortex IS NOT NULL AND ({OVER_BUDGET}) IS NULL
 """
-
-
-class Timers:
-    def __init__(self, core: Core) -> None:
-        self._core = core
-
-    async def find(self) -> list[str]:
-        return await self._core.db.column(f"SELECT DISTINCT cortex {_DUE}", [self._core.now()])
-
-    async def fire(self, cortex: str) -> bool:
-        known = await self._core.latest(cortex)
-        due = await known.db.column(
-            f"SELECT id {_DUE} AND cortex = %s ORDER BY due LIMIT 500", [known.valid_at, cortex]
-        )
-        fired = [WakeFired(id=timer) for timer in due]
-        await self._core.minds.change(cortex, MIND, lambda mind: mind.note(*fired), known.position)
-        return bool(fired)
 
 
 class Ticks:
@@ -58,8 +40,7 @@ class Ticks:
         return [cortex for cortex in waiting if self._pauses.get(cortex, (0, 0))[0] <= time.monotonic()]
 
     async def run(self, cortex: str) -> bool:
-        from aura.model.endpoint import Outage
-        from aura_services.tick_runner.thinking import tick
+        from aura_services.tick_runner.ticking import tick
 
         _, back_off = self._pauses.pop(cortex, (0, 0))
         try:

@@ -11,6 +11,8 @@ from aura.domain.answers import Answer, Written
 
 __all__ = ["Cortex", "CortexError"]
 
+ASKING_SECONDS = 600
+
 A = TypeVar("A", bound=Answer)
 
 
@@ -195,6 +197,13 @@ class Cortex:
     ) -> answers.Hits:
         return self._read(answers.Hits, "/search", q=query, k=k, kind=kind, **times)
 
+    def ask(self, question: str, **times: Unpack[Times]) -> answers.Reply:
+        query = {"after": self.position, **_given(**times)}
+        reply = self._connection.call(
+            "POST", f"{self._path}/ask", {"question": question}, query, ASKING_SECONDS
+        )
+        return answers.Reply.model_validate_json(reply.content)
+
     def dossier(
         self, subject: str, *, format: str = "html", language: str = "en", **times: Unpack[Times]
     ) -> str:
@@ -233,8 +242,8 @@ class Cortex:
         body = _given(view=view, proposals=list(proposals), model=model)
         return answers.TickResult.model_validate(self._write("POST", "/ticks", body))
 
-    def tick(self, id: str, **times: Unpack[Times]) -> answers.Tick:
-        return self._read(answers.Tick, f"/ticks/{_part(id)}", **times)
+    def tick(self, id: str, **times: Unpack[Times]) -> answers.InspectedTick:
+        return self._read(answers.InspectedTick, f"/ticks/{_part(id)}", **times)
 
     def ticks(self, **times: Unpack[Times]) -> Iterator[answers.Tick]:
         return self._list(answers.Tick, "/ticks", **times)
@@ -243,6 +252,42 @@ class Cortex:
         self, *, kind: str | None = None, state: str | None = None, **times: Unpack[Times]
     ) -> Iterator[answers.Item]:
         return self._list(answers.Item, "/items", kind=kind, state=state, **times)
+
+    def item(self, id: str, **times: Unpack[Times]) -> answers.Item:
+        return self._read(answers.Item, f"/items/{_part(id)}", **times)
+
+    def state(self, **times: Unpack[Times]) -> answers.WorkingState:
+        return self._read(answers.WorkingState, "/state", **times)
+
+    def state_change(self, since: str | date | int, **times: Unpack[Times]) -> answers.StateChange:
+        return self._read(answers.StateChange, "/state/diff", since=since, **times)
+
+    def due(
+        self, *, kind: str | None = None, until: str | date | None = None, **times: Unpack[Times]
+    ) -> Iterator[answers.Item]:
+        return self._list(answers.Item, "/due", kind=kind, until=until, **times)
+
+    def calibration(self, **times: Unpack[Times]) -> Iterator[answers.Calibration]:
+        return self._list(answers.Calibration, "/calibration", **times)
+
+    def experience(self, **times: Unpack[Times]) -> Iterator[answers.Experience]:
+        return self._list(answers.Experience, "/experience", limit=20, **times)
+
+    def add_item(self, kind: str, text: str, **fields: object) -> Written:
+        return self._post("/items", kind=kind, text=text, **_given(**fields))
+
+    def close_item(
+        self, item: str, reason: str, *, outcome: str | None = None, premises: Sequence[str] = ()
+    ) -> Written:
+        return self._post(
+            f"/items/{_part(item)}/close", reason=reason, outcome=outcome, premises=list(premises)
+        )
+
+    def accept(self, item: str) -> Written:
+        return self._post(f"/items/{_part(item)}/accept")
+
+    def reflect(self) -> Written:
+        return self._post("/reflect")
 
     # Actions
 

@@ -1,21 +1,16 @@
 """The checks that every proposal passes, whichever model made it."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
 from typing import Any, TypeVar, cast
 
-from aura.commands import actions, review
+from aura.commands import actions, items, review
 from aura.commands.citations import cited, sources_of
 from aura.commands.readings import claim_from
 from aura.domain.charter import Charter
-from aura.domain.dates import parse_moment
 from aura.domain.errors import Conflict, Invalid
 from aura.domain.events import Event
-from aura.domain.events.base import Reason
-from aura.domain.events.mind import ItemClosed, ItemContent, ItemOpened, ViewRecord
+from aura.domain.events.mind import ViewRecord
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.inputs import at_field
-from aura.domain.names import fresh_id
+from aura.domain.names import OWN_ORIGIN
 from aura.domain.proposals import (
     ActionProposal,
     ClaimProposal,
@@ -23,12 +18,10 @@ from aura.domain.proposals import (
     ContradictionProposal,
     ItemProposal,
     Proposal,
-    WakeProposal,
 )
 from aura.store.knowledge import Knowledge
-from aura.store.queries import mind
 
-P = TypeVar("P", bound=ClaimProposal | ItemProposal | ActionProposal)
+P = TypeVar("P", bound=ClaimProposal | ItemProposal | CloseProposal | ActionProposal)
 
 
 class Checks:
@@ -44,24 +37,31 @@ class Checks:
         self._claims: dict[str, ClaimAsserted] = {}
         self._made: set[Any] = set()
 
-    async def event_for(self, index: int, proposal: Proposal) -> Event:
+    async def events_for(self, index: int, proposal: Proposal) -> list[Event]:
+        """The first is the thing proposed."""
+        if isinstance(proposal, ContradictionProposal):
+            return [await review.reported(self._known, proposal, self._by)]
+        proposal, sources = await self._grounded(proposal)
+        author = items.Author(self._by, self._tick, tuple(dict.fromkeys((*self._read, *sources))))
         match proposal:
             case ClaimProposal():
-                proposal, sources = await self._grounded(proposal)
                 claim = await claim_from(self._known, self._charter, proposal, self._tick, sources)
                 self._claims[f"#{index}"] = claim
-                return claim
-            case ItemProposal():
-                proposal, sources = await self._grounded(proposal)
-                return await self._item(proposal.kind, proposal.text, None, proposal.premises, sources)
-            case WakeProposal():
-                return await self._item("wake", proposal.text, self._wake_time(proposal.at), [], ())
-            case CloseProposal():
-                return await self._closing(proposal)
+                return [claim]
             case ActionProposal():
-                return await self._action((await self._grounded(proposal))[0])
-            case ContradictionProposal():
-                return await review.reported(self._known, proposal, self._by)
+                return [await self._action(proposal)]
+            case CloseProposal():
+                inferred = [
+                    claim.id
+                    for claim in self._claims.values()
+                    if claim.origin == self._known.namer.origin(OWN_ORIGIN)
+                ]
+                closed = await items.closed(self._known, proposal.item, proposal, author, inferred)
+                self._once("closing", closed.id)
+                return [closed]
+        events = await items.opened(self._known, self._charter, proposal, author)
+        self._once(proposal.kind, proposal.model_dump_json())
+        return events
 
     async def _grounded(self, proposal: P) -> tuple[P, tuple[str, ...]]:
         own = [self._claims[each] for each in proposal.premises if each in self._claims]
@@ -81,56 +81,20 @@ class Checks:
             raise Conflict(f"this tick has already proposed the same {what}")
         self._made.add(identity)
 
-    def _wake_time(self, at: str) -> datetime:
-        with at_field("at"):
-            asked, _ = parse_moment(at, self._charter.zone)
-        return max(asked, self._known.valid_at + timedelta(seconds=self._charter.settings.min_wake_seconds))
-
-    async def _item(
-        self, kind: Any, text: str, due: datetime | None, premises: Sequence[str], sources: Sequence[str]
-    ) -> ItemOpened:
-        self._once(kind, kind, text, due)
-        twin = await self._known.db.value(
-            """SELECT id FROM items WHERE cortex = %s AND closed IS NULL AND kind = %s AND text = %s
-               AND due IS NOT DISTINCT FROM %s""",
-            [self._known.cortex, kind, text, due],
-        )
-        if twin:
-            raise Conflict(f"the same {kind} is already open")
-        return ItemOpened(
-            id=fresh_id("itm"),
-            kind=kind,
-            by=self._by,
-            tick=self._tick,
-            due=due,
-            premises=tuple(premises),
-            content=ItemContent(text=text),
-            sources=tuple(dict.fromkeys((*self._read, *sources))),
-        )
-
-    async def _closing(self, proposal: CloseProposal) -> ItemClosed:
-        item = (await mind.items_by_id(self._known, [proposal.item])).get(proposal.item)
-        if item is None or item.state != "open":
-            raise Invalid(f"item: {proposal.item[:80]!r} is not an open item of working state")
-        self._once("closing", item.id)
-        return ItemClosed(
-            id=item.id,
-            by=self._by,
-            tick=self._tick,
-            content=Reason(reason=proposal.reason),
-            sources=self._read,
-        )
-
     async def _action(self, proposal: ActionProposal) -> Event:
         event = actions.proposed(proposal, self._by, self._view.position, self._charter, self._known.namer)
         self._once("action", event.digest)
         # An outcome wakes the model, which must not answer it by doing the same thing again.
         twin = await self._known.db.value(
-            """SELECT state FROM actions a WHERE digest = %s AND (
-                   state IN ('proposed', 'awaiting_approval', 'authorized', 'started', 'unknown')
-                   OR state = 'succeeded' AND EXISTS (SELECT FROM signals
-                   WHERE id = ANY(%s) AND action = a.id))""",
-            [event.digest, list(self._read)],
+            """SELECT state FROM (
+                   SELECT id, coalesce((
+                       SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id
+                       AND position <= %(position)s ORDER BY position DESC LIMIT 1), 'proposed') AS state
+                   FROM actions a WHERE digest = %(digest)s AND position <= %(position)s) twin
+               WHERE state IN ('proposed', 'awaiting_approval', 'approved', 'authorized', 'started',
+               'unknown')
+                  OR EXISTS (SELECT FROM signals WHERE id = ANY(%(read)s) AND action = twin.id)""",
+            self._known.bind(digest=event.digest, read=list(self._read)),
         )
         if twin:
             raise Conflict(f"the same action is already {twin}")

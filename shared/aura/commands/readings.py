@@ -8,22 +8,25 @@ from aura.domain.charter import Charter
 from aura.domain.errors import Conflict, Invalid
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import Source, asserted
-from aura.domain.names import RESERVED_ORIGINS
-from aura.domain.periods import FOREVER
+from aura.domain.names import OWN_ORIGIN
+from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ClaimProposal
 from aura.domain.support import unsupported
+from aura.domain.text import normal
 from aura.domain.values import Value, parse_value
 from aura.store.knowledge import Knowledge
+from aura.store.queries.claims import claims_by_id
 from aura.store.queries.signals import signal_id
 from aura.store.reality import Matter, mode_group
 
-OWN_ORIGIN = f"{RESERVED_ORIGINS}cortex"
+SHORTEST_COPIED_QUOTE = 25
 
 # The same words read again: in the same signal, or in a copy of the file.
 _CORRECTED = """
 SELECT c.id FROM (
     SELECT loser FROM decisions WHERE slot = ANY(%(slots)s::bigint[]) AND made_by <> 'model'
-    UNION SELECT id FROM claims WHERE slot = ANY(%(slots)s::bigint[]) AND retracted IS NOT NULL
+    AND position <= %(position)s
+    UNION SELECT id FROM claims WHERE slot = ANY(%(slots)s::bigint[]) AND retracted <= %(position)s
 ) lost(id) JOIN claims c USING (id) JOIN signals s ON s.id = c.signal
 WHERE c.valid_from < %(end)s AND c.valid_to > %(start)s AND (
     s.id = %(signal)s AND c.span_start < %(span_end)s AND c.span_end > %(span_start)s
@@ -73,11 +76,14 @@ def _inferred(known: Knowledge, charter: Charter, proposal: ClaimProposal) -> Cl
 async def _quoted(known: Knowledge, charter: Charter, proposal: ClaimProposal, name: str) -> ClaimAsserted:
     signal = await signal_id(known, name)
     rows = await known.db.rows(
-        "SELECT origin, occurred_at, received_at, text FROM signals WHERE id = %s AND text <> ''", [signal]
+        "SELECT origin, occurred_at, received_at, text, echo FROM signals WHERE id = %s AND text <> ''",
+        [signal],
     )
     if not rows:
         raise Invalid(f"signal: cortex {known.cortex} holds no signal {name[:200]!r} with a text to quote")
-    ((origin, occurred_at, received_at, text),) = rows
+    ((origin, occurred_at, received_at, text, echo),) = rows
+    if echo:
+        raise Invalid("signal: is the cortex's own output, which is never evidence")
     quote = proposal.quote or text
     start = text.find(quote, proposal.start or 0)
     if start < 0:
@@ -87,7 +93,29 @@ async def _quoted(known: Knowledge, charter: Charter, proposal: ClaimProposal, n
     assert claim.content
     if cause := _unsupported(parse_value(claim.content.value, claim.content.type), quote, occurred_at, known):
         raise Invalid(f"value: {cause}")
+    await _refuse_a_copy(known, claim, quote)
     return claim
+
+
+async def _matter_of(known: Knowledge, claim: ClaimAsserted) -> Matter:
+    return Matter(tuple(await known.would_join(claim.subject)), claim.predicate, mode_group(claim.mode))
+
+
+async def _refuse_a_copy(known: Knowledge, claim: ClaimAsserted, quote: str) -> None:
+    """Whoever repeats another origin's very words, as a recalled quote does, is no second source."""
+    matter = await _matter_of(known, claim)
+    words = (await known.ledger(matter, Period.at(claim.valid_from))).history.at(claim.valid_from).words
+    same = [
+        w.id
+        for w in words
+        if w.origin != claim.origin and w.value in claim.readings.values() and w.negated == claim.negated
+    ]
+    for earlier in (await claims_by_id(known, same[:20])).values():
+        for evidence in earlier.evidence:
+            if len(evidence.quote) >= SHORTEST_COPIED_QUOTE and normal(evidence.quote).rstrip(".") in normal(
+                quote
+            ):
+                raise Conflict(f"quote: repeats the words of claim {earlier.id}, so it is no new evidence")
 
 
 def _unsupported(value: Value, quote: str, said: datetime, known: Knowledge) -> str | None:
@@ -110,10 +138,11 @@ async def _respect_corrections(known: Knowledge, claim: ClaimAsserted) -> None:
         raise Conflict("supersedes: a person decided for that claim, and only a person may decide against it")
     if claim.span is None:
         return
-    matter = Matter(tuple(await known.would_join(claim.subject)), claim.predicate, mode_group(claim.mode))
+    matter = await _matter_of(known, claim)
     corrected = await known.db.value(
         _CORRECTED,
         {
+            "position": known.position,
             "slots": matter.slots,
             "start": claim.valid_from,
             "end": claim.valid_to or FOREVER,

@@ -5,7 +5,7 @@ import dataclasses
 import hmac
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aura.commands.proposals import Checks
 from aura.core import Core
@@ -14,11 +14,20 @@ from aura.domain.answers import Refused, TickResult, Written
 from aura.domain.errors import AuraError, Invalid, Unavailable
 from aura.domain.events import Event
 from aura.domain.events.base import MIND
-from aura.domain.events.mind import Refusal, SignalRetried, TickCommitted, TickContent, Usage, ViewRecord
+from aura.domain.events.mind import (
+    ReflectionDue,
+    Refusal,
+    SignalRetried,
+    TickCommitted,
+    TickContent,
+    Usage,
+    ViewRecord,
+)
 from aura.domain.names import Namer, fresh_id
 from aura.domain.proposals import read_proposal
 from aura.domain.text import canonical
 from aura.recall import view as views
+from aura.recall.building import build
 from aura.store.knowledge import Knowledge
 from aura.store.queries import mind, signals
 
@@ -32,45 +41,59 @@ class Declined(NamedTuple):
 
 class Thought(NamedTuple):
     model: str
+    prompt: Literal["full", "small", "agent"]
     by: str
     reply: str
     proposals: Sequence[object]
     usage: Usage
 
 
-async def commit(core: Core, cortex: str, view: views.View, thought: Thought) -> TickResult:
-    known, tick_id = await core.latest(cortex), fresh_id("tck")
-    previous = await mind.last_tick(known.as_of(view.record.position))
-    checks = Checks(known, await core.charter(cortex), view.record, tick_id, thought.by)
-    events: dict[str, Event] = {}
+class Checked(NamedTuple):
+    accepted: list[str]
+    events: list[Event]
+    refusals: list[Refusal]
+
+
+async def checked(checks: Checks, proposals: Sequence[object]) -> Checked:
+    events: dict[tuple[str, str], Event] = {}
     accepted, refusals = [], []
-    for index, proposal in enumerate(thought.proposals):
+    for index, proposal in enumerate(proposals):
         if isinstance(proposal, Declined):
             refusals.append(Refusal(index=index, reason=proposal.reason, proposal=proposal.said))
             continue
         try:
-            event = await checks.event_for(index, read_proposal(proposal))
+            made = await checks.events_for(index, read_proposal(proposal))
         except Unavailable:
             raise
         except AuraError as refusal:
             refusals.append(Refusal(index=index, reason=refusal.detail, proposal=proposal))
             continue
-        accepted.append(event.audit()["id"])
-        events.setdefault(accepted[-1], event)
+        accepted.append(made[0].audit()["id"])
+        for event in made:
+            events.setdefault((event.name, event.audit()["id"]), event)
+    return Checked(accepted, list(events.values()), refusals)
+
+
+async def commit(core: Core, cortex: str, view: views.View, thought: Thought) -> TickResult:
+    known, tick_id = await core.latest(cortex), fresh_id("tck")
+    previous = await mind.last_tick(known.as_of(view.record.position))
+    checks = Checks(known, await core.charter(cortex), view.record, tick_id, thought.by)
+    accepted, events, refusals = await checked(checks, thought.proposals)
     tick = TickCommitted(
         id=tick_id,
         model=thought.model,
+        prompt=thought.prompt,
         view=view.record,
         usage=thought.usage,
         accepted=tuple(accepted),
         refused=len(refusals),
         content=TickContent(reply=thought.reply, refusals=tuple(refusals)),
-        sources=await _sources(known, view, thought, list(events.values())),
+        sources=await _sources(known, view, thought, events),
     )
     position = await core.minds.change(
         cortex,
         MIND,
-        lambda machine: machine.commit(tick, list(events.values()), previous.id if previous else None),
+        lambda machine: machine.commit(tick, events, previous.id if previous else None),
     )
     rejected = [Refused(index=each.index, reason=each.reason) for each in refusals]
     return TickResult(id=tick_id, position=position, accepted=accepted, rejected=rejected)
@@ -91,7 +114,7 @@ async def _sources(
 
 
 async def view_for_agent(known: Knowledge, budget: int) -> answers.View:
-    view = await views.build(known, budget, short_ids=False)
+    view = await build(known, budget, short_ids=False)
     packed = zlib.compress(view.record.model_dump_json().encode())
     token = base64.urlsafe_b64encode(_seal(known.namer, packed) + packed).decode()
     return answers.View(view=token, position=known.position, tokens=view.tokens, text=view.text)
@@ -117,7 +140,9 @@ async def commit_for_agent(
         raise Invalid("view: is not one that GET /view gave for this cortex")
     record = ViewRecord.model_validate_json(zlib.decompress(raw[16:]))
     view = dataclasses.replace(await rendered_again(known, record), record=record)
-    return await commit(core, cortex, view, Thought(model, by, canonical(proposals), proposals, Usage()))
+    return await commit(
+        core, cortex, view, Thought(model, "agent", by, canonical(proposals), proposals, Usage())
+    )
 
 
 async def retry(core: Core, cortex: str, name: str, by: str) -> Written:
@@ -128,3 +153,15 @@ async def retry(core: Core, cortex: str, name: str, by: str) -> Written:
     return Written(
         id=name, position=await core.minds.change(cortex, MIND, lambda machine: machine.note(retried))
     )
+
+
+async def inspected(known: Knowledge, tick: answers.Tick) -> answers.InspectedTick:
+    record = ViewRecord.model_validate(tick.view)
+    view = await rendered_again(known, record)
+    return answers.InspectedTick(**dict(tick), text=view.text, intact=view.record.hash == record.hash)
+
+
+async def reflect(core: Core, cortex: str, by: str, seen: int | None = None) -> Written:
+    await core.charter(cortex)
+    due = ReflectionDue(by=by)
+    return Written(position=await core.minds.change(cortex, MIND, lambda machine: machine.note(due), seen))

@@ -100,6 +100,7 @@ class Claim(Answer):
 class Side(Answer):
     value: Any
     claims: list[Claim]
+    sources: int  # independent origins
     entity: str | None = None
 
 
@@ -235,13 +236,61 @@ class Item(Answer):
     id: str
     kind: str
     text: str | None
-    state: Literal["open", "closed"]
+    state: Literal["proposed", "open", "closed"]
+    parent: str | None
     due: datetime | None
+    overdue: bool
+    probability: float | None
+    details: dict[str, Any] | None
     premises: list[str]
+    replaces: list[str]
+    outcome: str | None
     by: str
     tick: str | None
     position: int
     flags: list[str] = []
+    steps: list[Remark] = []
+
+
+class Cursor(Answer):
+    """How much of something that waits has been put before the model."""
+
+    id: str
+    delivered: int
+    length: int
+
+
+class WorkingState(Answer):
+    position: int
+    settings: dict[str, Any]
+    last_tick: str | None
+    items: list[Item]
+    cursors: list[Cursor]
+    truncated: bool
+
+
+class StateChange(Answer):
+    since: int
+    position: int
+    settings: dict[str, tuple[Any, Any]]
+    opened: list[Item]
+    accepted: list[Item]
+    closed: list[Item]
+    delivered: list[Cursor]
+    truncated: bool
+
+
+class CalibrationBin(Answer):
+    count: int
+    predicted: float
+    observed: float
+
+
+class Calibration(Answer):
+    model: str
+    resolved: int
+    brier: float
+    bins: list[CalibrationBin]
 
 
 class Tick(Answer):
@@ -249,11 +298,38 @@ class Tick(Answer):
     position: int
     recorded_at: datetime
     model: str
+    prompt: str
     view: dict[str, Any]
     usage: dict[str, Any]
     accepted: list[str]
     refusals: list[dict[str, Any]] | None
     reply: str | None
+
+
+class InspectedTick(Tick):
+    text: str  # the view, rendered again
+    intact: bool  # whether that matches the hash recorded at the time
+
+
+class Experience(InspectedTick):
+    signals: list[str]
+    outcomes: list[Node]
+    messages: list[dict[str, str]] | None
+
+
+class Quote(Evidence):
+    origin: str
+    claim: str | None
+
+
+class Reply(Answer):
+    status: Literal["answered", "disputed", "no_evidence", "unanswered"]
+    answer: str
+    quotes: list[Quote] = []
+    contradictions: list[Contradiction] = []
+    unread: int
+    valid_at: datetime
+    position: int
 
 
 class View(Answer):
@@ -309,7 +385,9 @@ class CortexStatus(Answer):
     parked: int
     ticks: int
     tokens: int
-    trouble: str | None
+    ticks_today: int
+    tokens_today: int
+    paused: str | None
 
 
 class Status(Answer):

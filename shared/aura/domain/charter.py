@@ -42,6 +42,10 @@ class SettingsChange(Input):
     identity: Annotated[Text, Field(max_length=4000)] | None = None
     timezone: Annotated[Name, AfterValidator(_known_zone)] | None = None
     min_wake_seconds: float | None = Field(default=None, ge=0, le=_YEAR_SECONDS)
+    daily_ticks: int | None = Field(default=None, ge=0, le=10**9)
+    daily_tokens: int | None = Field(default=None, ge=0, le=10**15)
+    daily_reflections: int | None = Field(default=None, ge=0, le=1000)
+    reflect_after_seconds: float | None = Field(default=None, ge=0, le=_YEAR_SECONDS)
 
 
 class PredicateDeclaration(Input):

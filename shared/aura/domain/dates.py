@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -88,6 +88,19 @@ def parse_moment(raw: str, zone: ZoneInfo) -> tuple[datetime, Literal["instant",
     day = parse_day(raw)
     midnight = datetime(day.first.year, day.first.month, day.first.day, 0, 0, 0, 0, zone)
     return _in_utc(midnight, raw), day.precision
+
+
+def parse_deadline(raw: str, zone: ZoneInfo) -> datetime:
+    """As a moment, but "by 20 March" lasts to the end of that day,
+    and "by March" to the end of that month.
+    """
+    moment, precision = parse_moment(raw, zone)
+    if precision == "instant":
+        return moment
+    first = parse_day(raw).first
+    beyond = first + timedelta(days={"day": 1, "month": 31, "year": 366}[precision])
+    following = beyond if precision == "day" else beyond.replace(day=1)
+    return datetime.combine(following, time(), zone).astimezone(UTC) - timedelta(seconds=1)
 
 
 def _read(raw: str) -> Day:

@@ -68,6 +68,8 @@ def recorded(
         with at_field(f"claims[{index}]"):
             span = span_of(claim.quote, signal.text or "")
             claims.append(asserted(claim, claim_id, source, span, charter, namer))
+    if signal.is_echo:
+        claims = [claim.model_copy(update={"mode": "echo", "supersedes": ()}) for claim in claims]
     received = SignalReceived(
         id=signal_id,
         digest=digest,
@@ -75,7 +77,8 @@ def recorded(
         received_at=received_at,
         occurred_at=occurred_at,
         length=len(signal.text or ""),
-        interpret=not claims if signal.interpret is None else signal.interpret,
+        interpret=not (claims or signal.is_echo) if signal.interpret is None else signal.interpret,
+        echo=signal.is_echo,
         thread=signal.thread and namer.id("thr", signal.thread),
         sources=(signal_id,),
         content=SignalContent(

@@ -10,6 +10,7 @@ from aura.domain.text import normal
 INSTALLATION = "_installation"  # holds keys and tokens; no user's cortex can have this name
 DEFAULT_CORTEX = "default"
 RESERVED_ORIGINS = "aura:"
+OWN_ORIGIN = "aura:cortex"  # of the claims that it infers
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 

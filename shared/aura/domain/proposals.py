@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from aura.domain.errors import Invalid
 from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, validated
-from aura.domain.signals import Claim, ClaimIds
+from aura.domain.signals import Claim, ClaimIds, Subject
 
 MAX_PROPOSALS = 200
 
@@ -17,22 +17,75 @@ class ClaimProposal(Claim):
     start: int | None = Field(default=None, ge=0)  # where to look for the quote, if it occurs twice
 
 
-class ItemProposal(Input):
-    kind: Literal["goal", "hypothesis", "question", "resume"]
+class Watched(Input):
+    subject: Subject
+    predicate: Name
+
+
+class ItemBase(Input):
     text: Note
+    premises: ClaimIds = []
+    parent: Identifier | None = None
+    due: Moment | None = None
+
+
+class PlainItem(ItemBase):
+    kind: Literal["goal", "hypothesis", "question", "resume", "workspace", "thread", "rule", "recheck"]
+
+
+class IntentionProposal(ItemBase):
+    kind: Literal["intention"]
+    when: Watched | None = None
+
+
+class ObligationProposal(ItemBase):
+    kind: Literal["obligation"]
+    debtor: Name
+    creditor: Name
+    due: Moment
+
+
+class PredictionProposal(ItemBase):
+    kind: Literal["prediction"]
+    probability: float = Field(ge=0, le=1)
+    due: Moment
+
+
+class NoteProposal(ItemBase):
+    kind: Literal["note"]
+    replaces: Annotated[list[Identifier], Field(max_length=200)] = []
+
+
+class MergeProposal(ItemBase):
+    kind: Literal["merge"]
+    entities: list[Name] = Field(min_length=2, max_length=10)
+
+
+class WakeProposal(ItemBase):
+    kind: Literal["wake"]
+    at: Moment
+
+
+ItemProposal = (
+    PlainItem
+    | IntentionProposal
+    | ObligationProposal
+    | PredictionProposal
+    | NoteProposal
+    | MergeProposal
+    | WakeProposal
+)
+
+
+class Closing(Input):
+    reason: Note
+    outcome: Name | None = None
     premises: ClaimIds = []
 
 
-class WakeProposal(Input):
-    kind: Literal["wake"]
-    at: Moment
-    text: Note
-
-
-class CloseProposal(Input):
+class CloseProposal(Closing):
     kind: Literal["close"]
     item: Identifier
-    reason: Note
 
 
 class ActionRequest(Input):
@@ -55,9 +108,7 @@ class ContradictionProposal(ContradictionReport):
     kind: Literal["contradiction"]
 
 
-Proposal = (
-    ClaimProposal | ItemProposal | WakeProposal | CloseProposal | ActionProposal | ContradictionProposal
-)
+Proposal = ClaimProposal | ItemProposal | CloseProposal | ActionProposal | ContradictionProposal
 
 _KINDS: dict[str, TypeAdapter[Any]] = {
     kind: TypeAdapter(shape)

@@ -47,9 +47,15 @@ class Signal(Input):
     thread: Name | None = None
     speaker: Name | None = None
     interpret: bool | None = None
+    echo: bool | None = None
     text: Text | None = None
     claims: list[Claim] = Field(default=[], max_length=MAX_CLAIMS_IN_SIGNAL)
     metadata: JsonObject = {}
+
+    @property
+    def is_echo(self) -> bool:
+        """In a transcript, the assistant's turns are what the cortex itself recalled."""
+        return (self.speaker or "").lower() in ("assistant", "ассистент") if self.echo is None else self.echo
 
     @field_validator("text")
     @classmethod

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from aura.domain.errors import Unavailable
 from aura.domain.machine import Machine
-from aura.log.broker import Broker, Overtaken
+from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.envelope import NoCommit
 from aura.log.layout import LOG, MARKS, subject_of
 from aura.log.reader import Reader
@@ -20,11 +20,10 @@ CACHED_MACHINES = 4096
 SNAPSHOT_EVERY_EVENTS = 200
 
 M = TypeVar("M", bound=Machine)
-T = TypeVar("T")
 
 
-class _Loaded(NamedTuple):
-    machine: Machine
+class _Loaded(NamedTuple, Generic[M]):
+    machine: M
     guard: Guard
     snapshot_version: int = 0
 
@@ -40,13 +39,29 @@ class Repository(Generic[M]):
         self._reader = reader
         self._writer = writer
         self._snapshot = snapshot
-        self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+        self._cache: OrderedDict[str, _Loaded[M]] = OrderedDict()
 
     async def load(self, cortex: str, topic: str) -> M:
         """The machine as of the log's head. It is shared, so only `change` may record on it."""
-        machine = (await self._load(cortex, topic)).machine
-        assert isinstance(machine, self._kind)
+        return (await self._load(cortex, topic)).machine
+
+    async def as_of(self, cortex: str, topic: str, position: int) -> M:
+        machine, follows = self._kind(), 0
+        async for stored in self._broker.scan(LOG, subject_of(cortex, topic)):
+            if stored.position > position:
+                break
+            machine, follows = await self._after(machine, follows, stored)
         return machine
+
+    async def _after(self, machine: M, follows: int, stored: Stored) -> tuple[M, int]:
+        with suppress(NoCommit):
+            commit = await self._reader.open(stored)
+            if commit.continues(follows):
+                machine, follows = self._copy(machine), stored.position
+                for entry in commit.entries:
+                    machine.record(entry.event)
+                machine.decided()
+        return machine, follows
 
     async def change(
         self, cortex: str, topic: str, command: Callable[[M], object], seen: int | None = None
@@ -69,26 +84,19 @@ class Repository(Generic[M]):
                 return await self._writer.append(cortex, topic, events, loaded.guard)
         raise Unavailable(f"too many writers are changing {topic} of {cortex} at once; try again")
 
-    def _copy(self, machine: Machine) -> M:
+    def _copy(self, machine: M) -> M:
         # Machines replace their fields and never change one in place, so a shallow copy is a new machine.
         twin = copy.copy(machine)
         twin._pending_events = []
-        assert isinstance(twin, self._kind)
         return twin
 
-    async def _load(self, cortex: str, topic: str) -> _Loaded:
+    async def _load(self, cortex: str, topic: str) -> _Loaded[M]:
         subject = subject_of(cortex, topic)
         known = self._cache.get(subject) or await self._restore(cortex, topic)
         machine, (follows, tail), snapshot_version = known
         async for stored in self._broker.scan(LOG, subject, tail):
             tail = stored.position
-            with suppress(NoCommit):
-                commit = await self._reader.open(stored)
-                if commit.continues(follows):
-                    machine, follows = self._copy(machine), stored.position
-                    for entry in commit.entries:
-                        machine.record(entry.event)
-                    machine.decided()
+            machine, follows = await self._after(machine, follows, stored)
         if self._snapshot and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
             state = {field: getattr(machine, field) for field in self._snapshot}
             body = json.dumps({"guard": [follows, tail], "state": state}).encode()
@@ -100,7 +108,7 @@ class Repository(Generic[M]):
             self._cache.popitem(last=False)
         return loaded
 
-    async def _restore(self, cortex: str, topic: str) -> _Loaded:
+    async def _restore(self, cortex: str, topic: str) -> _Loaded[M]:
         machine = self._kind()
         stored = self._snapshot and await self._broker.last(MARKS, f"aura.marks.snapshot.{cortex}.{topic}")
         if stored:

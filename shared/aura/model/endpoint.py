@@ -4,15 +4,15 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import openai
 
 from aura.domain.events.mind import Usage
 from aura.domain.text import canonical, clean, shortened
+from aura.model.calls import BadReply, Completion, Message, Outage
 from aura.settings import Settings
 
-Message = dict[str, str]
 Format = Literal["schema", "json", "plain"]
 
 _FORMATS: tuple[Format, ...] = ("schema", "json", "plain")
@@ -28,27 +28,9 @@ _ADVICE = {
 _REFUSED_PAUSE_SECONDS = 60
 
 
-class Outage(Exception):
-    """The endpoint is at fault. Nothing is parked for it."""
-
-    def __init__(self, cause: str, pause_seconds: float = 0) -> None:
-        super().__init__(cause)
-        self.pause_seconds = pause_seconds
-
-
-class BadReply(Exception):
-    """The endpoint works, and made nothing usable of this view."""
-
-
-class Completion(NamedTuple):
-    text: str
-    cut_off: bool
-    usage: Usage
-
-
 class Endpoint:
-    def __init__(self, settings: Settings, model: str | None = None) -> None:
-        self.model = model or settings.model
+    def __init__(self, settings: Settings) -> None:
+        self.model = settings.model
         self._key = settings.model_key
         self._reply_tokens = settings.reply_tokens
         # The client refuses an empty key, and by default retries out of sight.

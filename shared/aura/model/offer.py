@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aura.domain.charter import Charter
+from aura.domain.items import OUTCOMES
 from aura.model.extraction import Extraction
 from aura.model.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
+from aura.recall.more import MOST_REQUESTS
 from aura.recall.view import View
 
-NOTE_KINDS = ("goal", "hypothesis", "question", "resume", "wake")
+PLAIN_KINDS = ("goal", "hypothesis", "question", "resume", "rule", "workspace", "thread", "recheck")
+_MAYBE = any_of([TEXT, NULL])
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Offer:
     view: View
     charter: Charter
     small: bool  # a small model is offered fewer kinds of proposal, since it would misuse the rest
+    may_ask: bool = False
 
     @cached_property
     def extraction(self) -> Extraction:
@@ -24,13 +28,17 @@ class Offer:
     def schema(self) -> Schema:
         claims, items = self.view.labelled("c"), self.view.labelled("i")
         premises = list_of(choice([*claims, *self.view.sentences] or ["none"]), 5)
-        parts = {"claims": self.extraction.schema()}
-        if not self.small:
-            parts["notes"] = list_of(
-                record(kind=choice(NOTE_KINDS), text=TEXT, at=any_of([TEXT, NULL]), premises=premises), 10
+        parts = {}
+        if self.may_ask and not self.small:
+            parts["more"] = list_of(
+                record(kind=choice(["search", "signal", "timeline"]), about=TEXT), MOST_REQUESTS
             )
+        parts["claims"] = self.extraction.schema()
+        if not self.small:
+            parts["notes"] = list_of(any_of(self._note_shapes(premises)), 10)
             if items:
-                parts["close"] = list_of(record(item=choice(items), reason=TEXT), len(items))
+                closing = record(item=choice(items), outcome=choice(OUTCOMES), reason=TEXT, premises=premises)
+                parts["close"] = list_of(closing, len(items))
             if len(claims) > 1:
                 parts["contradictions"] = list_of(record(claims=list_of(choice(claims), 5), reason=TEXT), 5)
         if operations := self.view.shown("operation"):
@@ -42,6 +50,23 @@ class Offer:
             ]
             parts["actions"] = list_of(any_of(shapes), 1 if self.small else 5)
         return record(**parts)
+
+    def _note_shapes(self, premises: Schema) -> list[Schema]:
+        def shape(*kinds: str, **fields: Schema) -> Schema:
+            return record(kind=choice(kinds), text=TEXT, **fields, premises=premises)
+
+        items, messages, entities = (self.view.labelled(each) for each in "ime")
+        shapes = [
+            shape(*PLAIN_KINDS, due=_MAYBE, parent=choice(items, NULL)),
+            shape("intention", due=_MAYBE, when=any_of([record(subject=TEXT, predicate=TEXT), NULL])),
+            shape("obligation", debtor=TEXT, creditor=TEXT, due=TEXT),
+            shape("prediction", probability={"type": "number"}, due=TEXT),
+            shape("wake", at=TEXT),
+            shape(
+                "note", replaces=list_of(choice([*messages, *items] or ["none"]), len(messages) + len(items))
+            ),
+        ]
+        return [*shapes, shape("merge", entities=list_of(choice(entities), 3))] if entities else shapes
 
     def _arguments(self, operation: str) -> Schema:
         """Strict mode takes only closed objects with every field required; others go as JSON in a string."""

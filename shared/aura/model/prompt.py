@@ -4,7 +4,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from aura.model.endpoint import Message
+from aura.model.calls import Message
 from aura.model.offer import Offer
 
 

@@ -6,13 +6,17 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from aura.commands.ticks import Declined
+from aura.domain.dates import Day
 from aura.domain.errors import Invalid
 from aura.domain.inputs import Json, read_json, validated
 from aura.domain.proposals import MAX_PROPOSALS
-from aura.model.endpoint import BadReply, Completion
+from aura.domain.spans import find_dates
+from aura.model.calls import BadReply, Completion
 from aura.model.offer import Offer
-from aura.model.schemas import Said
+from aura.model.schemas import Said, words_of
 from aura.model.unwrapping import unwrapped
+from aura.recall.blocks import Passage
+from aura.recall.more import MOST_REQUESTS, Request
 
 _JSON = TypeAdapter[Any](Json)
 
@@ -71,17 +75,39 @@ class Reading:
                 ids.append(self._view.meant(label, field))
         return ids
 
+    def requests(self) -> list[Request]:
+        asked = (
+            [each for each in self.entries("more") if isinstance(each, dict)] if self._offer.may_ask else []
+        )
+        about = [(str(each.get("kind")), words_of(each.get("about"))) for each in asked[:MOST_REQUESTS]]
+        return [Request(kind, self._view.labels.get(words, words)) for kind, words in about]
+
     def _note(self, said: Said) -> Said:
-        note = {"kind": said.get("kind"), "text": said.get("text")}
-        if note["kind"] == "wake":
-            return note | {"at": said.get("at")}
-        return note | {"premises": self._ids(said, "premises")}
+        note = {field: value for field, value in said.items() if value is not None}
+        note |= {
+            field: self._ids(said, field) for field in ("premises", "replaces", "entities") if field in note
+        }
+        if "parent" in note:
+            note["parent"] = self._view.meant(note["parent"], "parent")
+        # A deadline may be given in the signal's own words, such as "on Friday".
+        days = {words: day.text for passage in self._view.passages for words, day in self._days(passage)}
+        return note | {
+            field: days.get(str(note[field]), note[field]) for field in ("due", "at") if field in note
+        }
+
+    def _days(self, passage: Passage) -> list[tuple[str, Day]]:
+        return [
+            (span.text, day)
+            for span, day in find_dates(passage.text, passage.occurred_at, self._offer.charter.zone)
+        ]
 
     def _close(self, said: Said) -> Said:
         return {
             "kind": "close",
             "item": self._view.meant(said.get("item"), "item"),
+            "outcome": said.get("outcome"),
             "reason": said.get("reason"),
+            "premises": self._ids(said, "premises"),
         }
 
     def _contradiction(self, said: Said) -> Said:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from aura.domain.inputs import Json, validated
 from aura.domain.text import shortened
-from aura.model.endpoint import BadReply, Completion
+from aura.model.calls import BadReply, Completion
 from aura.model.schemas import Said
 
 _REASONING = re.compile(r"\A.*</think(?:ing)?>", re.S)

@@ -18,7 +18,7 @@ _PASSAGES = f"""
 SELECT 'passage' AS kind, p.signal || ':' || p.start AS id, s.name AS signal, p.text, ts_rank(words,
 query, 1) AS score
 FROM passages p JOIN signals s ON s.id = p.signal, (SELECT {_ANY_WORD}) asked(query)
-WHERE words @@ query AND p.cortex = %(cortex)s AND p.position <= %(position)s AND (
+WHERE NOT s.echo AND words @@ query AND p.cortex = %(cortex)s AND p.position <= %(position)s AND (
     least(s.occurred_at, s.received_at) <= %(moment)s OR EXISTS (
         SELECT FROM claims WHERE signal = s.id AND position <= %(position)s
         AND valid_from <= %(moment)s AND valid_to > %(moment)s))
@@ -26,7 +26,7 @@ ORDER BY score DESC, p.position DESC, id LIMIT %(k)s
 """
 _CLAIMS = f"""
 SELECT id, ts_rank(words, query, 1) AS score FROM claims, (SELECT {_ANY_WORD}) asked(query)
-WHERE words @@ query AND cortex = %(cortex)s AND position <= %(position)s
+WHERE mode <> 'echo' AND words @@ query AND cortex = %(cortex)s AND position <= %(position)s
 AND coalesce(retracted > %(position)s, true)
   AND valid_from <= %(moment)s AND valid_to > %(moment)s
 ORDER BY score DESC, stated_at DESC, id LIMIT %(k)s

@@ -53,6 +53,7 @@ CREATE INDEX ON remarks USING gin (sources);
 -- The charter.
 
 CREATE TABLE cortexes (cortex text, position bigint, settings jsonb NOT NULL, PRIMARY KEY (cortex, position));
+CREATE INDEX ON cortexes (cortex) WHERE (settings ->> 'daily_reflections')::int > 0;
 
 CREATE TABLE predicates (
     id text,
@@ -80,6 +81,7 @@ CREATE TABLE signals (
     received_at timestamptz NOT NULL,
     occurred_at timestamptz NOT NULL,
     length int NOT NULL,
+    echo boolean NOT NULL,
     thread_id text,
     action text,
     name text,
@@ -237,7 +239,7 @@ CREATE INDEX ON disputes USING gin (claims);
 
 CREATE TABLE links (
     dependent text NOT NULL,
-    relation text NOT NULL,  -- rests_on, proposed_in, read or outcome_of
+    relation text NOT NULL,  -- rests_on, settled_by, replaces, proposed_in, read or outcome_of
     premise text NOT NULL,
     position bigint NOT NULL,
     slot bigint,  -- the premise's, where it is a claim
@@ -254,7 +256,7 @@ CREATE TABLE inbox (
     cortex text NOT NULL,
     position bigint NOT NULL,
     ordinal int NOT NULL DEFAULT 0,
-    kind text NOT NULL,  -- signal, wake, or a flag on a premise
+    kind text NOT NULL,  -- signal, wake, changed, reflect, or a flag on a premise
     about text NOT NULL,
     length int NOT NULL DEFAULT 0,
     cursor int NOT NULL DEFAULT 0,
@@ -271,6 +273,7 @@ CREATE TABLE ticks (
     cortex text NOT NULL,
     position bigint NOT NULL,
     model text NOT NULL,
+    prompt text NOT NULL,
     view jsonb NOT NULL,
     usage jsonb NOT NULL,
     accepted text[] NOT NULL,
@@ -296,15 +299,27 @@ CREATE TABLE items (
     kind text NOT NULL,
     by text NOT NULL,
     tick text,
+    parent text,
+    thread text,
     due timestamptz,
+    fires_at timestamptz,  -- until it has fired
+    watch jsonb,  -- likewise
+    probability float8,
     premises text[] NOT NULL,
+    replaces text[] NOT NULL,
+    entities text[] NOT NULL,
     text text,
+    details jsonb,
+    accepted bigint,
     closed bigint,
+    outcome text,
     sources text[] NOT NULL
 );
 CREATE INDEX ON items (cortex, position);
 CREATE INDEX ON items (cortex, closed);
-CREATE INDEX ON items (due) WHERE closed IS NULL AND kind = 'wake';
+CREATE INDEX ON items (thread) WHERE thread IS NOT NULL;
+CREATE INDEX ON items (fires_at) WHERE closed IS NULL;
+CREATE INDEX ON items (cortex) WHERE closed IS NULL AND watch IS NOT NULL;
 CREATE INDEX ON items USING gin (sources);
 
 -- Actions. Their steps are remarks.

@@ -1,17 +1,17 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
 from aura.commands import ticks
 from aura.domain import answers
-from aura.domain.answers import Page
-from aura.domain.events.mind import ItemKind
+from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.proposals import MAX_PROPOSALS
-from aura.recall.view import SMALLEST_BUDGET
+from aura.model import experience as experiences
+from aura.recall.building import SMALLEST_BUDGET
 from aura.store.queries import mind
-from aura_services.gateway.requests import CORTEX, Agent, Known, Part, Route
+from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["mind"])
 
@@ -43,12 +43,17 @@ async def list_ticks(known: Known, part: Part) -> Page[answers.Tick]:
 
 
 @router.get("/ticks/{id}")
-async def tick(known: Known, id: str) -> answers.Tick:
-    return await mind.tick(known, id)
+async def tick(known: Known, id: str) -> answers.InspectedTick:
+    """With its view, rendered again from the recorded ids."""
+    return await ticks.inspected(known, await mind.tick(known, id))
 
 
-@router.get("/items")
-async def items(
-    known: Known, part: Part, kind: ItemKind | None = None, state: Literal["open", "closed"] | None = None
-) -> Page[answers.Item]:
-    return await mind.items(known, kind, state, part)
+@router.get("/experience")
+async def experience(known: Known, part: Part) -> Page[answers.Experience]:
+    return await experiences.experience(known, part)
+
+
+@router.post("/reflect")
+async def reflect(caller: Operator) -> Written:
+    """Have a reflection tick now, whatever the cortex's settings."""
+    return await ticks.reflect(caller.core, caller.cortex, caller.name)

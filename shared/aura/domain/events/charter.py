@@ -9,6 +9,10 @@ class CortexSettings(Record):
     identity: str = ""
     timezone: str = "UTC"
     min_wake_seconds: float = 60
+    daily_ticks: int = 2000
+    daily_tokens: int = 5_000_000
+    daily_reflections: int = 0
+    reflect_after_seconds: float = 600
 
 
 class CortexConfigured(Event, name="cortex.configured"):

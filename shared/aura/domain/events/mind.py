@@ -5,8 +5,24 @@ from typing import Any, Literal
 from pydantic import AwareDatetime
 
 from aura.domain.events.base import MIND, Event, Reason, Record
+from aura.domain.events.reality import Mention
 
-ItemKind = Literal["goal", "hypothesis", "question", "resume", "wake"]
+ItemKind = Literal[
+    "rule",
+    "workspace",
+    "thread",
+    "goal",
+    "intention",
+    "obligation",
+    "prediction",
+    "hypothesis",
+    "question",
+    "resume",
+    "recheck",
+    "note",
+    "merge",
+    "wake",
+]
 
 
 class Delivery(Record):
@@ -47,6 +63,9 @@ class Usage(Record):
     completion_tokens: int = 0
     seconds: float = 0
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
 
 class TickAttempted(Event, name="tick.attempted"):
     """Written before the model is called, so that a signal which kills its worker is still counted."""
@@ -67,6 +86,7 @@ class TickCommitted(Event, name="tick.committed"):
     topics = (MIND,)
     id: str
     model: str
+    prompt: Literal["full", "small", "agent"]
     view: ViewRecord
     usage: Usage
     accepted: tuple[str, ...]
@@ -92,6 +112,12 @@ class SignalRetried(Event, name="signal.retried"):
 
 class ItemContent(Record):
     text: str
+    details: dict[str, Any] = {}  # an obligation's parties, or what an intention waits for
+
+
+class Watch(Record):
+    subject: Mention
+    predicate: str
 
 
 class ItemOpened(Event, name="item.opened"):
@@ -100,19 +126,42 @@ class ItemOpened(Event, name="item.opened"):
     kind: ItemKind
     by: str
     tick: str | None = None
+    parent: str | None = None
     due: AwareDatetime | None = None
+    fires_at: AwareDatetime | None = None  # `due`, or later where that would wake the cortex too soon
+    watch: Watch | None = None
+    probability: float | None = None
     premises: tuple[str, ...] = ()
+    replaces: tuple[str, ...] = ()  # the signals and notes that a note stands in for
+    thread: str | None = None
+    entities: tuple[str, ...] = ()
     content: ItemContent | None
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id, "kind": self.kind, "by": self.by}
+
+
+class ItemAccepted(Event, name="item.accepted"):
+    topics = (MIND,)
+    id: str
+    by: str
 
 
 class ItemClosed(Event, name="item.closed"):
     topics = (MIND,)
     id: str
     by: str
+    outcome: str
     tick: str | None = None
+    premises: tuple[str, ...] = ()
     content: Reason | None
 
 
 class WakeFired(Event, name="wake.fired"):
     topics = (MIND,)
     id: str
+
+
+class ReflectionDue(Event, name="reflection.due"):
+    topics = (MIND,)
+    by: str

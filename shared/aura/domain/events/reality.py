@@ -26,6 +26,7 @@ class SignalReceived(Event, name="signal.received"):
     occurred_at: AwareDatetime
     length: int = 0
     interpret: bool = False
+    echo: bool = False  # the cortex's own output, sent back to it
     thread: str | None = None
     action: str | None = None  # set on the outcome of an action
     content: SignalContent | None
@@ -95,7 +96,7 @@ class ClaimAsserted(Event, name="claim.asserted"):
     precision: tuple[Precision, Precision] = ("day", "day")
     undated: bool = False
     negated: bool = False
-    mode: Literal["stated", "promised", "planned", "inferred"] = "stated"
+    mode: Literal["stated", "promised", "planned", "inferred", "echo"] = "stated"
     supersedes: tuple[str, ...] = ()
     by_person: bool = False  # a person's correction, whose `supersedes` counts as a person's decision
     premises: tuple[str, ...] = ()

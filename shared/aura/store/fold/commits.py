@@ -12,7 +12,7 @@ from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
 from aura.log.reader import Commit, Entry
 from aura.store.database import Database
-from aura.store.fold import actions, erasure, mind, review, signals
+from aura.store.fold import actions, erasure, items, mind, review, signals
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
@@ -36,9 +36,11 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.mind.TickCommitted: mind.tick_committed,
     events.mind.SignalParked: mind.signal_parked,
     events.mind.SignalRetried: mind.signal_retried,
-    events.mind.ItemOpened: mind.item_opened,
-    events.mind.ItemClosed: mind.item_closed,
-    events.mind.WakeFired: mind.wake_fired,
+    events.mind.ReflectionDue: mind.reflection_due,
+    events.mind.ItemAccepted: items.item_accepted,
+    events.mind.ItemOpened: items.item_opened,
+    events.mind.ItemClosed: items.item_closed,
+    events.mind.WakeFired: items.wake_fired,
     events.actions.ActionProposed: actions.action_proposed,
     **{
         kind: actions.action_stepped
@@ -64,6 +66,7 @@ class Fold:
         await gather_concerns(batch)
         for stamp in sorted(batch.concerns):
             await reconcile(batch, stamp, batch.concerns[stamp])
+        await items.fire_watches(batch)
         await batch.write_journal()
 
     async def _apply(self, stamp: Stamp, entry: Entry) -> None:

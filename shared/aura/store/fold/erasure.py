@@ -13,7 +13,7 @@ _CONTENT = {
     "rejections": ("detail", "body"),
     "remarks": ("reason",),
     "ticks": ("reply", "refusals"),
-    "items": ("text",),
+    "items": ("text", "details"),
     "actions": ("arguments", "reason"),
 }
 

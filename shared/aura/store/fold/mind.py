@@ -1,17 +1,15 @@
-"""Ticks, the inbox and working state."""
+"""Ticks and the inbox."""
 
 from psycopg.types.json import Jsonb
 
 from aura.domain.events.mind import (
-    ItemClosed,
-    ItemOpened,
+    ReflectionDue,
     SignalParked,
     SignalRetried,
     TickAttempted,
     TickCommitted,
     TickFailed,
     Usage,
-    WakeFired,
 )
 from aura.store.fold.batch import Batch, Stamp
 
@@ -45,6 +43,7 @@ async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> No
         cortex=stamp.cortex,
         position=stamp.position,
         model=event.model,
+        prompt=event.prompt,
         view=event.view.model_dump_json(),
         usage=event.usage.model_dump_json(),
         accepted=list(event.accepted),
@@ -84,33 +83,6 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
     batch.waking.add(stamp.cortex)
 
 
-async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
-    await batch.db.insert(
-        "items",
-        cortex=stamp.cortex,
-        position=stamp.position,
-        premises=list(event.premises),
-        text=event.content and event.content.text,
-        sources=list(event.sources),
-        **event.model_dump(include={"id", "kind", "by", "tick", "due"}),
-    )
-    await batch.link(stamp, event.id, "rests_on", event.premises)
-    await batch.link(stamp, event.id, "proposed_in", [event.tick])
-
-
-async def _close(batch: Batch, stamp: Stamp, item: str) -> bool:
-    return bool(
-        await batch.db.run(
-            "UPDATE items SET closed = %s WHERE id = %s AND closed IS NULL", [stamp.position, item]
-        )
-    )
-
-
-async def item_closed(batch: Batch, stamp: Stamp, event: ItemClosed) -> None:
-    if await _close(batch, stamp, event.id):
-        await batch.remark(stamp, event.id, event)
-
-
-async def wake_fired(batch: Batch, stamp: Stamp, event: WakeFired) -> None:
-    if await _close(batch, stamp, event.id):
-        await batch.notify(stamp, "wake", event.id)
+async def reflection_due(batch: Batch, stamp: Stamp, event: ReflectionDue) -> None:
+    await batch.remark(stamp, "", event)
+    await batch.notify(stamp, "reflect", "")

@@ -120,6 +120,7 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
 async def cortex_configured(batch: Batch, stamp: Stamp, event: CortexConfigured) -> None:
     settings = Jsonb(event.content.model_dump())
     await batch.db.insert("cortexes", cortex=stamp.cortex, position=stamp.position, settings=settings)
+    batch.waking.add(stamp.cortex)  # its budget may have been raised
 
 
 async def operation_declared(batch: Batch, stamp: Stamp, event: OperationDeclared) -> None:

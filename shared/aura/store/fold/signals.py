@@ -95,6 +95,7 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "received_at": signal.received_at,
         "occurred_at": signal.occurred_at,
         "length": signal.length,
+        "echo": signal.echo,
         "thread_id": signal.thread,
         "action": signal.action,
         "name": content and content.name,

@@ -6,7 +6,9 @@ from typing import Any
 
 from aura.domain import beliefs as rule
 from aura.domain.answers import Belief, Claim, Entity, Page, Side, Stretch
+from aura.domain.names import OWN_ORIGIN
 from aura.domain.periods import ALWAYS, Period
+from aura.domain.text import normal
 from aura.store import reality
 from aura.store.knowledge import Knowledge
 from aura.store.queries.claims import claims_by_id
@@ -23,7 +25,7 @@ async def _matter(known: Knowledge, subject: str, predicate: str, mode: str) -> 
 
 async def matters_of(known: Knowledge, entity: reality.Entity) -> list[Matter]:
     rows = await known.db.rows(
-        "SELECT predicate, mode FROM slots WHERE mention = ANY(%s) AND position <= %s"
+        "SELECT predicate, mode FROM slots WHERE mention = ANY(%s) AND position <= %s AND mode <> 'echo'"
         " GROUP BY 1, 2 ORDER BY min(position), 1, 2",
         [list(entity.members), known.position],
     )
@@ -41,7 +43,12 @@ def _sides(belief: rule.Belief, claims: Mapping[str, Claim]) -> dict[str, Any]:
             for value, words in belief.values(negated).items()
         )
         return [
-            Side(value=each[0].value, claims=each, entity=value if value.startswith("ent_") else None)
+            Side(
+                value=each[0].value,
+                claims=each,
+                sources=len({normal(c.origin) for c in each} - {OWN_ORIGIN}),
+                entity=value if value.startswith("ent_") else None,
+            )
             for value, each in found
             if each
         ]

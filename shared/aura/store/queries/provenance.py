@@ -8,7 +8,7 @@ from aura.domain.phrasing import claim_line
 from aura.domain.standing import flags
 from aura.domain.text import canonical, shortened
 from aura.store.knowledge import Knowledge
-from aura.store.queries import actions, claims, contradictions, mind, signals
+from aura.store.queries import actions, claims, contradictions, items, mind, signals
 from aura.store.queries.remarks import remarks_on
 
 MAX_NODES = 1000
@@ -46,7 +46,7 @@ async def impact(known: Knowledge, thing: str) -> Provenance:
 
 async def _walk(known: Knowledge, thing: str, down: bool) -> Provenance:
     root = await signals.signal_id(known, thing) or thing
-    nodes = {root: await _node(known, root)}
+    nodes = {root: await node(known, root)}
     if root.startswith("clm_") and not await known.placed([root]):
         raise NotFound(f"there is no claim {thing[:80]!a} in cortex {known.cortex}")
     links: list[tuple[str, str, str]] = []
@@ -59,7 +59,7 @@ async def _walk(known: Knowledge, thing: str, down: bool) -> Provenance:
             if reached not in nodes:
                 if truncated := len(nodes) >= MAX_NODES:
                     break
-                nodes[reached] = await _node(known, reached)
+                nodes[reached] = await node(known, reached)
                 frontier.append(reached)
             links.append((dependent, relation, premise))
     return Provenance(
@@ -72,7 +72,7 @@ async def _walk(known: Knowledge, thing: str, down: bool) -> Provenance:
     )
 
 
-async def _node(known: Knowledge, thing: str) -> Node:
+async def node(known: Knowledge, thing: str) -> Node:
     match thing.partition("_")[0]:
         case "clm":
             return await _claim(known, thing)
@@ -96,7 +96,7 @@ async def _node(known: Knowledge, thing: str) -> Node:
             found = await contradictions.contradiction(known, thing)
             details = found.model_dump(mode="json", exclude={"sides"})
             return await _made(known, thing, "contradiction", found.state, found.position, [], details)
-    item = (await mind.items_by_id(known, [thing])).get(thing)
+    item = (await items.items_by_id(known, [thing])).get(thing)
     if item is None:
         raise NotFound(
             f"cortex {known.cortex} has no signal, claim, tick, item or action with the id {thing[:200]!r}"

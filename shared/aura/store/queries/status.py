@@ -6,16 +6,33 @@ from aura.log.layout import LOG, SIGNALS, partition_subjects
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 
-_CORTEXES = """
-SELECT cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
+# Why the cortex `c.cortex` may not tick again today, if it may not.
+OVER_BUDGET = """
+SELECT CASE WHEN coalesce(ticks, 0) >= (settings ->> 'daily_ticks')::bigint
+            THEN 'its budget of ' || (settings ->> 'daily_ticks') || ' daily_ticks is spent until
+            midnight UTC'
+            WHEN coalesce(tokens, 0) >= (settings ->> 'daily_tokens')::bigint
+            THEN 'its budget of ' || (settings ->> 'daily_tokens') || ' daily_tokens is spent until
+            midnight UTC'
+       END
+FROM (SELECT settings FROM cortexes WHERE cortex = c.cortex ORDER BY position DESC LIMIT 1) latest
+LEFT JOIN spending ON cortex = c.cortex AND day = current_date
+"""
+
+_CORTEXES = f"""
+SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'waiting') AS waiting,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'parked') AS parked,
        (SELECT coalesce(sum(ticks), 0) FROM spending WHERE cortex = c.cortex) AS ticks,
        (SELECT coalesce(sum(tokens), 0) FROM spending WHERE cortex = c.cortex) AS tokens,
-       (SELECT reason FROM remarks WHERE cortex = c.cortex AND event = 'tick.failed'
-        AND position > (SELECT coalesce(max(position), 0) FROM ticks WHERE cortex = c.cortex)
-        ORDER BY position DESC LIMIT 1) AS trouble
-FROM (SELECT DISTINCT cortex FROM cortexes) c ORDER BY cortex
+       coalesce(today.ticks, 0) AS ticks_today, coalesce(today.tokens, 0) AS tokens_today,
+       coalesce(({OVER_BUDGET}), (
+           SELECT CASE WHEN details ->> 'blame' = 'endpoint' THEN reason END FROM remarks
+           WHERE cortex = c.cortex AND event = 'tick.failed'
+           AND position > (SELECT coalesce(max(position), 0) FROM ticks WHERE cortex = c.cortex)
+           ORDER BY position DESC LIMIT 1)) AS paused
+FROM (SELECT DISTINCT cortex FROM cortexes) c
+LEFT JOIN spending today ON today.cortex = c.cortex AND day = current_date ORDER BY c.cortex
 """
 
 

@@ -1,0 +1,79 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body
+from pydantic import SkipValidation
+
+from aura.commands import items as commands
+from aura.commands.standpoint import position_at
+from aura.domain import answers
+from aura.domain.answers import Page, Written
+from aura.domain.dates import parse_deadline
+from aura.domain.errors import Invalid
+from aura.domain.events.mind import ItemKind
+from aura.domain.inputs import at_field
+from aura.domain.proposals import Closing, ItemProposal, read_proposal
+from aura.store.queries import items
+from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Reader, Route
+
+router = APIRouter(prefix=CORTEX, route_class=Route, tags=["working state"])
+
+
+@router.get("/state")
+async def state(known: Known) -> answers.WorkingState:
+    return await items.state(known)
+
+
+@router.get("/state/diff")
+async def difference(caller: Reader, known: Known, since: str) -> answers.StateChange:
+    """What changed after `since` and by `known_at`."""
+    return await items.difference(
+        known, await position_at(caller.core, caller.cortex, since, known.zone, "since")
+    )
+
+
+@router.get("/items")
+async def list_items(
+    known: Known,
+    part: Part,
+    kind: ItemKind | None = None,
+    state: Literal["proposed", "open", "closed"] | None = None,
+) -> Page[answers.Item]:
+    return await items.items(known, kind, state, part)
+
+
+@router.get("/items/{id}")
+async def item(known: Known, id: str) -> answers.Item:
+    return await items.item(known, id)
+
+
+@router.get("/due")
+async def due(
+    known: Known, part: Part, kind: ItemKind | None = None, until: str | None = None
+) -> Page[answers.Item]:
+    """Open items with a deadline. `overdue` is as of `valid_at`."""
+    with at_field("until"):
+        last = parse_deadline(until, known.zone) if until else None
+    return await items.due(known, kind, last, part)
+
+
+@router.get("/calibration")
+async def calibration(known: Known) -> Page[answers.Calibration]:
+    return await items.scores(known)
+
+
+@router.post("/items")
+async def add(caller: Operator, body: Annotated[SkipValidation[ItemProposal], Body()]) -> Written:
+    proposal = read_proposal(body)
+    if not isinstance(proposal, ItemProposal):
+        raise Invalid(f"kind: {proposal.kind} is not an item of working state")
+    return await commands.add(caller.core, caller.cortex, proposal, caller.name)
+
+
+@router.post("/items/{id}/close")
+async def close(caller: Operator, id: str, body: Closing) -> Written:
+    return await commands.close(caller.core, caller.cortex, id, body, caller.name)
+
+
+@router.post("/items/{id}/accept")
+async def accept(caller: Operator, id: str) -> Written:
+    return await commands.accept(caller.core, caller.cortex, id, caller.name)

@@ -1,0 +1,226 @@
+"""Changes to working state. A tick's proposals and a person's commands pass the same checks."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from aura.commands import review
+from aura.commands.citations import cited, sources_of
+from aura.core import Core
+from aura.domain.answers import Written
+from aura.domain.charter import Charter
+from aura.domain.dates import parse_deadline, parse_moment
+from aura.domain.entities import mention_of
+from aura.domain.errors import Conflict, Forbidden, Invalid
+from aura.domain.events import Event
+from aura.domain.events.base import MIND, Reason
+from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemContent, ItemOpened, Watch
+from aura.domain.events.reality import Spelling
+from aura.domain.inputs import at_field
+from aura.domain.items import PARENTS, SCORED, outcome_for
+from aura.domain.names import OWN_ORIGIN, fresh_id
+from aura.domain.proposals import (
+    Closing,
+    IntentionProposal,
+    ItemProposal,
+    MergeProposal,
+    NoteProposal,
+    ObligationProposal,
+    PredictionProposal,
+    WakeProposal,
+)
+from aura.domain.text import canonical
+from aura.store.knowledge import Knowledge
+from aura.store.queries import claims, entities, items, signals
+
+
+class Author(NamedTuple):
+    by: str
+    tick: str | None  # none for a person
+    sources: tuple[str, ...]
+
+
+async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, author: Author) -> list[Event]:
+    """The new item, then the closing of each note that it replaces."""
+    due = _due(proposal, charter)
+    if proposal.parent:
+        parent = await items.item(known, proposal.parent)
+        if parent.kind not in PARENTS or parent.state != "open":
+            raise Invalid(f"parent: must be an open {', '.join(PARENTS[:-1])} or {PARENTS[-1]}")
+    if proposal.kind == "recheck" and not proposal.premises:
+        raise Invalid("premises: must name the claim to check again")
+    own = {"sources": author.sources} | await _particulars(known, proposal, due, author)
+    content = ItemContent(text=proposal.text, details=own.pop("details", {}))
+    await _refuse_a_twin(known, proposal.kind, content, due)
+    soonest = known.valid_at + timedelta(seconds=charter.settings.min_wake_seconds if author.tick else 0)
+    item = ItemOpened(
+        id=fresh_id("itm"),
+        kind=proposal.kind,
+        by=author.by,
+        tick=author.tick,
+        parent=proposal.parent,
+        due=due,
+        fires_at=due and max(due, soonest),
+        premises=tuple(proposal.premises),
+        content=content,
+        **own,
+    )
+    why = Reason(reason=f"replaced by {item.id}")
+    older = [each for each in item.replaces if each.startswith("itm_")]
+    return [
+        item,
+        *(ItemClosed(id=each, by=author.by, tick=author.tick, outcome="done", content=why) for each in older),
+    ]
+
+
+def _due(proposal: ItemProposal, charter: Charter) -> datetime | None:
+    if isinstance(proposal, WakeProposal):
+        with at_field("at"):
+            return parse_moment(proposal.at, charter.zone)[0]
+    with at_field("due"):
+        return parse_deadline(proposal.due, charter.zone) if proposal.due else None
+
+
+async def _particulars(
+    known: Knowledge, proposal: ItemProposal, due: datetime | None, author: Author
+) -> dict[str, Any]:
+    match proposal:
+        case ObligationProposal():
+            return {"details": {"debtor": proposal.debtor, "creditor": proposal.creditor}}
+        case PredictionProposal():
+            if due and due <= known.valid_at:
+                raise Invalid("due: is past, and a prediction must be about what is still to come")
+            return {"probability": proposal.probability}
+        case IntentionProposal() if proposal.when:
+            subject = mention_of(Spelling(**proposal.when.subject.model_dump()), known.namer)
+            watch = Watch(subject=subject, predicate=known.namer.predicate(proposal.when.predicate))
+            when = {"subject": proposal.when.subject.name, "predicate": proposal.when.predicate}
+            return {"watch": watch, "details": {"when": when}}
+        case MergeProposal():
+            found = {
+                each.id: each for each in [await entities.require(known, name) for name in proposal.entities]
+            }
+            if len(found) < 2:
+                raise Conflict("these are one entity already")
+            return {"entities": tuple(sorted(found)), "details": {"entities": sorted(found)}}
+        case NoteProposal():
+            return await _replaced(known, proposal, author)
+    return {}
+
+
+async def _replaced(known: Knowledge, note: NoteProposal, author: Author) -> dict[str, Any]:
+    if not note.replaces and not note.premises:
+        raise Invalid("a note must cite what it sums up, in `replaces` or `premises`")
+    replaces, threads, sources = [], set(), set(author.sources)
+    for cited_id in dict.fromkeys(note.replaces):
+        rows = await known.db.rows(
+            """SELECT id, thread_id, ARRAY[id] FROM signals WHERE id = %(signal)s AND name IS NOT NULL
+               UNION ALL
+               SELECT id, thread, sources FROM items
+               WHERE id = %(id)s AND cortex = %(cortex)s AND kind = 'note'
+               AND position <= %(position)s AND coalesce(closed > %(position)s, true) AND text IS NOT NULL""",
+            known.bind(signal=await signals.signal_id(known, cited_id), id=cited_id),
+        )
+        if not rows:
+            raise Invalid(f"replaces: {cited_id[:80]!r} is neither a signal nor an open note")
+        replaces.append(rows[0][0])
+        threads.add(rows[0][1])
+        sources.update(rows[0][2])
+    if len(threads) > 1:
+        raise Invalid("replaces: must all be of one thread")
+    return {
+        "replaces": tuple(replaces),
+        "thread": next(iter(threads), None),
+        "sources": tuple(sorted(sources)),
+    }
+
+
+async def _refuse_a_twin(known: Knowledge, kind: str, content: ItemContent, due: datetime | None) -> None:
+    twin = await known.db.value(
+        """SELECT id FROM items WHERE cortex = %(cortex)s AND (closed IS NULL OR closed > %(position)s)
+           AND position <= %(position)s AND kind = %(kind)s AND details = %(details)s::jsonb
+           AND (text = %(text)s OR kind = 'merge') AND due IS NOT DISTINCT FROM %(due)s""",
+        known.bind(kind=kind, text=content.text, due=due, details=canonical(content.details)),
+    )
+    if twin:
+        raise Conflict(f"the same {kind} is already open, as {twin}")
+
+
+async def closed(
+    known: Knowledge, item_id: str, closing: Closing, author: Author, inferred: Sequence[str] = ()
+) -> ItemClosed:
+    """`inferred` names the claims that the same tick has inferred, which the projections do not hold yet."""
+    item = await items.item(known, item_id)
+    if item.state == "closed":
+        raise Conflict(f"the {item.kind} {item_id} is closed already")
+    if item.kind == "rule" and item.state == "open" and author.tick:
+        raise Forbidden("only a person may repeal a standing rule")
+    outcome = outcome_for(item.kind, closing.outcome)
+    if outcome in SCORED:
+        stored = (await claims.claims_by_id(known, closing.premises)).values()
+        own = {
+            *inferred,
+            *(claim.id for claim in stored if claim.origin == OWN_ORIGIN or claim.mode != "stated"),
+        }
+        if not set(closing.premises) - own:
+            raise Invalid(
+                "premises: a prediction is resolved against evidence; cite a stated claim that shows it"
+            )
+    elif item.kind == "prediction" and author.tick:
+        raise Forbidden("only a person may void a prediction, or a model could drop those that it got wrong")
+    return ItemClosed(
+        id=item_id,
+        by=author.by,
+        tick=author.tick,
+        outcome=outcome,
+        premises=tuple(closing.premises),
+        content=Reason(reason=closing.reason),
+        sources=author.sources,
+    )
+
+
+async def _note(core: Core, cortex: str, item_id: str, *events: Event) -> Written:
+    return Written(
+        id=item_id, position=await core.minds.change(cortex, MIND, lambda mind: mind.note(*events))
+    )
+
+
+async def _person(known: Knowledge, by: str, premises: Sequence[str]) -> Author:
+    return Author(by, None, sources_of(await cited(known, premises, "premises")))
+
+
+async def add(core: Core, cortex: str, proposal: ItemProposal, by: str) -> Written:
+    if isinstance(proposal, MergeProposal):
+        raise Invalid("kind: a person need not propose a merge; make it with POST /merges or `aura merge`")
+    known = await core.latest(cortex)
+    events = await opened(
+        known, await core.charter(cortex), proposal, await _person(known, by, proposal.premises)
+    )
+    return await _note(core, cortex, events[0].audit()["id"], *events)
+
+
+async def close(core: Core, cortex: str, item_id: str, closing: Closing, by: str) -> Written:
+    known = await core.latest(cortex)
+    return await _note(
+        core,
+        cortex,
+        item_id,
+        await closed(known, item_id, closing, await _person(known, by, closing.premises)),
+    )
+
+
+async def accept(core: Core, cortex: str, item_id: str, by: str) -> Written:
+    """Put a proposed rule in force, or make a proposed merge."""
+    item = await items.item(await core.latest(cortex), item_id)
+    if item.state != "proposed" or item.details is None:
+        raise Conflict(
+            f"the {item.kind} {item_id} is {'erased' if item.details is None else item.state}, "
+            "and waits for nobody"
+        )
+    events: list[Event] = [ItemAccepted(id=item_id, by=by)]
+    if item.kind == "merge":
+        merge = await review.merge(core, cortex, item.details["entities"], f"accepted {item_id}", by)
+        events.append(
+            ItemClosed(id=item_id, by=by, outcome="done", content=Reason(reason=f"merged as {merge.id}"))
+        )
+    return await _note(core, cortex, item_id, *events)

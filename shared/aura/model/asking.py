@@ -1,0 +1,159 @@
+"""Answers a question with checked quotes. Nothing is written, so an answer can never become evidence."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from aura.domain.answers import Contradiction, Reply
+from aura.domain.dates import parse_moment
+from aura.domain.entities import name_words
+from aura.domain.errors import Unavailable
+from aura.domain.phrasing import claim_line
+from aura.domain.spans import find_dates, find_numbers
+from aura.domain.support import mentioned
+from aura.model.calls import BadReply, Outage
+from aura.model.prompt import messages
+from aura.model.schemas import TEXT, choice, list_of, record, words_of
+from aura.model.unwrapping import unwrapped
+from aura.recall.candidates import entities_in
+from aura.recall.evidence import Piece, evidence_for, quotes_of
+from aura.recall.tokens import tokens_in
+from aura.store.knowledge import Knowledge
+from aura.store.queries import contradictions
+
+if TYPE_CHECKING:
+    from aura.model.endpoint import Endpoint
+
+MOST_CITED = 4
+MOST_OFFERED = 50
+
+# A name in quotes, or capitalised words after the first, with any number that follows them.
+_NAMES = re.compile(r"«([^»]+)»|(?<=[\w,] )([A-ZА-ЯЁ][\w-]+(?: [A-ZА-ЯЁ][\w-]+)*(?: \d[\w/-]*)?)")
+
+
+def at_the_date_asked(known: Knowledge, question: str) -> Knowledge:
+    days = find_dates(question, known.valid_at, known.zone)
+    return known.as_of(known.position, parse_moment(days[0][1].text, known.zone)[0]) if days else known
+
+
+async def ask(known: Knowledge, question: str, endpoint: "Endpoint | None", budget: int) -> Reply:
+    unread = await known.db.value(
+        """SELECT count(*) FROM inbox
+           WHERE cortex = %(cortex)s AND kind = 'signal' AND position <= %(position)s
+           AND (done IS NULL OR done > %(position)s)""",
+        known.bind(),
+    )
+    about: dict[str, Any] = {"unread": unread, "valid_at": known.valid_at, "position": known.position}
+    nothing = Reply(status="no_evidence", answer=f"No evidence. Signals still unread: {unread}.", **about)
+    pieces = await evidence_for(known, question)
+    if not pieces or await _names_a_stranger(known, question, pieces):
+        return nothing
+    if endpoint:
+        cited, answer = await _chosen_by_model(question, pieces, endpoint, budget)
+    else:
+        cited, answer = _named_outright(question, pieces), ""
+        if not cited:
+            near = [quote for piece in pieces[:MOST_CITED] for quote in piece.quotes]
+            return Reply(
+                status="unanswered",
+                answer="No model is set. These are the nearest quotes.",
+                quotes=near,
+                **about,
+            )
+    if not cited:
+        return nothing
+    disputes = await _disputes(known, cited)
+    quotes = [quote for piece in cited for quote in piece.quotes]
+    if disputes:
+        sides = [side for each in disputes for side in each.sides]
+        answer = "Disputed: " + "; ".join(f"{claim_line(side, known.zone)} [{side.origin}]" for side in sides)
+        quotes = [quote for side in sides for quote in quotes_of(side)]
+    elif not answer or not _borne_out(answer, question, cited):
+        answer = "; ".join(piece.line for piece in cited)
+    unique = list({(quote.signal, quote.quote): quote for quote in quotes}.values())
+    return Reply(
+        status="disputed" if disputes else "answered",
+        answer=answer,
+        quotes=unique,
+        contradictions=disputes,
+        **about,
+    )
+
+
+async def _names_a_stranger(known: Knowledge, question: str, pieces: Sequence[Piece]) -> bool:
+    """Evidence about other firms answers nothing about one that the cortex has never heard of."""
+    for span, _ in find_dates(question, known.valid_at, known.zone):
+        question = question.replace(span.text, "")
+    names = [quoted or bare for quoted, bare in _NAMES.findall(question)]
+    found = "\n".join(piece.line for piece in pieces)
+    return (
+        bool(names)
+        and not any(mentioned(name, found) for name in names)
+        and not await entities_in(known, question)
+    )
+
+
+def _named_outright(question: str, pieces: Sequence[Piece]) -> list[Piece]:
+    return [
+        piece
+        for piece in pieces
+        if any(quote.claim for quote in piece.quotes)
+        and mentioned(piece.claims[0].predicate, question)
+        and mentioned(" ".join(name_words(piece.claims[0].subject)), question)
+    ]
+
+
+async def _chosen_by_model(
+    question: str, pieces: Sequence[Piece], endpoint: "Endpoint", budget: int
+) -> tuple[list[Piece], str]:
+    offered: dict[str, Piece] = {}
+    for piece in pieces[:MOST_OFFERED]:
+        if (budget := budget - tokens_in(piece.line) - 3) < 0 and offered:
+            break
+        offered[f"e{len(offered) + 1}"] = piece
+    text = "\n".join(
+        [
+            *(f"{label}: {piece.line}" for label, piece in offered.items()),
+            f"Question: {' '.join(question.split())}",
+        ]
+    )
+    try:
+        completion = await endpoint.complete(
+            messages("ask", text), record(evidence=list_of(choice(offered), MOST_CITED), answer=TEXT)
+        )
+        reply = unwrapped(completion, ("evidence",))
+    except (Outage, BadReply) as failure:
+        raise Unavailable(str(failure)) from None
+    labels = reply["evidence"] if isinstance(reply["evidence"], list) else []
+    return [offered[label] for label in dict.fromkeys(map(str, labels)) if label in offered], words_of(
+        reply.get("answer")
+    )
+
+
+def _borne_out(answer: str, question: str, cited: Sequence[Piece]) -> bool:
+    """Each number and each name in the answer has to be in what it cites, or in the question."""
+    known = " ".join(
+        [question, *(piece.line for piece in cited), *(q.quote for piece in cited for q in piece.quotes)]
+    )
+
+    def numbers(text: str) -> set[object]:
+        return {number for _, number in find_numbers(text)} | {
+            int(run) for run in re.findall(r"\b\d{1,4}(?=-\d)|(?<=\d-)\d\d", text)
+        }
+
+    names = [
+        quoted or bare
+        for quoted, bare in _NAMES.findall(answer if len(answer.split()) > 3 else f"a {answer}")
+    ]
+    return numbers(answer) <= numbers(known) and all(mentioned(name, known) for name in names)
+
+
+async def _disputes(known: Knowledge, cited: Sequence[Piece]) -> list[Contradiction]:
+    ids = await known.db.column(
+        """SELECT DISTINCT contradiction FROM disputes
+           WHERE claims && %(claims)s::text[] AND opened <= %(position)s
+           AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s AND valid_to > %(now)s
+           ORDER BY 1""",
+        known.bind(claims=[claim.id for piece in cited for claim in piece.claims], now=known.valid_at),
+    )
+    return [await contradictions.contradiction(known, each) for each in ids]

@@ -1,0 +1,105 @@
+"""Runs past ticks on another model, through the same checks, and commits nothing."""
+
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass, field
+
+from aura.commands.proposals import Checks
+from aura.commands.ticks import checked
+from aura.core import Core
+from aura.domain.access import MODEL
+from aura.domain.errors import Unavailable
+from aura.domain.events import Event
+from aura.domain.events.actions import ActionProposed
+from aura.domain.events.base import CHARTER, MIND
+from aura.domain.events.mind import ItemClosed, ItemOpened, ViewRecord
+from aura.domain.events.reality import ClaimAsserted, ContradictionReported
+from aura.domain.phrasing import moment_text, value_text
+from aura.domain.text import canonical
+from aura.log.layout import LOG, subject_of
+from aura.model.calls import BadReply, Outage
+from aura.model.endpoint import Endpoint
+from aura.model.thinking import Thinking
+from aura.recall.building import entities_behind, with_names
+from aura.recall.view import render
+from aura.store.knowledge import Knowledge
+
+
+@dataclass
+class Difference:
+    tick: str
+    model: str  # the one that made the tick
+    same: list[str] = field(default_factory=list)
+    only_then: list[str] = field(default_factory=list)
+    only_now: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    failure: str | None = None
+
+
+async def replay(
+    core: Core, cortex: str, endpoint: Endpoint, small: bool, since: int, last: int
+) -> AsyncIterator[Difference]:
+    latest = await core.latest(cortex)
+    ticks = await core.db.rows(
+        "SELECT id, position, model, view, reply IS NULL FROM ticks WHERE cortex = %s AND position > %s "
+        "ORDER BY position DESC LIMIT %s",
+        [cortex, since, last],
+    )
+    for tick, position, model, stored, erased in reversed(ticks):
+        if erased:
+            yield Difference(tick, model, failure="a part of its view has been erased")
+            continue
+        record = ViewRecord.model_validate(stored | {"short_ids": True})
+        known = await latest.as_seen(record.position, record.at)
+        charter = await core.charters.as_of(cortex, CHARTER, record.position)
+        view = await render(known, record)
+        thinking = Thinking(
+            endpoint, charter, small, with_names(view, await entities_behind(known, view.passages))
+        )
+        try:
+            thought = await thinking.thought(known)
+        except Outage as outage:
+            raise Unavailable(str(outage)) from None
+        except BadReply as failure:
+            yield Difference(tick, model, failure=str(failure))
+            continue
+        _, events, refusals = await checked(Checks(known, charter, record, tick, MODEL), thought.proposals)
+        commit = await core.broker.next(LOG, subject_of(cortex, MIND), position - 1)
+        assert commit
+        then, now = (
+            _decisions(known, (entry.event for entry in (await core.reader.open(commit)).entries)),
+            _decisions(known, events),
+        )
+        yield Difference(
+            tick,
+            model,
+            sorted(then & now),
+            sorted(then - now),
+            sorted(now - then),
+            [each.reason for each in refusals],
+        )
+
+
+def _decisions(known: Knowledge, events: Iterable[Event]) -> set[str]:
+    """Each as a line that leaves out what differs between any two runs: fresh ids, and reasons."""
+    lines = set()
+    for event in events:
+        match event:
+            case ClaimAsserted() if event.content:
+                said = event.content
+                period = " to ".join(
+                    moment_text(each, known.zone) for each in (event.valid_from, event.valid_to) if each
+                )
+                value = f"{'not ' * event.negated}{value_text(said.value)}"
+                lines.add(
+                    f"claim: {said.subject.name}, {said.predicate}: {value} ({event.mode}, "
+                    f"{'undated' if event.undated else period})"
+                )
+            case ItemOpened() if event.content:
+                lines.add(f"{event.kind}: {event.content.text}")
+            case ItemClosed():
+                lines.add(f"close: {event.id} as {event.outcome}")
+            case ActionProposed() if event.content:
+                lines.add(f"action: {event.operation} {canonical(event.content.arguments)}")
+            case ContradictionReported():
+                lines.add(f"contradiction: {', '.join(event.claims)}")
+    return lines

@@ -1,0 +1,165 @@
+"""Working state, as of any position."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from aura.domain.answers import Calibration, Cursor, Item, Page, StateChange, WorkingState
+from aura.domain.errors import NotFound
+from aura.domain.items import calibration
+from aura.store.knowledge import Knowledge
+from aura.store.queries.mind import last_tick
+from aura.store.queries.paging import Slice
+from aura.store.queries.remarks import remarks_on
+
+MOST_IN_STATE = Slice(0, 1000)
+
+_ITEMS = """
+SELECT id, kind, text, state, parent, due, probability, details, premises, by, tick, position,
+       coalesce(state = 'open' AND due < %(now)s, false) AS overdue,
+       CASE WHEN state = 'closed' THEN outcome END AS outcome,
+       ARRAY(SELECT coalesce((SELECT name FROM signals WHERE id = each), each)
+       FROM unnest(replaces) each) AS replaces
+FROM (SELECT *, CASE WHEN closed <= %(position)s THEN 'closed' WHEN accepted <= %(position)s THEN 'open'
+                     ELSE 'proposed' END AS state
+      FROM items WHERE cortex = %(cortex)s AND position <= %(position)s) known
+WHERE {which} ORDER BY {order}, id OFFSET %(offset)s LIMIT %(limit)s
+"""
+
+
+class Pending(NamedTuple):
+    id: str
+    kind: str
+    length: int
+    cursor: int
+    attempts: int
+
+
+async def _items(
+    known: Knowledge, which: str, part: Slice, order: str = "position", **values: object
+) -> list[Item]:
+    sql = _ITEMS.format(which=which, order=order)
+    found = await known.db.all(Item, sql, known.bind(now=known.valid_at, **part.bind(), **values))
+    for each in found:
+        each.flags = await known.premise_flags(each.premises)
+        each.steps = await remarks_on(known, [each.id])
+    return found
+
+
+async def items_by_id(known: Knowledge, ids: Iterable[str]) -> dict[str, Item]:
+    return {each.id: each for each in await _items(known, "id = ANY(%(ids)s)", MOST_IN_STATE, ids=list(ids))}
+
+
+async def item(known: Knowledge, item_id: str) -> Item:
+    found = await items_by_id(known, [item_id])
+    if not found:
+        raise NotFound(f"there is no item {item_id[:80]!a} in the working state of cortex {known.cortex}")
+    return found[item_id]
+
+
+async def items(known: Knowledge, kind: str | None, state: str | None, part: Slice) -> Page[Item]:
+    which = "kind = coalesce(%(kind)s, kind) AND state = coalesce(%(state)s, state)"
+    return part.page(await _items(known, which, part, kind=kind, state=state), known.position)
+
+
+async def due(known: Knowledge, kind: str | None, until: datetime | None, part: Slice) -> Page[Item]:
+    """What is open and has a deadline, the most overdue first."""
+    which = (
+        "state = 'open' AND kind <> 'wake' AND kind = coalesce(%(kind)s, kind) "
+        "AND due <= coalesce(%(until)s, due)"
+    )
+    return part.page(await _items(known, which, part, "due", kind=kind, until=until), known.position)
+
+
+async def scores(known: Knowledge) -> Page[Calibration]:
+    rows = await known.db.rows(
+        """SELECT coalesce((SELECT model FROM ticks WHERE id = tick), by), probability, outcome = 'true'
+           FROM items
+           WHERE cortex = %(cortex)s AND closed <= %(position)s AND kind = 'prediction'
+           AND outcome <> 'void'""",
+        known.bind(),
+    )
+    by_model = defaultdict(list)
+    for model, probability, happened in rows:
+        by_model[model].append((probability, happened))
+    return Page(items=[calibration(model, by_model[model]) for model in sorted(by_model)])
+
+
+async def pending(known: Knowledge, most: int) -> list[Pending]:
+    """What waited to be delivered at the position, oldest first."""
+    rows = await known.db.rows(
+        """SELECT id, kind, length, coalesce((
+                   SELECT (delivery ->> 'end')::int
+                   FROM links l JOIN ticks t ON t.id = l.dependent,
+                   jsonb_array_elements(t.view -> 'deliveries') delivery
+                   WHERE i.cursor > 0 AND l.premise = i.id AND l.position <= %(position)s
+                   AND delivery ->> 'id' = i.id
+                   ORDER BY l.position DESC LIMIT 1) %% greatest(length, 1), 0), attempts
+           FROM ((SELECT * FROM inbox
+           WHERE cortex = %(cortex)s AND state = 'waiting' AND position <= %(position)s
+                  ORDER BY position, ordinal LIMIT %(most)s)
+                 UNION ALL
+                 SELECT * FROM inbox WHERE cortex = %(cortex)s AND done > %(position)s
+                 AND position <= %(position)s) i
+           ORDER BY position, ordinal, id LIMIT %(most)s""",
+        known.bind(most=most),
+    )
+    return [Pending(*row) for row in rows]
+
+
+async def _settings(known: Knowledge, position: int) -> dict[str, Any]:
+    sql = "SELECT settings FROM cortexes WHERE cortex = %s AND position <= %s ORDER BY position DESC LIMIT 1"
+    return await known.db.value(sql, [known.cortex, position]) or {}
+
+
+async def state(known: Knowledge) -> WorkingState:
+    most = MOST_IN_STATE.limit
+    found, waiting = await _items(known, "state <> 'closed'", MOST_IN_STATE), await pending(known, most + 1)
+    names = dict(
+        await known.db.rows(
+            "SELECT id, name FROM signals WHERE id = ANY(%s)", [[each.id for each in waiting]]
+        )
+    )
+    tick = await last_tick(known)
+    return WorkingState(
+        position=known.position,
+        settings=await _settings(known, known.position),
+        last_tick=tick.id if tick else None,
+        items=found[:most],
+        cursors=[
+            Cursor(id=names.get(each.id) or each.id, delivered=each.cursor, length=each.length)
+            for each in waiting[:most]
+        ],
+        truncated=max(len(found), len(waiting)) > most,
+    )
+
+
+async def difference(known: Knowledge, since: int) -> StateChange:
+    before, after = await _settings(known, since), await _settings(known, known.position)
+    lists = {
+        "opened": "position > %(since)s",
+        "accepted": "accepted > position AND accepted > %(since)s AND accepted <= %(position)s",
+        "closed": "closed > %(since)s AND state = 'closed'",
+    }
+    found: dict[str, Any] = {
+        name: await _items(known, which, MOST_IN_STATE, since=since) for name, which in lists.items()
+    }
+    found["delivered"] = await known.db.all(
+        Cursor,
+        """SELECT coalesce(s.name, s.id) AS id, max((delivery ->> 'end')::int) AS delivered, s.length
+           FROM ticks t, jsonb_array_elements(t.view -> 'deliveries') delivery
+           JOIN signals s ON s.id = delivery ->> 'id'
+           WHERE t.cortex = %(cortex)s AND t.position > %(since)s AND t.position <= %(position)s
+           GROUP BY s.id ORDER BY s.position, s.received_at LIMIT %(limit)s""",
+        known.bind(since=since, **MOST_IN_STATE.bind()),
+    )
+    return StateChange(
+        since=since,
+        position=known.position,
+        settings={
+            name: (before.get(name), value) for name, value in after.items() if before.get(name) != value
+        },
+        truncated=any(len(each) > MOST_IN_STATE.limit for each in found.values()),
+        **{name: each[: MOST_IN_STATE.limit] for name, each in found.items()},
+    )
