@@ -60,14 +60,13 @@ class Call(NamedTuple):
 
 
 class ScriptedModel:
-    """Each cortex has its own script: a function from a call to a reply. With none, it proposes nothing."""
+    """Each cortex has its own script: a function from a call to a reply. None is for questions."""
 
     def __init__(self):
         self._scripts, self._calls = {}, defaultdict(list)
-        self.down = None
 
     def script(self, cortex, reply):
-        self._scripts[cortex.name] = reply if callable(reply) else lambda _: reply
+        self._scripts[cortex and cortex.name] = reply if callable(reply) else lambda _: reply
 
     def calls(self, cortex):
         return self._calls[cortex.name]
@@ -77,7 +76,7 @@ class ScriptedModel:
         found = re.search(r"You are (c\d+)\.", view)
         call, name = Call(view, request), found and found[1]
         self._calls[name].append(call)
-        reply = self.down or self._scripts.get(name, lambda _: {"claims": []})(call)
+        reply = self._scripts.get(name, lambda _: {"claims": []})(call)
         if isinstance(reply, Status):
             return reply.code, {"error": {"message": reply.message}}
         text = (

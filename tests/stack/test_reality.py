@@ -327,3 +327,88 @@ def test_a_dossier_holds_facts_disputes_decisions_and_quotes_as_plain_text(corte
     assert "&lt;b&gt;2100&lt;/b&gt;" in html
     assert "http" not in html.replace("http_", "")
     assert r"\<b\>2100\</b\> \| \[x\](y)" in markdown
+
+
+def test_a_correction_holds_just_where_the_wrong_claim_did(cortex):
+    cortex.declare_predicate("price", "one")
+    state(cortex, "crm", "Deal", "price", "84000", "2026-01-01")
+    repeat = state(cortex, "crm", "Deal", "price", "84000", "2026-03-01")
+    state(cortex, "crm", "Deal", "price", "90000", "2026-06-01", valid_from="2026-07-01")
+    right = cortex.correct(repeat, "48000", "The digits are swapped.").id
+    state(cortex, "crm", "Deal", "price", "84000", "2026-08-01", valid_from="2026-01-01")
+    timeline = [
+        (each.start.month, each.status, each.values[0].value) for each in cortex.timeline("Deal", "price")
+    ]
+    assert timeline == [(1, "held", "48000"), (7, "held", "90000")]
+    assert cortex.claim(right).origin == "aura:person:admin"
+    inferred = {
+        "kind": "claim",
+        "subject": "Deal",
+        "predicate": "price",
+        "value": "84000",
+        "premises": [repeat],
+    }
+    assert "has been corrected" in cortex.commit_tick(cortex.view().view, [inferred]).rejected[0].reason
+
+
+def test_a_crowd_of_origins_is_one_contradiction_that_one_decision_settles(stack, cortex):
+    cortex.declare_predicate("p", "one")
+    claims = [
+        {"subject": "A", "predicate": "p", "value": n % 2, "valid_from": f"{2020 - n}"} for n in range(300)
+    ]
+    cortex.send_many([{"claims": [claim]} for claim in claims[:280]])
+    for claim in claims[280:]:
+        cortex.send(claims=[claim])
+    (contradiction,) = cortex.contradictions()
+    assert stack.sql("SELECT count(*) FROM aura.disputes WHERE cortex = %s", [cortex.name])[0][0] <= 21
+    cortex.resolve(contradiction.id, contradiction.claims[0], "checked")
+    assert [each.state for each in cortex.contradictions()] == ["resolved"]
+    assert max(len(each.model_dump_json()) for each in cortex.audit(commits=1)) < 1000
+
+
+def test_an_unmerge_parts_a_contradiction_that_grew_while_merged(cortex):
+    cortex.declare_predicate("p", "one")
+    one, two, three = (state(cortex, f"o{n}", name, "p", n, "2026-01-01") for n, name in enumerate("AAB"))
+    merge = cortex.merge(["A", "B"], "the same")
+    four = state(cortex, "o4", "B", "p", 4, "2026-01-01")
+    cortex.unmerge(merge.id, "not the same")
+    assert [set(each.claims) for each in cortex.contradictions(state="open")] == [{one, two}, {three, four}]
+
+
+def test_a_decision_that_settles_a_part_or_is_overturned_says_so(cortex):
+    cortex.declare_predicate("p", "one")
+    brief = state(cortex, "x", "A", "p", 1, "2026-01-01", valid_to="2026-03-01")
+    second, third = (state(cortex, origin, "A", "p", origin, "2026-01-01") for origin in "yz")
+    (found,) = cortex.contradictions()
+    before = cortex.position
+    cortex.resolve(found.id, brief, "until March")
+    found, (change,) = cortex.contradiction(found.id), cortex.changes(before)
+    assert (found.state, found.start.month, found.decisions[0].reason) == ("open", 3, "until March")
+    assert (change.kind, len(change.claims)) == ("partly_resolved", 3)
+    cortex.resolve(found.id, second, "after March")
+    again = state(cortex, "z", "A", "p", "z", "2026-02-01", valid_from="2026-01-01", supersedes=[second])
+    assert (cortex.contradiction(found.id).overturned_by, third in found.claims) == (again, True)
+
+
+def test_a_later_zone_or_retry_changes_no_answer_about_the_past(cortex):
+    signal = read(cortex, "Hello.")
+    claim, then = cortex.claim(state(cortex, "crm", "A", "p", "v")), cortex.position
+    cortex.configure(timezone="Asia/Tokyo")
+    cortex.retry(signal.id)
+    assert believed(cortex, "A", "p", known_at=claim.recorded_at.replace(tzinfo=None)) == ("held", ["v"])
+    assert cortex.signal(signal.id, known_at=then).status == "interpreted"
+
+
+def test_a_rebuild_does_not_raise_a_delivered_notice_again(stack, cortex, model):
+    claim = state(cortex, "crm", "A", "p", "v")
+    cortex.add_item("goal", "Act on it", premises=[claim])
+    cortex.retract(claim, "wrong")
+    eventually(lambda: list(cortex.ticks()))
+    stack.cli("rebuild")
+    assert (cortex.state(after="head").cursors, len(model.calls(cortex))) == ([], 1)
+
+
+def test_the_dossier_of_a_party_names_its_leases(cortex):
+    state(cortex, "contract", "Lease 17", "tenant", {"name": "Veresk"})
+    for form in ("html", "markdown"):
+        assert "Lease 17, tenant" in cortex.dossier("Veresk", format=form)

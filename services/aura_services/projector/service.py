@@ -1,9 +1,12 @@
 """projector: folds the log into PostgreSQL, then publishes and seals behind it."""
 
 import asyncio
+import time
+from functools import partial
 
 import psycopg
 
+from aura.core import Core
 from aura.domain.errors import Unavailable
 from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
 from aura.store.database import SCHEMA
@@ -11,40 +14,29 @@ from aura.store.projection import Projection
 from aura.store.schema import create_tables
 from aura_services.projector.outbound import Outbound
 from aura_services.projector.seals import seal
-from aura_services.runtime import POLL_SECONDS, Service, report
+from aura_services.runtime import Service, report
 
 STOPPED_RETRY_SECONDS = 10
+PARTITIONS_AT_ONCE = 5  # each holds a connection of the pool for as long as its run takes
 
 
 class Projector:
-    def __init__(self, service: Service) -> None:
-        core = self._core = service.core
+    """Each partition has its own loop, so that a flooded or stopped one holds up no other."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
         self._projection = Projection(core.db, core.broker, core.reader, core.keys)
-        self._dirty: set[int] = set()
-        self._resting: dict[int, float] = {}
-        self._next_sweep = 0.0
+        self._places = asyncio.Semaphore(PARTITIONS_AT_ONCE)
         self._heads: dict[int, int] = {}
         self._heads_as_of = 0
-        self.alarm = asyncio.Event()
+        self._resting: dict[int, float] = {}
+        self.alarms = [asyncio.Event() for _ in range(PARTITIONS)]
         self.outbound = Outbound(core)
 
     def logged(self, cortex: str) -> None:
-        self._dirty.add(partition_of(cortex))
-        self.alarm.set()
+        self.alarms[partition_of(cortex)].set()
 
-    async def step(self) -> bool:
-        """One run from each partition that is behind, so that a flooded one starves no other."""
-        now = asyncio.get_running_loop().time()
-        if now >= self._next_sweep:
-            await self._sweep()
-            self._next_sweep = now + POLL_SECONDS * 0.9
-        for partition in sorted(self._dirty):
-            self._dirty.discard(partition)
-            if self._resting.get(partition, 0) <= now:
-                await self._advance(partition, now)
-        return bool(self._dirty)
-
-    async def _sweep(self) -> None:
+    async def sweep(self) -> None:
         """Finds what no hint announced, and tables that have been dropped or rolled back."""
         core = self._core
         try:
@@ -58,23 +50,23 @@ class Projector:
                 head = await core.broker.last(LOG, partition_subjects(partition))
                 self._heads[partition] = head.position if head else 0
             self._heads_as_of = end
-        self._dirty |= {
-            partition for partition, head in self._heads.items() if head > checkpoints.get(partition, 0)
-        }
+        for partition, head in self._heads.items():
+            if head > checkpoints.get(partition, 0):
+                self.alarms[partition].set()
 
-    async def _advance(self, partition: int, now: float) -> None:
+    async def advance(self, partition: int) -> bool:
+        if self._resting.get(partition, 0) > time.monotonic():
+            return False
         try:
-            advance = await self._projection.advance(partition)
+            async with self._places:
+                advance = await self._projection.advance(partition)
         except (Unavailable, psycopg.OperationalError):
-            self._dirty.add(partition)
             raise
         except Exception as fault:
             report("partition stopped", fault, partition=partition)
-            self._resting[partition] = now + STOPPED_RETRY_SECONDS
-            return
-        self._resting.pop(partition, None)
+            self._resting[partition] = time.monotonic() + STOPPED_RETRY_SECONDS
+            return False
         if advance:
-            self._dirty.add(partition)
             self.outbound.alarm.set()
             for cortex in advance.cortexes:
                 await self._core.hints.send("folded", cortex)
@@ -82,16 +74,21 @@ class Projector:
                 await self._core.hints.send("inbox", cortex)
             for cortex in advance.batch.acting:
                 await self._core.hints.send("actions", cortex)
+        return advance is not None
 
 
 async def main(service: Service) -> None:
-    core, projector = service.core, Projector(service)
+    core, projector = service.core, Projector(service.core)
     await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
     await core.hints.subscribe("logged")
     seconds = service.settings.seal_seconds
     with core.hints.listening("logged", projector.logged):
         await asyncio.gather(
-            service.repeat("fold", projector.step, projector.alarm),
+            *(
+                service.repeat(f"fold {partition}", partial(projector.advance, partition), alarm, 3600)
+                for partition, alarm in enumerate(projector.alarms)
+            ),
+            service.repeat("sweep", projector.sweep),
             service.repeat("outbound", projector.outbound.step, projector.outbound.alarm),
             service.repeat("seal", lambda: seal(core, seconds), every_seconds=min(seconds, 60)),
         )

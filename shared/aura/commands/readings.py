@@ -21,17 +21,27 @@ from aura.store.reality import Matter, mode_group
 
 SHORTEST_COPIED_QUOTE = 25
 
-# The same words read again: in the same signal, or in a copy of the file.
+# What a model may not say again, now that a person or an origin has corrected it.
 _CORRECTED = """
-SELECT c.id FROM (
-    SELECT loser FROM decisions WHERE slot = ANY(%(slots)s::bigint[]) AND made_by <> 'model'
-    AND position <= %(position)s
-    UNION SELECT id FROM claims WHERE slot = ANY(%(slots)s::bigint[]) AND retracted <= %(position)s
-) lost(id) JOIN claims c USING (id) JOIN signals s ON s.id = c.signal
+WITH lost AS (
+    SELECT loser AS id, made_by IN ('person', 'correction') AS by_person FROM decisions
+    WHERE slot = ANY(%(slots)s::bigint[]) AND made_by <> 'model' AND position <= %(position)s
+    UNION
+    SELECT id, true FROM claims WHERE slot = ANY(%(slots)s::bigint[]) AND retracted <= %(position)s
+)
+SELECT c.id FROM lost JOIN claims c USING (id) LEFT JOIN signals s ON s.id = c.signal
 WHERE c.valid_from < %(end)s AND c.valid_to > %(start)s AND (
-    s.id = %(signal)s AND c.span_start < %(span_end)s AND c.span_end > %(span_start)s
-    OR s.id = %(signal)s AND (c.value_hash = %(value)s OR c.valid_from = %(start)s)
-    OR s.text = (SELECT text FROM signals WHERE id = %(signal)s) AND s.id <> %(signal)s)
+    -- the same words, read again in the same signal or in a copy of the file
+    s.id = %(signal)s AND (c.span_start < %(span_end)s AND c.span_end > %(span_start)s
+                           OR c.value_hash = %(value)s OR c.valid_from = %(start)s)
+    OR s.text = (SELECT text FROM signals WHERE id = %(signal)s) AND s.id <> %(signal)s
+    -- the same value, inferred
+    OR %(signal)s::text IS NULL AND by_person AND c.value_hash = %(value)s)
+UNION ALL
+-- the same value from the same words, under another name
+SELECT c.id FROM claims c JOIN decisions ON loser = c.id AND made_by = 'correction'
+WHERE c.signal = %(signal)s AND c.span_start < %(span_end)s AND c.span_end > %(span_start)s
+  AND c.value_hash = %(value)s AND decisions.position <= %(position)s
 LIMIT 1
 """
 
@@ -112,9 +122,8 @@ async def _refuse_a_copy(known: Knowledge, claim: ClaimAsserted, quote: str) -> 
     ]
     for earlier in (await claims_by_id(known, same[:20])).values():
         for evidence in earlier.evidence:
-            if len(evidence.quote) >= SHORTEST_COPIED_QUOTE and normal(evidence.quote).rstrip(".") in normal(
-                quote
-            ):
+            copied = normal(evidence.quote).rstrip(".")
+            if len(copied) >= SHORTEST_COPIED_QUOTE and copied in normal(quote):
                 raise Conflict(f"quote: repeats the words of claim {earlier.id}, so it is no new evidence")
 
 
@@ -132,13 +141,11 @@ def _unsupported(value: Value, quote: str, said: datetime, known: Knowledge) -> 
 
 async def _respect_corrections(known: Knowledge, claim: ClaimAsserted) -> None:
     if claim.supersedes and await known.db.value(
-        "SELECT 1 FROM decisions WHERE winner = ANY(%s) AND made_by = 'person' LIMIT 1",
+        "SELECT 1 FROM decisions WHERE winner = ANY(%s) AND made_by IN ('person', 'correction') LIMIT 1",
         [list(claim.supersedes)],
     ):
         raise Conflict("supersedes: a person decided for that claim, and only a person may decide against it")
-    if claim.span is None:
-        return
-    matter = await _matter_of(known, claim)
+    matter, span = await _matter_of(known, claim), claim.span or (0, 0)
     corrected = await known.db.value(
         _CORRECTED,
         {
@@ -147,12 +154,10 @@ async def _respect_corrections(known: Knowledge, claim: ClaimAsserted) -> None:
             "start": claim.valid_from,
             "end": claim.valid_to or FOREVER,
             "signal": claim.signal,
-            "span_start": claim.span[0],
-            "span_end": claim.span[1],
+            "span_start": span[0],
+            "span_end": span[1],
             "value": next(iter(claim.readings.values())),
         },
     )
     if corrected:
-        raise Conflict(
-            f"this text was read before, as claim {corrected}, and that reading has been corrected"
-        )
+        raise Conflict(f"this was said before, as claim {corrected}, and that has been corrected")

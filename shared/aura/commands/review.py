@@ -6,8 +6,7 @@ from typing import Any
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
-from aura.domain.beliefs import Statement
-from aura.domain.contradictions import decisions_for, fingerprint
+from aura.domain.contradictions import Dispute, decisions_for, fingerprint
 from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
 from aura.domain.events.base import ERASURES, FACTS, Reason
@@ -21,7 +20,7 @@ from aura.domain.events.reality import (
 )
 from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
-from aura.domain.periods import Period
+from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ContradictionReport
 from aura.domain.signals import Claim, Signal, Subject
 from aura.store.knowledge import Knowledge
@@ -46,25 +45,40 @@ async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) 
 
 
 async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
-    """The person becomes the origin of a new claim over the same period,
-    with their reason as its evidence.
+    """The new claim has the person's reason as its evidence, and takes the wrong one's place in the rule.
+
+    So it holds just where that one did, and gives way to the same successors.
     """
     known = await core.latest(cortex)
-    wrong = await claims.claim(known, claim_id)
+    await claims.claim(known, claim_id)
+    (placed,) = await cited(known, [claim_id], "claim")
+    history = (await known.ledger(await known.matter_of(placed), placed.period)).history
+    standing = history.in_place_of(claim_id)
+    last, wrong = standing[0], await claims.claim(known, standing[0].id)
     spelling = await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
     right = Claim.model_validate(
-        wrong.model_dump(mode="json", include={"predicate", "valid_from", "valid_to", "negated"})
-        | {"subject": Subject.model_validate(spelling), "value": value, "supersedes": [claim_id]}
-        | {"mode": "stated" if wrong.mode == "inferred" else wrong.mode}
+        wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})
+        | {
+            "subject": Subject.model_validate(spelling),
+            "value": value,
+            "valid_from": last.period.start.isoformat(),
+        }
+        | {
+            "mode": "stated" if wrong.mode == "inferred" else wrong.mode,
+            "supersedes": [each.id for each in standing],
+        }
     )
     signal = Signal(origin=f"{RESERVED_ORIGINS}person:{by}", speaker=by, text=reason, claims=[right])
     arrival = Arrival(signal, RESERVED_ORIGINS + fresh_id("correction"), by, core.now())
     received, (claim,) = recorded(
         arrival, body_digest(signal, known.namer), await core.charter(cortex), known.namer
     )
+    if last.value in claim.readings.values():
+        raise Invalid("value: is the one that the claim has already")
+    in_its_place = {"by_person": True, "origin": last.origin, "stated_at": last.stated_at}
     precision = (wrong.valid_from_precision, wrong.valid_to_precision)
     return await _write(
-        core, cortex, claim.id, received, claim.model_copy(update={"by_person": True, "precision": precision})
+        core, cortex, claim.id, received, claim.model_copy(update={**in_its_place, "precision": precision})
     )
 
 
@@ -74,7 +88,9 @@ async def reported(known: Knowledge, report: ContradictionReport, by: str) -> Co
         raise Invalid("claims: a contradiction takes two different claims")
     sides = await cited(known, ids, "claims")
     already = await known.db.value(
-        "SELECT contradiction FROM disputes WHERE claims @> %s::text[] AND closed IS NULL", [ids]
+        "SELECT contradiction FROM disputes WHERE claims @> %(ids)s::text[] AND opened <= %(position)s "
+        "AND coalesce(closed > %(position)s, true)",
+        known.bind(ids=ids),
     )
     if already:
         raise Conflict(f"these claims are already in the open contradiction {already}")
@@ -102,33 +118,22 @@ async def resolve(
     if claim_id not in found.claims:
         raise Invalid(f"claim: must be one of the contradiction's sides: {', '.join(found.claims[:20])}")
     sides = {side.id: side for side in await cited(known, found.claims, "claim")}
-    matter = await known.matter_of(sides[claim_id])
-    statements = (await known.ledger(matter, Period.hull(side.period for side in sides.values()))).statements
     why: dict[str, Any] = {
         "by": by,
         "content": Reason(reason=reason),
-        "sources": sources_of(list(sides.values())),
+        "sources": sources_of([*sides.values()]),
     }
     retractions = []
     if found.report:
         decisions = [(claim_id, loser) for loser in sides if loser != claim_id]
-        # No rule weighs claims about different things, so there the losing side has to be withdrawn.
-        retractions = [ClaimRetracted(id=loser, **why) for _, loser in decisions if loser not in statements]
+        # No rule weighs these claims against each other, so the losing side has to be withdrawn.
+        retractions = [ClaimRetracted(id=loser, **why) for _, loser in decisions]
     else:
-        decisions = decisions_for(statements[claim_id], await _disputes(known, contradiction_id, statements))
+        dispute = Dispute(Period(found.start, found.end or FOREVER), frozenset(sides))
+        ledger = await known.ledger(await known.matter_of(sides[claim_id]), dispute.period)
+        decisions = decisions_for(ledger.statements[claim_id], ledger.history, dispute)
     resolved = ContradictionResolved(id=contradiction_id, claim=claim_id, decisions=tuple(decisions), **why)
     return await _write(core, cortex, contradiction_id, resolved, *retractions)
-
-
-async def _disputes(
-    known: Knowledge, contradiction: str, statements: dict[str, Statement]
-) -> list[Sequence[Statement]]:
-    disputes = await known.db.column(
-        """SELECT claims FROM disputes WHERE contradiction = %(id)s AND opened <= %(position)s
-           AND coalesce(closed > %(position)s, true)""",
-        known.bind(id=contradiction),
-    )
-    return [[statements[claim] for claim in each if claim in statements] for each in disputes]
 
 
 async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:

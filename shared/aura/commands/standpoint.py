@@ -32,14 +32,14 @@ def _with_offset(text: str) -> str:
     return f"{text[:-6]}+{text[-5:]}" if "T" in text[:11] and text[-6:-5] == " " else text
 
 
-async def position_at(core: Core, cortex: str, known_at: str, zone: ZoneInfo, field: str = "known_at") -> int:
+async def position_at(core: Core, cortex: str, known_at: str, field: str = "known_at") -> int:
     """Waits for the projections, since an answer about the past must not depend on their lag."""
     position = _as_position(known_at, field)
     if position is not None:
         with at_field(field):
             await core.progress.reach(cortex, position)
         return position
-    moment = moment_of(known_at, zone, field)
+    moment = await _in_the_zone_of_its_time(core, cortex, known_at, field)
     last = (
         "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s "
         "ORDER BY recorded_at DESC LIMIT 1"
@@ -49,6 +49,20 @@ async def position_at(core: Core, cortex: str, known_at: str, zone: ZoneInfo, fi
     ):
         await core.progress.wait(cortex, await core.reader.head(cortex))
     return await core.db.value(last, [cortex, moment]) or 0
+
+
+async def _in_the_zone_of_its_time(core: Core, cortex: str, text: str, field: str) -> datetime:
+    """So that a later change of the cortex's zone changes no answer about the past."""
+    zones = await core.db.rows(
+        """SELECT settings ->> 'timezone', lead(recorded_at) OVER (ORDER BY position)
+           FROM cortexes c JOIN commits USING (position) WHERE c.cortex = %s ORDER BY position""",
+        [cortex],
+    )
+    for zone, until in zones:
+        moment = moment_of(text, ZoneInfo(zone), field)
+        if until is None or moment < until:
+            return moment
+    return moment_of(text, (await core.charter(cortex)).zone, field)
 
 
 async def standpoint(
@@ -65,7 +79,7 @@ async def standpoint(
     with at_field("after"):
         await core.progress.reach(cortex, wanted)
     if known_at:
-        position = await position_at(core, cortex, known_at, zone)
+        position = await position_at(core, cortex, known_at)
     else:
         position = await core.db.value(_LATEST, {"cortex": cortex})
     known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone)

@@ -135,6 +135,8 @@ class Contradiction(Answer):
     closed_at: datetime | None
     report: Remark | None
     resolution: Remark | None
+    decisions: list[Remark]  # each that a person made, also those that settled only a part
+    overturned_by: str | None  # a claim that has since superseded the winner
 
 
 class EntityName(Answer):

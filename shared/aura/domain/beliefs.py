@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
 from aura.domain.periods import ALWAYS, BEGINNING, Period
@@ -32,6 +33,7 @@ class Decision(NamedTuple):
     winner: str
     loser: str
     by_person: bool = False
+    corrects: bool = False  # the winner is a person's correction, speaking in the loser's place
 
 
 class Rule(NamedTuple):
@@ -107,7 +109,6 @@ class History:
         dated = [claim for voice in voices for claim in with_repeats_dated(voice)]
         for statements in grouped(dated, _wording).values():
             self._restate(statements)
-        self._standing.sort(key=lambda claim: claim.period.start)
         for succession in self._successions.values():
             succession.sort(key=lambda claim: claim.period.start)
         self._decide(decisions)
@@ -132,7 +133,10 @@ class History:
             for winner in self.in_place_of(decision.winner):
                 for loser in self.in_place_of(decision.loser):
                     if winner.origin == loser.origin:
-                        counts = (winner.id, loser.id) == (decision.winner, decision.loser)
+                        counts = decision.corrects or (winner.id, loser.id) == (
+                            decision.winner,
+                            decision.loser,
+                        )
                     else:
                         counts = decision.by_person or not self._rule.protected
                     if counts:
@@ -147,30 +151,46 @@ class History:
         return self._overruled_by.get(claim, set())
 
     def at(self, moment: datetime) -> Belief:
-        return self._belief([claim for claim in self._standing if claim.period.holds(moment)], moment)
+        covering = {claim.id: claim for claim in self._standing if claim.period.holds(moment)}
+        return self._belief(self._last_words_of(covering, moment), covering)
 
     def timeline(self, window: Period = ALWAYS) -> Iterator[tuple[Period, Belief]]:
         """Consecutive stretches that together cover the window, with the belief in each."""
-        edges = {edge for claim in self._standing for edge in claim.period if window.holds(edge)}
-        covering: list[Statement] = []
-        begun = 0
-        for start, end in pairwise(sorted(edges | set(window))):
-            upto = bisect_right(self._standing, start, key=lambda claim: claim.period.start)
-            covering = [c for c in covering + self._standing[begun:upto] if c.period.end > start]
-            begun = upto
-            yield Period(start, end), self._belief(covering, start)
-            if not self._overruled_by:
-                # With no decision to undo a succession, what was succeeded can never return.
-                covering = [claim for claim in covering if not self._succeeded(claim, start, {})]
+        changes: dict[datetime, list[Statement]] = defaultdict(list)
+        for claim in self._standing:
+            if claim.period.overlaps(window):
+                changes[max(claim.period.start, window.start)].append(claim)
+                if claim.period.end < window.end:
+                    changes[claim.period.end].append(claim)
+        covering: dict[str, Statement] = {}
+        by_origin: dict[str, dict[str, Statement]] = defaultdict(dict)
+        words: dict[str, list[Statement]] = {}
+        for start, end in pairwise(sorted({*changes, *window})):
+            for claim in changes[start]:
+                for held in (covering, by_origin[claim.origin]):
+                    if claim.period.holds(start):
+                        held[claim.id] = claim
+                    else:
+                        held.pop(claim.id, None)
+            # An origin's last words change only where one of its own claims starts or ends.
+            for origin in {claim.origin for claim in changes[start]}:
+                own = by_origin[origin]
+                words[origin] = self._last_words_of(own, start)
+                if not self._overruled_by:
+                    # With no decision to undo a succession, what was succeeded can never return.
+                    by_origin[origin] = {id: c for id, c in own.items() if not self._succeeded(c, start, own)}
+            yield (
+                Period(start, end),
+                self._belief([word for each in words.values() for word in each], covering),
+            )
 
-    def _belief(self, covering: Sequence[Statement], moment: datetime) -> Belief:
-        by_id = {claim.id: claim for claim in covering}
-        words = [
-            word
-            for voice in grouped(covering, self._voice).values()
-            for word in self._last_words(voice, moment, by_id)
-        ]
-        words = sorted(self._without_overruled(words, by_id), key=lambda word: (word.stated_at, word.id))
+    def _last_words_of(self, covering: dict[str, Statement], moment: datetime) -> list[Statement]:
+        voices = grouped(covering.values(), self._voice).values()
+        return [word for voice in voices for word in self._last_words(voice, moment, covering)]
+
+    def _belief(self, last_words: list[Statement], covering: dict[str, Statement]) -> Belief:
+        words = self._without_overruled(last_words, covering) if self._overruled_by else last_words
+        words.sort(key=attrgetter("stated_at", "id"))
         return Belief(tuple(words), tuple(self._disputes(words)))
 
     def _winners_over(self, claim: Statement, covering: dict[str, Statement]) -> list[Statement]:

@@ -1,16 +1,15 @@
 """How disputed stretches of a timeline become contradictions with lasting ids."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from aura.domain.beliefs import History, Statement
-from aura.domain.periods import Period, joined
+from aura.domain.periods import Period
 
 
 class Dispute(NamedTuple):
-    """A stretch of valid time in which exactly these claims disagree."""
+    """An unbroken stretch of disagreement, and the claims that take part in it at some time."""
 
     period: Period
     claims: frozenset[str]
@@ -25,48 +24,47 @@ def fingerprint(claims: Iterable[str]) -> str:
 
 
 def disputes_in(history: History, window: Period) -> list[Dispute]:
-    periods: dict[frozenset[str], list[Period]] = defaultdict(list)
+    """Neighbouring stretches are one dispute when two claims disagree in both."""
+    found: list[tuple[list[Period], set[str]]] = []
+    going_on: dict[frozenset[str], tuple[list[Period], set[str]]] = {}
     for period, belief in history.timeline(window):
+        before, going_on = going_on, {}
         for claims in belief.disputes:
-            periods[claims].append(period)
-    found = [Dispute(period, claims) for claims, each in periods.items() for period in joined(each)]
-    return sorted(found, key=lambda dispute: (dispute.period, dispute.fingerprint))
+            same = before.get(claims) or next(
+                (each for old, each in before.items() if len(old & claims) > 1), None
+            )
+            if same is None:
+                found.append(same := ([], set()))
+            same[0].append(period)
+            same[1].update(claims)
+            going_on[claims] = same
+    return [Dispute(Period.hull(periods), frozenset(claims)) for periods, claims in found]
 
 
-def named(
-    disputes: Sequence[Dispute], before: Mapping[Dispute, str], seen: Mapping[str, str]
-) -> dict[Dispute, str]:
-    """Give each dispute its contradiction.
-
-    The same claims always get the contradiction that they had before (`seen`, by fingerprint), which
-    is what lets an unmerge or a retraction put one back. Otherwise a dispute carries on the one that
-    it replaces or extends, so that repeats and newcomers join a contradiction and open no other.
+def name_for(dispute: Dispute, before: Mapping[Dispute, str], seen: Mapping[str, str]) -> str:
+    """The same claims always get the contradiction that they had before (`seen`, by fingerprint), which is
+    what lets an unmerge or a retraction put one back. Otherwise a dispute carries on the one that it
+    replaces, so that repeats and newcomers join a contradiction and open no other.
     """
-    names: dict[Dispute, str] = {}
-    for dispute in disputes:
-        replaced = (
-            name
-            for old, name in before.items()
-            if old.period.overlaps(dispute.period) and old.claims & dispute.claims
-        )
-        extended = (
-            name
-            for old, name in (*before.items(), *names.items())
-            if old.period.end == dispute.period.start and len(old.claims & dispute.claims) > 1
-        )
-        names[dispute] = (
-            seen.get(dispute.fingerprint)
-            or min(replaced, default=None)
-            or min(extended, default=f"ctr_{dispute.fingerprint}")
-        )
-    return names
+    replaced = (
+        name
+        for old, name in before.items()
+        if old.period.overlaps(dispute.period) and old.claims & dispute.claims
+    )
+    return seen.get(dispute.fingerprint) or min(replaced, default=f"ctr_{dispute.fingerprint}")
 
 
-def decisions_for(chosen: Statement, disputes: Iterable[Sequence[Statement]]) -> list[tuple[str, str]]:
-    """Pairs of winner and loser that settle each dispute in which the chosen side takes part."""
-    pairs = set()
-    for claims in disputes:
-        winners = [c for c in claims if (c.value, c.negated) == (chosen.value, chosen.negated)]
-        losers = [c for c in claims if c not in winners and (c.value == chosen.value or not chosen.negated)]
-        pairs |= {(winner.id, loser.id) for winner in winners for loser in losers}
+def decisions_for(chosen: Statement, history: History, dispute: Dispute) -> list[tuple[str, str]]:
+    """Pairs of winner and loser that settle the dispute wherever the chosen side takes part in it."""
+    pairs, winners = set(), [chosen.id]
+    for _, belief in history.timeline(dispute.period):
+        for claims in belief.disputes:
+            words = [word for word in belief.words if word.id in claims and word.id in dispute.claims]
+            side = [w.id for w in words if (w.value, w.negated) == (chosen.value, chosen.negated)]
+            if side:
+                # One winner is enough, so the pairs grow with the losers and not with both sides.
+                winner = next((each for each in winners if each in side), side[0])
+                winners += [winner] * (winner not in winners)
+                rivals = (w for w in words if w.value == chosen.value or not chosen.negated)
+                pairs |= {(winner, rival.id) for rival in rivals} - {(winner, each) for each in side}
     return sorted(pairs)

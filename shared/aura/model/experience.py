@@ -1,6 +1,5 @@
 """What past ticks saw, decided and led to, in a form that outlives the model."""
 
-
 from aura.commands.ticks import inspected
 from aura.domain import answers
 from aura.domain.answers import Experience, Page

@@ -85,13 +85,14 @@ async def claim_groups(known: Knowledge, claims: Sequence[str], most: int, recen
     """A disputed claim is shown only inside its contradiction, so never without the other side."""
     disputes = await known.db.rows(
         """(SELECT contradiction, claims FROM disputes
-           WHERE claims && %(claims)s::text[] AND opened <= %(position)s
-            AND coalesce(closed > %(position)s, true) ORDER BY opened DESC, contradiction)
+            WHERE claims && %(claims)s::text[] AND opened <= %(position)s
+            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s AND valid_to > %(now)s
+            ORDER BY opened DESC, contradiction)
            UNION ALL
-           (SELECT contradiction, claims FROM disputes WHERE cortex = %(cortex)s AND opened <= %(position)s
-            AND coalesce(closed > %(position)s, true) ORDER BY opened DESC, contradiction
-            LIMIT %(recent)s)""",
-        known.bind(claims=list(claims), recent=recent),
+           (SELECT contradiction, '{}' FROM disputes WHERE cortex = %(cortex)s AND opened <= %(position)s
+            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s
+            ORDER BY opened DESC, contradiction LIMIT %(recent)s)""",
+        known.bind(claims=list(claims), recent=recent, now=known.valid_at),
     )
     disputed = {claim for _, sides in disputes for claim in sides}
     return [

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
 from aura.domain.phrasing import moment_text, value_text
 from aura.store.knowledge import Knowledge
-from aura.store.queries import beliefs, contradictions, entities, provenance
+from aura.store.queries import beliefs, contradictions, entities, graph, provenance
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
@@ -41,6 +41,8 @@ class Dossier:
     contradictions: list[Contradiction]
     decisions: list[Node]
     claims: dict[str, Claim]
+    incoming: list[Claim]  # believed claims of other entities whose value is this one
+    marks: dict[str, list[str]]
     retractions: dict[str, Remark]
     truncated: bool
 
@@ -65,6 +67,10 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
     }
     claims |= {claim.id: claim for belief in entity.beliefs for claim in _claims_in(belief)}
     claims |= {claim.id: claim for each in disputes.items for claim in each.sides}
+    edges = [edge for edge in (await graph.neighbours(known, subject, 1)).edges if edge.target == found.id]
+    incoming = await claims_by_id(known, (claim for edge in edges for claim in edge.claims))
+    claims |= incoming
+    marks = await _marks(known, claims, histories, disputes.items)
     decisions: dict[str, Node] = {}
     for premise in await known.db.column(
         "SELECT DISTINCT premise FROM links WHERE premise = ANY(%s) AND position <= %s",
@@ -93,6 +99,8 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
         contradictions=disputes.items,
         decisions=sorted(decisions.values(), key=lambda node: (node.position or 0, node.id)),
         claims=claims,
+        incoming=list(incoming.values()),
+        marks=marks,
         retractions={
             each.id: (await remarks_on(known, [each.id]))[0] for each in claims.values() if each.retracted
         },
@@ -100,8 +108,41 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
     )
 
 
+async def _marks(
+    known: Knowledge,
+    claims: dict[str, Claim],
+    histories: list[tuple[Claim, list[Stretch]]],
+    disputes: list[Contradiction],
+) -> dict[str, list[str]]:
+    """What has become of each claim, from what the dossier has gathered anyway."""
+    overruled = set(
+        await known.db.column(
+            "SELECT loser FROM decisions WHERE loser = ANY(%s) AND position <= %s",
+            [list(claims), known.position],
+        )
+    )
+    believed = {claim.id for _, stretches in histories for each in stretches for claim in _claims_in(each)}
+    disputed = {claim for each in disputes if each.state == "open" for claim in each.claims}
+    return {
+        id: [
+            *["disputed"] * (id in disputed),
+            *["overruled"] * (id in overruled and id not in disputed),
+            *claim.flags,
+        ]
+        or ["replaced"] * (id not in believed and not claim.retracted and claim.type != "entity")
+        for id, claim in claims.items()
+    }
+
+
 def _claims_in(answer: Stretch | Belief) -> list[Claim]:
     return [claim for side in (*answer.values, *answer.denied) for claim in side.claims]
+
+
+def _summary(node: Node) -> str:
+    if node.kind != "action":
+        return node.text
+    arguments = ", ".join(f"{name}: {value}" for name, value in (node.details["arguments"] or {}).items())
+    return f"{node.details['operation']} ({arguments})" if arguments else str(node.details["operation"])
 
 
 def _as_markdown_text(value: object) -> str:
@@ -134,6 +175,7 @@ def rendered(dossier: Dossier, form: Format, language: Language) -> str:
         "numbers": lambda claims: [
             numbers[each] for each in (getattr(c, "id", c) for c in claims) if each in numbers
         ],
+        "summary": _summary,
         "word": lambda key: words["terms"].get(key, key),
     }
     template = environment.get_template(f"dossier.{'html' if form == 'html' else 'md'}")

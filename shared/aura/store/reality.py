@@ -226,7 +226,8 @@ class Reality:
         decisions = []
         if len(rows) > 1:
             decisions = await self.db.rows(
-                "SELECT position, winner, loser, made_by = 'person' FROM decisions"
+                "SELECT position, winner, loser, made_by IN ('person', 'correction'), "
+                "made_by = 'correction' FROM decisions"
                 " WHERE slot = ANY(%s::bigint[]) AND position <= %s",
                 [slots, self.position],
             )

@@ -212,7 +212,7 @@ CREATE TABLE decisions (
     winner text NOT NULL,
     loser text NOT NULL,
     position bigint NOT NULL,
-    made_by text NOT NULL  -- person, origin or model
+    made_by text NOT NULL  -- person, correction, origin or model
 );
 CREATE INDEX ON decisions (slot);
 CREATE INDEX ON decisions (loser);
@@ -250,7 +250,8 @@ CREATE INDEX ON links (slot) WHERE slot IS NOT NULL;
 
 -- The mind.
 
--- What waits to be put before the model: signals to interpret, and notices.
+-- What waits to be put before the model: signals to interpret, and notices. A signal that is put in
+-- line again gets a new row, and its old one another id.
 CREATE TABLE inbox (
     id text PRIMARY KEY,
     cortex text NOT NULL,
@@ -262,8 +263,11 @@ CREATE TABLE inbox (
     cursor int NOT NULL DEFAULT 0,
     state text NOT NULL DEFAULT 'waiting',
     attempts int NOT NULL DEFAULT 0,
+    first_cursor int NOT NULL DEFAULT 0,
+    parked bigint,
     done bigint
 );
+CREATE INDEX ON inbox (about);
 CREATE INDEX ON inbox (cortex, position, ordinal) WHERE state = 'waiting';
 CREATE INDEX ON inbox (cortex) WHERE state = 'parked';
 CREATE INDEX ON inbox (cortex, done);

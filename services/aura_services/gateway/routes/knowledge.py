@@ -74,7 +74,7 @@ async def list_changes(
     subject: str | None = None,
 ) -> Page[answers.Change]:
     """What was learnt, corrected or disputed after `since` and by `known_at`."""
-    after = await position_at(caller.core, caller.cortex, since, known.zone, "since")
+    after = await position_at(caller.core, caller.cortex, since, "since")
     return await changes.changes(
         known, after, part, await entities.require(known, subject) if subject else None, moment
     )

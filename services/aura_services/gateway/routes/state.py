@@ -26,9 +26,7 @@ async def state(known: Known) -> answers.WorkingState:
 @router.get("/state/diff")
 async def difference(caller: Reader, known: Known, since: str) -> answers.StateChange:
     """What changed after `since` and by `known_at`."""
-    return await items.difference(
-        known, await position_at(caller.core, caller.cortex, since, known.zone, "since")
-    )
+    return await items.difference(known, await position_at(caller.core, caller.cortex, since, "since"))
 
 
 @router.get("/items")

@@ -98,7 +98,7 @@ class ClaimAsserted(Event, name="claim.asserted"):
     negated: bool = False
     mode: Literal["stated", "promised", "planned", "inferred", "echo"] = "stated"
     supersedes: tuple[str, ...] = ()
-    by_person: bool = False  # a person's correction, whose `supersedes` counts as a person's decision
+    by_person: bool = False  # a person's correction, which the rule takes as said by the origin corrected
     premises: tuple[str, ...] = ()
     content: ClaimContent | None
 
@@ -126,6 +126,9 @@ class ContradictionResolved(Event, name="contradiction.resolved"):
     decisions: tuple[tuple[str, str], ...]  # winner, loser
     by: str
     content: Reason | None
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id, "claim": self.claim, "by": self.by}
 
 
 class EntitiesMerged(Event, name="entities.merged"):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from psycopg.types.json import Jsonb
+from pydantic_core import to_json
 
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
@@ -14,7 +15,16 @@ from aura.domain.periods import ALWAYS, Period
 from aura.log.layout import partition_of
 from aura.store.database import Database
 
-MAX_ITEMS_IN_AUDIT_EVENT = 5000
+MAX_AUDIT_EVENT_BYTES = 512 * 1024
+
+
+def _in_parts(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """Each part fits a NATS message, since one that did not would hold the stream up for ever."""
+    if len(to_json(items)) <= MAX_AUDIT_EVENT_BYTES:
+        return [items]
+    if len(items) == 1:
+        return [[{"id": items[0].get("id")}]]
+    return _in_parts(items[: len(items) // 2]) + _in_parts(items[len(items) // 2 :])
 
 
 class Stamp(NamedTuple):
@@ -49,11 +59,7 @@ class Batch:
     async def write_journal(self) -> None:
         rows = []
         for stamp, events in self.journal.items():
-            parts = [
-                (name, items[start : start + MAX_ITEMS_IN_AUDIT_EVENT])
-                for name, items in events.items()
-                for start in range(0, len(items), MAX_ITEMS_IN_AUDIT_EVENT)
-            ]
+            parts = [(name, part) for name, items in events.items() for part in _in_parts(items)]
             place = {**stamp._asdict(), "partition": partition_of(stamp.cortex)}
             rows += [
                 {**place, "ordinal": ordinal, "name": name, "items": Jsonb(items)}

@@ -74,7 +74,7 @@ async def record_claims(
         batch.note(stamp, claim.name, claim.audit())
         if claim.supersedes:
             pairs = [(claim.id, loser) for loser in claim.supersedes]
-            made_by = "person" if claim.by_person else "model" if claim.tick else "origin"
+            made_by = "correction" if claim.by_person else "model" if claim.tick else "origin"
             await record_decisions(batch, stamp, pairs, made_by)
         if claim.premises or claim.tick:
             await batch.link(stamp, claim.id, "rests_on", claim.premises)

@@ -5,6 +5,7 @@ from typing import Any
 
 from aura.domain import events
 from aura.domain.events import Event
+from aura.domain.events.base import MIND
 from aura.domain.names import INSTALLATION, is_plain
 from aura.log.broker import Stored
 from aura.log.chain import Chain
@@ -59,15 +60,23 @@ class Fold:
     async def apply(self, run: Sequence[Opened]) -> None:
         batch = self.batch
         for stamp, commit in await self._chained(run):
+            if commit.topic == MIND:  # it may be about a notice that an earlier commit of this run raises
+                await self._settle()
             for entry in commit.entries:
                 await self._apply(stamp, entry)
+        await self._settle()
+        await batch.write_journal()
+
+    async def _settle(self) -> None:
+        """Draw the consequences of the commits so far. Each read names its position, so this can wait."""
+        batch = self.batch
         await self._flush()
-        # Every read below names its position, so where a run happens to end changes nothing.
         await gather_concerns(batch)
         for stamp in sorted(batch.concerns):
             await reconcile(batch, stamp, batch.concerns[stamp])
         await items.fire_watches(batch)
-        await batch.write_journal()
+        for settled in (batch.new_claims, batch.concerns, batch.regrouped):
+            settled.clear()
 
     async def _apply(self, stamp: Stamp, entry: Entry) -> None:
         if isinstance(entry.event, events.reality.SignalReceived | events.reality.ClaimAsserted):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from aura.domain.contradictions import Dispute, disputes_in, named
+from aura.domain.contradictions import Dispute, disputes_in, name_for
 from aura.domain.periods import FOREVER, INSTANT, Period, joined
 from aura.domain.standing import flags
 from aura.store.fold.batch import Batch, Concern, Stamp
@@ -28,7 +28,7 @@ async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> 
     for matter in sorted(periods):
         for period in joined(periods[matter]):
             window, ledger, before = await _reach(reality, matter, period)
-            changed |= await _update(reality, ledger, disputes_in(ledger.history, window), before)
+            changed |= await _update(reality, matter, ledger, disputes_in(ledger.history, window), before)
             premises.update(await _premises_in(reality, matter, window))
     await _announce(batch, stamp, changed)
     for premise in sorted(premises):
@@ -63,7 +63,7 @@ async def _reach(
 
 
 async def _update(
-    reality: Reality, ledger: Ledger, now: Sequence[Dispute], before: Mapping[Dispute, str]
+    reality: Reality, matter: Matter, ledger: Ledger, now: Sequence[Dispute], before: Mapping[Dispute, str]
 ) -> set[str]:
     """Returns the contradictions whose disputes changed."""
     db, position = reality.db, reality.position
@@ -81,7 +81,13 @@ async def _update(
         "SELECT fingerprint, contradiction FROM disputes WHERE fingerprint = ANY(%s)",
         [[dispute.fingerprint for dispute in new]],
     )
-    names = named(new, before, dict(seen))
+    # A dispute that an unmerge or a new id has cut in two goes on in neither half.
+    strays = await db.column(
+        "SELECT id FROM claims WHERE id = ANY(%s) AND slot <> ALL(%s::bigint[])",
+        [[claim for dispute in gone for claim in dispute.claims - ledger.slots.keys()], matter.slots],
+    )
+    whole = {dispute: name for dispute, name in gone.items() if dispute.claims.isdisjoint(strays)}
+    names = {dispute: name_for(dispute, whole, dict(seen)) for dispute in new}
     await db.copy(
         "disputes",
         (

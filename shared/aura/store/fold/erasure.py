@@ -51,7 +51,7 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
         [signal],
     )
     await db.run("DELETE FROM passages WHERE signal = %s", [signal])
-    await db.run("DELETE FROM inbox WHERE id = %s", [signal])
+    await db.run("DELETE FROM inbox WHERE about = %s", [signal])
     for table, columns in _CONTENT.items():
         cleared = ", ".join(f"{column} = NULL" for column in columns)
         await db.run(f"UPDATE {table} SET {cleared} WHERE sources @> ARRAY[%s::text]", [signal])

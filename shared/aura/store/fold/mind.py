@@ -67,18 +67,27 @@ async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> No
 
 
 async def signal_parked(batch: Batch, stamp: Stamp, event: SignalParked) -> None:
-    await batch.db.run("UPDATE inbox SET state = 'parked' WHERE id = %s AND state = 'waiting'", [event.id])
+    await batch.db.run(
+        "UPDATE inbox SET state = 'parked', parked = %s WHERE id = %s AND state = 'waiting'",
+        [stamp.position, event.id],
+    )
 
 
 async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> None:
+    here = {"id": event.id, "position": stamp.position}
+    cursor = await batch.db.value(
+        """UPDATE inbox SET id = id || '@' || %(position)s, state = 'retried', done = coalesce(done,
+           %(position)s)
+           WHERE id = %(id)s AND state <> 'waiting' RETURNING CASE WHEN parked IS NULL THEN 0 ELSE
+           cursor END""",
+        here,
+    )
     await batch.db.run(
-        """INSERT INTO inbox (id, cortex, position, kind, about, length)
-           SELECT id, cortex, %s, 'signal', id, length FROM signals s
-           WHERE id = %s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
-           ON CONFLICT (id) DO UPDATE SET state = 'waiting', attempts = 0, done = NULL,
-           position = excluded.position,
-               cursor = CASE WHEN inbox.state = 'interpreted' THEN 0 ELSE inbox.cursor END""",
-        [stamp.position, event.id],
+        """INSERT INTO inbox (id, cortex, position, kind, about, length, cursor, first_cursor)
+           SELECT id, cortex, %(position)s, 'signal', id, length, %(cursor)s, %(cursor)s FROM signals s
+           WHERE id = %(id)s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
+           ON CONFLICT DO NOTHING""",
+        here | {"cursor": cursor or 0},
     )
     batch.waking.add(stamp.cortex)
 

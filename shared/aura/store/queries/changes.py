@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from aura.domain.answers import Change, Page
+from aura.domain.beliefs import Statement
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id
@@ -76,6 +77,11 @@ async def _change(
     if name.startswith("contradiction."):
         found = await contradiction(then, about)
         change["claims"] = found.sides
+        if name == "contradiction.resolved" and found.state == "open":
+            change |= {
+                "kind": "partly_resolved",
+                "claims": (await contradiction(known.as_of(position - 1), about)).sides,
+            }
         remarks = remarks or list(filter(None, [found.resolution]))
     return Change(**change, **(remarks[0].model_dump(include={"by", "reason"}) if remarks else {}))
 
@@ -95,12 +101,16 @@ async def _effect(then: Knowledge, claim: str) -> dict[str, Any]:
             still = {word.id for word in after.words}
             for word in before.words:
                 if word.id not in still and (word.origin == own.origin or word.id in named):
-                    gone[word.id] = (word.value, word.negated, word.period.end) == (
-                        own.value,
-                        own.negated,
-                        own.period.end,
-                    )
+                    gone[word.id] = _effect_on(word, own, word.id in named)
     if not gone:
         return {}
-    replaces = list((await claims_by_id(then, sorted(gone))).values())
-    return {"kind": "confirmed" if all(gone.values()) else "corrected", "replaces": replaces}
+    kind = next(kind for kind in ("corrected", "changed", "confirmed") if kind in gone.values())
+    return {"kind": kind, "replaces": list((await claims_by_id(then, sorted(gone))).values())}
+
+
+def _effect_on(old: Statement, new: Statement, by_decision: bool) -> str:
+    if (old.value, old.negated, old.period.end) == (new.value, new.negated, new.period.end):
+        return "confirmed"
+    # A change is the world moving on. A correction says that what was believed until now was wrong.
+    moved_on = new.period.start >= new.stated_at and new.period.start > old.period.start
+    return "changed" if moved_on and not by_decision else "corrected"

@@ -85,6 +85,13 @@ async def _contradiction(known: Knowledge, row: dict[str, Any]) -> Contradiction
             "closed_at": row["ended"] and await known.recorded_at(row["ended"]),
             "report": next((each for each in remarks if each.event == "contradiction.reported"), None),
             "resolution": await _resolution(known, row, remarks) if row["winner"] else None,
+            "decisions": [each for each in remarks if each.event == "contradiction.resolved"],
+            "overturned_by": row["winner"]
+            and await known.db.value(
+                "SELECT min(winner) FROM decisions "
+                "WHERE loser = %(winner)s AND position > %(ended)s AND position <= %(position)s",
+                known.bind(winner=row["winner"], ended=row["ended"]),
+            ),
         }
     )
 

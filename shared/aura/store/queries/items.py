@@ -89,19 +89,17 @@ async def scores(known: Knowledge) -> Page[Calibration]:
 async def pending(known: Knowledge, most: int) -> list[Pending]:
     """What waited to be delivered at the position, oldest first."""
     rows = await known.db.rows(
-        """SELECT id, kind, length, coalesce((
-                   SELECT (delivery ->> 'end')::int
-                   FROM links l JOIN ticks t ON t.id = l.dependent,
-                   jsonb_array_elements(t.view -> 'deliveries') delivery
-                   WHERE i.cursor > 0 AND l.premise = i.id AND l.position <= %(position)s
-                   AND delivery ->> 'id' = i.id
-                   ORDER BY l.position DESC LIMIT 1) %% greatest(length, 1), 0), attempts
-           FROM ((SELECT * FROM inbox
-           WHERE cortex = %(cortex)s AND state = 'waiting' AND position <= %(position)s
-                  ORDER BY position, ordinal LIMIT %(most)s)
+        """SELECT split_part(id, '@', 1), kind, length, coalesce((
+                   SELECT (delivery ->> 'end')::int FROM links l JOIN ticks t ON t.id = l.dependent,
+                          jsonb_array_elements(t.view -> 'deliveries') delivery
+                   WHERE i.cursor > 0 AND l.premise = about AND delivery ->> 'id' = about
+                     AND l.position BETWEEN i.position AND %(position)s
+                   ORDER BY l.position DESC LIMIT 1), first_cursor), attempts
+           FROM ((SELECT * FROM inbox WHERE cortex = %(cortex)s AND state = 'waiting'
+                  AND position <= %(position)s ORDER BY position, ordinal LIMIT %(most)s)
                  UNION ALL
-                 SELECT * FROM inbox WHERE cortex = %(cortex)s AND done > %(position)s
-                 AND position <= %(position)s) i
+                 SELECT * FROM inbox WHERE cortex = %(cortex)s AND (done > %(position)s OR state = 'parked')
+                 AND position <= %(position)s AND coalesce(parked > %(position)s, true)) i
            ORDER BY position, ordinal, id LIMIT %(most)s""",
         known.bind(most=most),
     )

@@ -1,6 +1,5 @@
 """Past ticks."""
 
-
 from aura.domain.answers import Page, Tick
 from aura.domain.errors import NotFound
 from aura.store.knowledge import Knowledge

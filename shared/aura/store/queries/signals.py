@@ -6,16 +6,21 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 
 _SIGNALS = """
-SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin,
-s.thread, s.speaker,
-       s.text, s.metadata, (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
-       CASE WHEN s.name IS NULL THEN 'erased' WHEN i.done > %(position)s THEN 'waiting'
-            ELSE coalesce(i.state, 'stored') END AS status,
+SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread,
+       s.speaker, s.text, s.metadata,
+       (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
+       CASE WHEN s.name IS NULL THEN 'erased' ELSE coalesce(i.status, 'stored') END AS status,
        ARRAY(SELECT id FROM claims WHERE signal = s.id AND position <= %(position)s AND content IS NOT NULL
              ORDER BY position, ordinal) AS claims,
-       (SELECT reason FROM remarks WHERE about = s.id AND event = 'tick.failed' AND i.state <> 'interpreted'
-        ORDER BY position DESC LIMIT 1) AS cause
-FROM signals s LEFT JOIN inbox i USING (id) WHERE s.position <= %(position)s AND
+       coalesce((SELECT reason FROM remarks
+                 WHERE about = s.id AND event = 'tick.failed' AND i.status <> 'interpreted'
+                   AND position BETWEEN i.position AND %(position)s ORDER BY position DESC LIMIT 1),
+                CASE WHEN i.status = 'parked' THEN 'its worker stopped at each try; see its log' END) AS cause
+FROM signals s LEFT JOIN LATERAL (
+    SELECT position, CASE WHEN parked <= %(position)s THEN 'parked'
+                          WHEN done <= %(position)s THEN 'interpreted' ELSE 'waiting' END AS status
+    FROM inbox WHERE about = s.id AND position <= %(position)s ORDER BY position DESC LIMIT 1) i ON true
+WHERE s.position <= %(position)s AND
 """
 
 
