@@ -153,7 +153,6 @@ def _nats_users(root: RootSecrets) -> list[dict[str, object]]:
         f"$JS.API.{call}.{stream}{rest}"
         for stream in (layout.AUDIT, layout.ACTIONS)
         for call, rest in (
-            ("STREAM.INFO", ""),
             ("STREAM.MSG.GET", ""),
             ("CONSUMER.CREATE", ""),
             ("CONSUMER.*", ".>"),
@@ -166,7 +165,15 @@ def _nats_users(root: RootSecrets) -> list[dict[str, object]]:
         for domain in ("", ".*.*")
         for stream in (layout.AUDIT, layout.ACTIONS)
     ]
-    client_may = ["aura.signals.>", "$JS.API.INFO", "$JS.API.STREAM.NAMES", *outbound, *acks]
+    client_may = [
+        "aura.signals.>",
+        "$JS.API.INFO",
+        "$JS.API.STREAM.NAMES",
+        "$JS.API.STREAM.LIST",
+        "$JS.API.STREAM.INFO.*",
+        *outbound,
+        *acks,
+    ]
     barred = [f"$JS.API.STREAM.{call}.>" for call in ("CREATE", "UPDATE", "DELETE", "RESTORE")]
     barred += [f"$JS.API.STREAM.PURGE.{stream}" for stream in (layout.LOG, layout.KEYS, layout.SIGNALS)]
     projectors_own = ["$JS.API.STREAM.MSG.DELETE.>", "aura.audit.>", "aura.actions.>"]

@@ -39,7 +39,7 @@ class Core:
         self._last_time = BEGINNING
         self.broker = broker
         self.db = db
-        self.keys = ContentKeys(broker)
+        self.keys = ContentKeys(broker, naming_key)
         self.hints = Hints(broker)
         self.reader = Reader(broker, self.keys, secrets.root_public_key)
         self.writer = Writer(broker, self.keys, self.hints, Signer(secrets.signing_key))

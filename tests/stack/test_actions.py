@@ -168,3 +168,36 @@ def test_an_adapter_killed_after_the_receiver_accepted_has_one_effect(
         killed.set()
     reaches(cortex, action, outcome)
     assert [key for key, _ in receiver.requests] == [action] * requests
+
+
+def test_erasing_a_premise_reaches_the_arguments_and_the_receivers_answer(stack, cortex, receiver, pay):
+    pay("permit (principal, action, resource);", schema={})
+    receiver.reply = lambda: (200, {"paid to": "OKAPI-1"})
+    claim = cortex.send(
+        id="details", claims=[{"subject": "Veresk", "predicate": "account", "value": "OKAPI-1"}]
+    ).claims[0]
+    action = reaches(
+        cortex, cortex.propose("pay", {"to": "OKAPI-1"}, "due", premises=[claim]).id, "succeeded"
+    )
+    eventually(lambda: list(cortex.ticks()))
+    cortex.erase("details", "asked to")
+    assert (cortex.action(action.id).state, stack.tables_holding("okapi")) == ("succeeded", [])
+
+
+def test_a_replica_leaves_alone_an_effect_whose_lock_was_lost_while_it_runs(stack, cortex, receiver, pay):
+    pay("permit (principal, action, resource);")
+    released = threading.Event()
+    receiver.reply = lambda: (released.wait(60) and 200, {})
+    slow = cortex.propose("pay", {"amount": 1}, "due").id
+    eventually(lambda: receiver.requests)
+    receiver.reply = lambda: (200, {})
+    stack.sql(
+        "SELECT pg_terminate_backend(pid) FROM pg_locks "
+        "WHERE locktype = 'advisory' AND objid = hashtextextended(%s, 0)::bit(32)::bigint::oid",
+        [f"effect {cortex.name} {slow}"],
+    )
+    stack.start("action-adapters", "second")
+    reaches(cortex, cortex.propose("pay", {"amount": 2}, "due").id, "succeeded")
+    released.set()
+    assert "action.unknown" not in [step.event for step in reaches(cortex, slow, "succeeded").steps]
+    stack.kill("second")

@@ -86,7 +86,11 @@ async def test_erasing_one_signal_leaves_all_else_intact_and_outlives_a_rebuild(
             for each in await messages(core, layout.LOG, layout.subject_of(cortex.name))
         ]
         assert "quagga" not in repr(commits).lower()
-        blocks = [each.subject for each in await messages(core, layout.KEYS, "aura.keys.block.*")]
+        blocks = [
+            each.subject
+            for each in await messages(core, layout.KEYS, "aura.keys.block.*")
+            if each.data[:9] != b'{"stream"'
+        ]
     assert len(blocks) == len(set(blocks)), "no older version of a block of keys is left"
     assert "no faults" in stack.cli("verify").stdout
 
@@ -187,3 +191,16 @@ async def test_seals_prove_the_order_and_a_key_lost_without_erasure_stops_the_fo
             cortex.belief("A", "p", after="head")
         assert list(cortex.status().stopped) == [layout.partition_of(cortex.name)]
         assert believed(own.cortex(), "A", "p") == ("unknown", []), "other partitions go on"
+
+
+async def test_a_stray_reply_on_a_block_of_keys_harms_no_key(stack, cortex):
+    for name in ("kept", "erased"):
+        cortex.send(id=name, text=f"To be {name}.", interpret=False)
+    async with stack.core("projector") as core:
+        stored = await messages(core, layout.LOG, layout.subject_of(cortex.name, "facts"))
+        block = (await core.reader.open(stored[0])).entries[0].key.partition(":")[0]
+        await core.broker.publish(f"aura.keys.block.{block}", b'{"stream": "AURA_SIGNALS", "seq": 1}' * 500)
+    cortex.signal(cortex.erase("erased", "asked to").id)
+    async with stack.core("projector") as core:
+        contents = [(await core.reader.open(each)).entries[0].event.content for each in stored]
+    assert [each and each.text for each in contents] == ["To be kept.", None]

@@ -203,8 +203,8 @@ def test_a_model_may_ask_for_more_a_bounded_number_of_times(cortex, model):
             {"kind": "search", "about": "warehouse"},
             {"kind": "timeline", "about": call.label("rent: 200")},
         ]
-        if "held: c2 100" in call.view:
-            requests = [{"kind": "signal", "about": "c2"}, {"kind": "search", "about": "unicorn"}]
+        if "held: c3 100" in call.view:
+            requests = [{"kind": "signal", "about": "c3"}, {"kind": "search", "about": "unicorn"}]
         return {"more": requests, "claims": []}
 
     model.script(cortex, reply)
@@ -215,7 +215,8 @@ def test_a_model_may_ask_for_more_a_bounded_number_of_times(cortex, model):
         True,
         False,
     ]
-    assert all(words in third.view for words in ("porter", "Preamble", "Nothing was found"))
+    for words in ("porter", "Preamble", "Nothing was found"):
+        assert words in third.view
     assert "more" not in third.schema["properties"]
     (only,) = cortex.ticks()
     assert (only.usage["calls"], cortex.tick(only.id).text) == (3, third.view)

@@ -12,11 +12,14 @@ RENT = {"subject": "Lease 17", "predicate": "rent", "value": "2100"}
 
 def test_a_claim_points_at_its_exact_words(cortex):
     text = "🙂 From 1 February the rent is 2100."
-    cortex.send(id="lease/17 ?#..", text=text, claims=[RENT | {"quote": "the rent is 2100"}])
+    cortex.send(id="lease/17 ?#..\n", text=text, claims=[RENT | {"quote": "the rent is 2100"}])
     (evidence,) = cortex.belief("lease  17", "Rent").values[0].claims[0].evidence
-    assert (evidence.signal, text[evidence.start : evidence.end]) == ("lease/17 ?#..", evidence.quote)
+    assert (evidence.signal, text[evidence.start : evidence.end]) == ("lease/17 ?#..\n", evidence.quote)
     assert evidence.quote == "the rent is 2100"
-    assert (cortex.signal("lease/17 ?#..").status, cortex.signal("lease/17 ?#..").text) == ("stored", text)
+    assert (cortex.signal("lease/17 ?#..\n").status, cortex.signal("lease/17 ?#..\n").text) == (
+        "stored",
+        text,
+    )
 
 
 def test_one_signal_sent_ten_times_at_once_and_again_after_a_restart_is_one(stack, cortex):
@@ -138,13 +141,14 @@ async def test_over_nats_bad_input_is_rejected_in_the_audit_and_blocks_nothing(s
     bad_value = {"claims": [RENT | {"predicate": "n", "value": "SECRET"}]}
     for body in (
         b"{oops",
+        b'{"text": "a", "SECRET": 1}',
         json.dumps(bad_value).encode(),
         *(json.dumps(each).encode() for each in (good, good, good | {"text": "other"})),
     ):
         await jetstream.publish(subject, body)
     await jetstream.publish(f"{subject}.crm", json.dumps({"origin": "contract", "claims": [RENT]}).encode())
     events, causes = [], []
-    while len(causes) < 4 or not any(each["type"] == "claim.asserted" for each in events):
+    while len(causes) < 5 or not any(each["type"] == "claim.asserted" for each in events):
         (message,) = await audit.fetch(1, timeout=30)
         await message.ack()
         events.append(json.loads(message.data))
@@ -152,7 +156,13 @@ async def test_over_nats_bad_input_is_rejected_in_the_audit_and_blocks_nothing(s
             each["cause"] for each in events[-1]["data"]["events"] if events[-1]["type"] == "signal.rejected"
         ]
     await client.close()
-    assert [cause.split(":")[0] for cause in causes] == ["not valid JSON", "claims[0].value", "id", "origin"]
+    assert [cause.split(":")[0] for cause in causes] == [
+        "not valid JSON",
+        "(a key)",
+        "claims[0].value",
+        "id",
+        "origin",
+    ]
     assert all(each["specversion"] == "1.0" for each in events)
     assert "SECRET" not in json.dumps(events)
     assert [each.id for each in cortex.signals()] == ["good"]
@@ -191,3 +201,16 @@ def test_ingest_reads_a_folder_and_is_safe_to_run_again(stack, cortex, tmp_path)
     assert json.loads(second.stdout)["new"] == 0
     assert {each.text for each in cortex.signals()} == {None, "# Заметка\nСчёт оплачен."}
     assert "2100 (held)" in stack.cli("belief", "Lease 17", "rent", cortex=cortex).stdout
+
+
+async def test_a_signal_that_cites_a_claim_holds_up_no_plain_one_while_the_projector_is_down(stack, cortex):
+    client, older = await nats.connect(stack.client_nats_url), state(cortex, "crm", "Lease 17", "rent", "1")
+    jetstream, subject = client.jetstream(), f"aura.signals.{cortex.name}"
+    with stack.without("projector"):
+        cortex.declare_predicate("rent", "one")
+        await jetstream.publish(subject, json.dumps({"claims": [RENT | {"supersedes": [older]}]}).encode())
+        for _ in range(20):
+            await jetstream.publish(subject, json.dumps({"claims": [RENT]}).encode())
+            await asyncio.to_thread(eventually, lambda: cortex.status().backlog["ingest"] == 1)
+    await client.close()
+    await asyncio.to_thread(eventually, lambda: believed(cortex, "Lease 17", "rent") == ("held", ["2100"]))

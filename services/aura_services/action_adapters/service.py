@@ -1,8 +1,11 @@
 """action-adapters: carries out what the authorizer signed, and returns each outcome as a signal."""
 
 import asyncio
+from contextlib import suppress
 
 import httpx
+from nats.aio.msg import Msg
+from nats.errors import NoRespondersError
 
 from aura.commands.actions import judged, outcome_signal, take
 from aura.core import Core
@@ -44,8 +47,23 @@ class Adapters:
         )
 
     async def carry_out(self, thing: str) -> bool:
-        """Runs under the action's lock. One found `started` has therefore lost the process that began it."""
-        core, (cortex, action_id) = self._core, thing.split()
+        """A lock can be lost with PostgreSQL while its holder lives, so the holder also answers on NATS."""
+        client, subject = self._core.broker.client, f"aura.hint.working.{thing.split()[1]}"
+        with suppress(NoRespondersError):
+            await client.request(subject, b"", timeout=2)
+            return False
+
+        async def answer(message: Msg) -> None:
+            await message.respond(b"")
+
+        presence = await client.subscribe(subject, cb=answer)
+        try:
+            return await self._carry_out(*thing.split())
+        finally:
+            await presence.unsubscribe()
+
+    async def _carry_out(self, cortex: str, action_id: str) -> bool:
+        core = self._core
         known = await core.latest(cortex)
         machine = await core.actions.load(cortex, action_id)
         resumed = machine.state == "started"

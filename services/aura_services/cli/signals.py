@@ -1,5 +1,6 @@
 """Commands that send signals and look at them."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +44,7 @@ def send(
     as_json: AsJson = False,
 ) -> None:
     """Send one signal."""
+    from aura.home import Home
     from aura_services.cli.waiting import interpreted
 
     claims = [json_argument(each, "--claim") for each in claim or ()]
@@ -61,6 +63,8 @@ def send(
                 f"{'Already had' if receipt.duplicate else 'Stored'} signal {receipt.id} (position "
                 f"{receipt.position})"
             )
+        if wait and not claims and not os.environ.get("AURA_URL") and Home().last_state().model == "none":
+            raise Invalid("the signal is stored, but AURA_MODEL is 'none', so no model will read it")
         if wait:
             signal = interpreted(here.cortex, receipt.id)
             receipt.claims = signal.claims

@@ -1,5 +1,6 @@
 """Waiting for the services to get something done."""
 
+import sys
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,11 +8,12 @@ from typing import TypeVar
 from aura import Cortex
 from aura.domain import answers
 from aura.domain.errors import Unavailable
+from aura_services.cli.options import safe
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.2
-READING_SECONDS = 600
+READING_SECONDS = 1800
 
 
 def until(ready: Callable[[], T | None], what: str, seconds: float) -> T:
@@ -24,12 +26,18 @@ def until(ready: Callable[[], T | None], what: str, seconds: float) -> T:
 
 
 def interpreted(cortex: Cortex, signal: str) -> answers.Signal:
-    """The signal once it no longer waits. Gives up at once when the model's endpoint is what is wrong."""
+    """The signal once it no longer waits. Tells of each failed try, and gives up if a setting is wrong."""
+    told = set()
 
     def settled() -> answers.Signal | None:
         found = cortex.signal(signal)
-        if found.status == "waiting" and found.cause and "; check " in found.cause:
+        if found.status != "waiting":
+            return found
+        if found.cause and "; check " in found.cause:
             raise Unavailable(f"the signal is stored, and waits: {found.cause}")
-        return None if found.status == "waiting" else found
+        if found.cause and found.cause not in told:
+            told.add(found.cause)
+            print(f"A try failed, and there will be another: {safe(found.cause)}", file=sys.stderr)
+        return None
 
     return until(settled, "the model to read the signal", READING_SECONDS)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from fastapi import Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from aura.commands import tokens
 from aura.commands.standpoint import standpoint
@@ -21,6 +22,13 @@ from aura.store.queries.paging import Slice, read_cursor
 
 MAX_BODY_BYTES = 32 * 2**20
 CORTEX = "/v1/cortexes/{cortex}"
+
+
+class _AnyText(PathConvertor):
+    regex = r"[\s\S]*"  # a signal's id may hold slashes, and line breaks too
+
+
+register_url_convertor("text", _AnyText())
 
 
 class _BoundedRequest(Request):

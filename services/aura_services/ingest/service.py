@@ -2,10 +2,9 @@
 
 import asyncio
 import json
-from collections import defaultdict
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from glob import escape
 
 from nats.aio.msg import Msg
@@ -26,7 +25,7 @@ from aura.log.streams import INGEST_ACK_SECONDS
 from aura_services.runtime import Service, report
 
 BATCH = 500
-MOST_BATCHES_AT_ONCE = 16
+_CITES = re.compile(rb'"(supersedes|premises)"\s*:\s*\[\s*"')
 
 
 def _name_of(message: Msg) -> str:
@@ -90,41 +89,50 @@ async def _take_in(core: Core, intake: Intake, cortex: str, messages: Sequence[M
         await core.writer.append_shared(keeper, [[_rejection(core, keeper, *each)] for each in refused])
 
 
-async def _settle(
-    core: Core, intake: Intake, cortex: str, messages: Sequence[Msg], before: "asyncio.Task[None] | None"
-) -> None:
-    """Acknowledges only what is in the log. Anything else is delivered again."""
+class Lanes:
+    """Each lane is one cortex's messages, in order. The consumer's limit on unacknowledged ones bounds them.
 
-    async def work() -> None:
-        if before:
-            await asyncio.wait([before])
-        await _take_in(core, intake, cortex, messages)
+    Signals that cite claims have to wait for the projections, so they get a lane of their own.
+    """
 
-    try:
-        task = asyncio.create_task(work())
-        while not (await asyncio.wait([task], timeout=INGEST_ACK_SECONDS / 3))[0]:
-            for message in messages:
-                await message.in_progress()
-        await task
-        for message in messages:
-            await message.ack()
-    except Exception as error:
-        report("ingest failed", error, cortex=cortex)
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._intake = Intake(core)
+        self._held: dict[tuple[str, bool], list[Msg]] = {}
+        self.workers: set[asyncio.Task[None]] = set()
+
+    def add(self, message: Msg) -> None:
+        lane = message.subject.split(".")[2], _CITES.search(message.data) is not None
+        if lane not in self._held:
+            self._held[lane] = []
+            self.workers.add(worker := asyncio.create_task(self._drain(lane)))
+            worker.add_done_callback(self.workers.discard)
+        self._held[lane].append(message)
+
+    async def _drain(self, lane: tuple[str, bool]) -> None:
+        """Acknowledges only what is in the log. Anything else is delivered again."""
+        held = self._held[lane]
+        try:
+            while batch := held[:BATCH]:
+                await _take_in(self._core, self._intake, lane[0], batch)
+                for message in batch:
+                    await message.ack()
+                del held[: len(batch)]
+        except Exception as error:
+            report("ingest failed", error, cortex=lane[0])
+        finally:
+            del self._held[lane]
+
+    async def keep(self) -> None:
+        for message in [message for held in self._held.values() for message in held]:
+            await message.in_progress()
 
 
 async def main(service: Service) -> None:
-    core = service.core
-    intake, places = Intake(core), asyncio.Semaphore(MOST_BATCHES_AT_ONCE)
-    subscription = await core.broker.jetstream.pull_subscribe_bind(INGEST_CONSUMER, SIGNALS)
-    last: dict[str, asyncio.Task[None]] = {}
+    lanes = Lanes(service.core)
+    subscription = await service.core.broker.jetstream.pull_subscribe_bind(INGEST_CONSUMER, SIGNALS)
 
-    def finished(cortex: str, task: "asyncio.Task[None]") -> None:
-        places.release()
-        if last.get(cortex) is task:
-            del last[cortex]
-
-    async def step() -> bool:
-        by_cortex = defaultdict(list)
+    async def fetch() -> bool:
         with suppress(TimeoutError):
             # Asking for one returns as soon as there is one; asking for many would wait to fill the batch.
             messages = await subscription.fetch(1, timeout=1)
@@ -132,12 +140,11 @@ async def main(service: Service) -> None:
                 with suppress(TimeoutError):
                     messages += await subscription.fetch(waiting, timeout=0.5)
             for message in messages:
-                by_cortex[message.subject.split(".")[2]].append(message)
-        for cortex, batch in by_cortex.items():
-            await places.acquire()
-            last[cortex] = asyncio.create_task(_settle(core, intake, cortex, batch, last.get(cortex)))
-            last[cortex].add_done_callback(partial(finished, cortex))
+                lanes.add(message)
         return True
 
-    await service.repeat("ingest", step)
-    await asyncio.gather(*last.values())
+    await asyncio.gather(
+        service.repeat("ingest", fetch),
+        service.repeat("keep", lanes.keep, every_seconds=INGEST_ACK_SECONDS / 3),
+    )
+    await asyncio.gather(*lanes.workers)

@@ -135,6 +135,7 @@ class Stack:
         defaults = {
             "model_profile": "small" if model.starter else "full",
             "model_concurrency": 1,
+            "model_timeout_seconds": 900,
             "view_tokens": LOCAL_VIEW_TOKENS,
             "reply_tokens": LOCAL_REPLY_TOKENS,
         }

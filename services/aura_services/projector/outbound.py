@@ -10,7 +10,7 @@ from itertools import groupby
 from aura.core import Core
 from aura.domain.actions import STATES
 from aura.domain.answers import AuditEntry
-from aura.log.layout import MARKS
+from aura.log.layout import MARKS, published_mark
 
 COMMITS_AT_ONCE = 100
 
@@ -34,15 +34,19 @@ class Outbound:
             "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) "
             "FROM checkpoints c"
         )
-        busy = False
-        for partition, end in ends:
-            if end and end > self._marks.get(partition, 0):
-                async with self._core.locks.trying(f"outbound {partition}") as mine:
-                    busy |= mine and await self._publish(partition)
-        return busy
+        behind = [partition for partition, end in ends if end and end > self._marks.get(partition, 0)]
+        results = await asyncio.gather(*map(self._publish_alone, behind), return_exceptions=True)
+        for result in results:  # only once every partition has had its turn
+            if isinstance(result, BaseException):
+                raise result
+        return any(results)
+
+    async def _publish_alone(self, partition: int) -> bool:
+        async with self._core.locks.trying(f"outbound {partition}") as mine:
+            return mine and await self._publish(partition)
 
     async def _publish(self, partition: int) -> bool:
-        broker, subject = self._core.broker, f"aura.marks.published.{partition}"
+        broker, subject = self._core.broker, published_mark(partition)
         mark = await broker.last(MARKS, subject)
         after = self._marks[partition] = (
             int(mark.data) if mark and mark.data.isdigit() else self._marks.get(partition, 0)

@@ -50,8 +50,8 @@ class Projector:
                 head = await core.broker.last(LOG, partition_subjects(partition))
                 self._heads[partition] = head.position if head else 0
             self._heads_as_of = end
-        for partition, head in self._heads.items():
-            if head > checkpoints.get(partition, 0):
+        for partition, position in self._heads.items():
+            if position > checkpoints.get(partition, 0):
                 self.alarms[partition].set()
 
     async def advance(self, partition: int) -> bool:

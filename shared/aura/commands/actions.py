@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from aura.commands.citations import cited
+from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain import answers, policy
 from aura.domain.actions import digest_of, step_name
@@ -49,9 +49,12 @@ def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer
 
 async def propose(core: Core, cortex: str, request: ActionRequest, by: str) -> Written:
     known = await core.latest(cortex)
-    await cited(known, request.premises, "premises")
+    sources = sources_of(await cited(known, request.premises, "premises"))
     event = proposed(request, by, known.position, await core.charter(cortex), known.namer)
-    return Written(id=event.id, position=await core.writer.append(cortex, FACTS, [event]))
+    return Written(
+        id=event.id,
+        position=await core.writer.append(cortex, FACTS, [event.model_copy(update={"sources": sources})]),
+    )
 
 
 async def approve(core: Core, cortex: str, action_id: str, digest: str, by: str) -> Written:
@@ -103,7 +106,7 @@ async def judged(
 async def _staleness(known: Knowledge, charter: Charter, action: answers.Action) -> str | None:
     operation = charter.operations.get(action.operation)
     if action.arguments is None:
-        return "its arguments were erased"
+        return "a signal that it rests on was erased"
     if (
         operation is None
         or digest_of(action.operation, operation, action.arguments, known.namer) != action.digest

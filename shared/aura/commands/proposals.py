@@ -49,7 +49,7 @@ class Checks:
                 self._claims[f"#{index}"] = claim
                 return [claim]
             case ActionProposal():
-                return [await self._action(proposal)]
+                return [await self._action(proposal, author.sources)]
             case CloseProposal():
                 inferred = [
                     claim.id
@@ -81,7 +81,7 @@ class Checks:
             raise Conflict(f"this tick has already proposed the same {what}")
         self._made.add(identity)
 
-    async def _action(self, proposal: ActionProposal) -> Event:
+    async def _action(self, proposal: ActionProposal, sources: tuple[str, ...]) -> Event:
         event = actions.proposed(proposal, self._by, self._view.position, self._charter, self._known.namer)
         self._once("action", event.digest)
         # An outcome wakes the model, which must not answer it by doing the same thing again.
@@ -98,4 +98,4 @@ class Checks:
         )
         if twin:
             raise Conflict(f"the same action is already {twin}")
-        return event.model_copy(update={"tick": self._tick, "sources": self._read})
+        return event.model_copy(update={"tick": self._tick, "sources": sources})

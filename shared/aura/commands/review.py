@@ -165,6 +165,17 @@ async def erase(core: Core, cortex: str, name: str, reason: str, by: str) -> Wri
     known = await core.latest(cortex)
     rejected = await known.db.value("SELECT id FROM rejections WHERE id = %s AND cortex = %s", [name, cortex])
     doomed = rejected or await signals.require_signal(known, name)
-    position = await known.db.value("SELECT position FROM erasures WHERE signal = %s", [doomed])
-    event = SignalErased(id=doomed, by=by, content=Reason(reason=reason))
-    return Written(id=name, position=position or await core.writer.append(cortex, ERASURES, [event]))
+    if position := await known.db.value("SELECT position FROM erasures WHERE signal = %s", [doomed]):
+        return Written(id=name, position=position)
+    # A receiver's answer may repeat the arguments that are about to go.
+    signals_too = await known.db.column(
+        """WITH RECURSIVE doomed(id) AS (
+               SELECT %s::text
+               UNION
+               SELECT dependent FROM doomed JOIN actions a ON a.sources @> ARRAY[doomed.id]
+               JOIN links ON premise = a.id AND relation = 'outcome_of')
+           SELECT id FROM doomed""",
+        [doomed],
+    )
+    events = [SignalErased(id=each, by=by, content=Reason(reason=reason)) for each in signals_too]
+    return Written(id=name, position=await core.writer.append(cortex, ERASURES, events))

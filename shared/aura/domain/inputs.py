@@ -91,11 +91,16 @@ def read_json(data: bytes | str) -> Any:
         raise Invalid(f"not valid JSON: {error}") from None
 
 
-def describe(errors: list[Any]) -> str:
-    """Pydantic's errors as 'claims[0].value: cause', without the input itself."""
+def describe(errors: list[Any], own_keys: bool = True) -> str:
+    """Pydantic's errors as 'claims[0].value: cause'. Without `own_keys`, no key that the sender chose."""
     lines = []
     for error in errors[:5]:
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
+        steps = list(error["loc"])
+        if not own_keys and "ids" in steps:
+            steps = steps[: steps.index("ids") + 1]
+        elif not own_keys and error["type"] == "extra_forbidden":
+            steps[-1] = "(a key)"
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
         cause = "is not a known field" if error["type"] == "extra_forbidden" else error["msg"]
         if error["type"] in ("model_type", "model_attributes_type"):
             cause = "expected a JSON object"
@@ -108,7 +113,7 @@ def validated(adapter: TypeAdapter[T], data: object) -> T:
     try:
         return adapter.validate_python(data)
     except ValidationError as error:
-        raise Invalid(describe(error.errors())) from None
+        raise Invalid(describe(error.errors()), cause=describe(error.errors(), own_keys=False)) from None
 
 
 @contextmanager

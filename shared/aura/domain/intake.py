@@ -119,7 +119,7 @@ def asserted(
     with at_field("value", f"cannot be read as {value_type}"):
         value, named = _typed(claim.value, value_type)
         entity = named and mention_of(named, namer)
-    with at_field("subject"):
+    with at_field("subject", "has an id with no letter or digit"):
         mention = mention_of(subject, namer)
     return ClaimAsserted(
         id=claim_id,

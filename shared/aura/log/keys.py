@@ -1,6 +1,7 @@
 """One key for each event's content, kept in blocks that can be rewritten without a key."""
 
 import asyncio
+import hmac
 import os
 import secrets
 from collections import OrderedDict, defaultdict
@@ -8,13 +9,14 @@ from collections.abc import Iterable
 
 from nats.js.errors import APIError
 
-from aura.log.broker import Broker, Overtaken, patiently
+from aura.log.broker import Broker, Overtaken, Stored, patiently
 from aura.log.layout import KEYS
 
 KEY_BYTES = 32
 SMALLEST_BLOCK = 256
 LARGEST_BLOCK = 8192
 CACHED_BLOCKS = 64
+_TAG_BYTES = 32
 _DESTROYED = bytes(KEY_BYTES)
 
 
@@ -28,8 +30,9 @@ def _place(reference: str) -> tuple[str, slice]:
 
 
 class ContentKeys:
-    def __init__(self, broker: Broker) -> None:
+    def __init__(self, broker: Broker, secret: bytes) -> None:
         self._broker = broker
+        self._secret = secret
         self._reserved: list[tuple[str, bytes]] = []
         self._next_block = SMALLEST_BLOCK
         self._reserving = asyncio.Lock()
@@ -40,7 +43,7 @@ class ContentKeys:
         async with self._reserving:
             while len(self._reserved) < count:
                 block, material = secrets.token_hex(8), os.urandom(self._next_block * KEY_BYTES)
-                await self._broker.publish(_subject(block), material, after=0)
+                await self._broker.publish(_subject(block), self._tagged(_subject(block), material), after=0)
                 references = [f"{block}:{slot}" for slot in range(self._next_block)]
                 self._reserved += [(each, material[_place(each)[1]]) for each in references]
                 self._next_block = min(2 * self._next_block, LARGEST_BLOCK)
@@ -51,10 +54,10 @@ class ContentKeys:
         block, place = _place(reference)
         material = self._blocks.get(block)
         if material is None:
-            stored = await self._broker.last(KEYS, _subject(block))
-            if stored is None:
+            genuine = self._genuine([each async for each in self._broker.scan(KEYS, _subject(block))])
+            if not genuine:
                 return None
-            material = self._blocks[block] = stored.data
+            material = self._blocks[block] = genuine[-1].data[:-_TAG_BYTES]
             if len(self._blocks) > CACHED_BLOCKS:
                 self._blocks.popitem(last=False)
         key = material[place]
@@ -70,18 +73,30 @@ class ContentKeys:
                 continue
             self._blocks.pop(block, None)
 
+    def _tagged(self, subject: str, material: bytes) -> bytes:
+        return material + hmac.digest(self._secret, subject.encode() + material, "sha256")
+
+    def _genuine(self, versions: list[Stored]) -> list[Stored]:
+        """Any NATS user can have a reply sent to a block's subject, so a message there proves nothing."""
+        return [
+            each
+            for each in versions
+            if hmac.compare_digest(each.data, self._tagged(each.subject, each.data[:-_TAG_BYTES]))
+        ]
+
     async def _rewrite(self, subject: str, doomed: list[slice]) -> bool:
-        versions = [stored async for stored in self._broker.scan(KEYS, subject)]
-        if not versions:
+        stored = [each async for each in self._broker.scan(KEYS, subject)]
+        if not (versions := self._genuine(stored)):
             return True
-        material = bytearray(versions[-1].data)
+        material = bytearray(versions[-1].data[:-_TAG_BYTES])
         for place in doomed:
             material[place] = _DESTROYED
-        if material == versions[-1].data:
+        rewritten = self._tagged(subject, bytes(material))
+        if rewritten == versions[-1].data:
             versions.pop()
         else:
             try:
-                await self._broker.publish(subject, bytes(material), after=versions[-1].position)
+                await self._broker.publish(subject, rewritten, after=stored[-1].position)
             except Overtaken:
                 return False
         for version in versions:

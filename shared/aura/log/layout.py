@@ -29,6 +29,10 @@ def partition_subjects(partition: int) -> str:
     return f"aura.log.{partition}.>"
 
 
+def published_mark(partition: int) -> str:
+    return f"aura.marks.published.{partition}"
+
+
 class Address(NamedTuple):
     cortex: str
     topic: str

@@ -49,7 +49,7 @@ async def create_streams(broker: Broker, replicas: int) -> None:
         durable_name=layout.INGEST_CONSUMER,
         ack_policy=AckPolicy.EXPLICIT,
         ack_wait=INGEST_ACK_SECONDS,
-        max_ack_pending=20_000,
+        max_ack_pending=5000,
     )
     await jetstream.add_consumer(layout.SIGNALS, ingest)
     # A new naming key over an old log would give every signal a second id.

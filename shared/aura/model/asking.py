@@ -141,10 +141,7 @@ def _borne_out(answer: str, question: str, cited: Sequence[Piece]) -> bool:
             int(run) for run in re.findall(r"\b\d{1,4}(?=-\d)|(?<=\d-)\d\d", text)
         }
 
-    names = [
-        quoted or bare
-        for quoted, bare in _NAMES.findall(answer if len(answer.split()) > 3 else f"a {answer}")
-    ]
+    names = [quoted or bare for quoted, bare in _NAMES.findall(f"a {answer}" if answer.istitle() else answer)]
     return numbers(answer) <= numbers(known) and all(mentioned(name, known) for name in names)
 
 

@@ -1,5 +1,6 @@
 """Any OpenAI-compatible endpoint, and what its failures mean."""
 
+import asyncio
 import re
 import time
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 import openai
+import structlog
 
 from aura.domain.events.mind import Usage
 from aura.domain.text import canonical, clean, shortened
@@ -26,6 +28,8 @@ _ADVICE = {
     404: "check AURA_MODEL and AURA_MODEL_URL",
 }
 _REFUSED_PAUSE_SECONDS = 60
+_FALL_BACK_SECONDS = 600
+_TRIFLE_SECONDS = 10  # an endpoint that is slower than this over a trifle is overloaded
 
 
 class Endpoint:
@@ -41,6 +45,7 @@ class Endpoint:
             max_retries=0,
         )
         self._format: Format = "schema"
+        self._settled_until = 0.0
         self._options: dict[str, Any] = {"temperature": 0, "max_tokens": self._reply_tokens}
 
     async def complete(self, messages: Sequence[Message], schema: dict[str, Any]) -> Completion:
@@ -59,7 +64,9 @@ class Endpoint:
             raise Outage(cause, _retry_after(error)) from None
 
     async def _in_best_format(self, messages: Sequence[Message], schema: dict[str, Any]) -> Completion:
-        formats = list(_FORMATS[_FORMATS.index(self._format) :])
+        # One odd view can be what the server refused, so the better format gets another chance later.
+        best = self._format if time.monotonic() < self._settled_until else _FORMATS[0]
+        formats = list(_FORMATS[_FORMATS.index(best) :])
         while True:
             try:
                 completion = await self._call(messages, schema, formats[0])
@@ -73,7 +80,11 @@ class Endpoint:
                     raise
                 formats.pop(0)
             else:
-                self._format = formats[0]
+                if formats[0] != best:
+                    self._format, self._settled_until = formats[0], time.monotonic() + _FALL_BACK_SECONDS
+                    structlog.get_logger().warning(
+                        "the endpoint refused a stricter format", using=self._format
+                    )
                 return completion
 
     def _adapt(self, complaint: str) -> bool:
@@ -117,8 +128,9 @@ class Endpoint:
             raise Outage("the endpoint's answer is not a chat completion; check AURA_MODEL_URL") from None
 
     async def _answers_a_trifle(self) -> bool:
-        with suppress(openai.APIError, Outage):
-            await self._call([{"role": "user", "content": "Say yes."}], {"type": "object"}, "plain")
+        with suppress(openai.APIError, Outage, TimeoutError):
+            async with asyncio.timeout(_TRIFLE_SECONDS):
+                await self._call([{"role": "user", "content": "Say yes."}], {"type": "object"}, "plain")
             return True
         return False
 

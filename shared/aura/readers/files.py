@@ -45,6 +45,10 @@ def _document(path: Path, text: str, origin: str | None) -> Iterator[Read | Unre
 def _json_lines(path: Path, text: str, origin: str | None) -> Iterator[Read | Unread]:
     if not text.strip():
         raise Invalid("it is empty")
+    if text.lstrip().startswith("["):
+        raise Invalid(
+            "it holds a JSON array; JSON Lines has one signal on each line, with no brackets or commas"
+        )
     seen = Counter[str]()
     for number, line in enumerate(text.split("\n"), 1):
         if not (line := line.strip().lstrip("\ufeff")):

@@ -39,7 +39,7 @@ async def describe(caller: Reader) -> answers.Charter:
     return await charter.described(caller.core, caller.cortex)
 
 
-@router.put(CORTEX + "/predicates/{name:path}")
+@router.put(CORTEX + "/predicates/{name:text}")
 async def declare_predicate(caller: Operator, name: str, body: PredicateDeclaration) -> Written:
     return await charter.declare_predicate(caller.core, caller.cortex, name, body, caller.name)
 

@@ -106,12 +106,12 @@ async def path(known: Known, subject: Subject, to: Subject, depth: Depth = 6) ->
     return await graph.path(known, subject, to, depth)
 
 
-@router.get("/why/{id:path}")
+@router.get("/why/{id:text}")
 async def why(known: Known, id: str) -> answers.Provenance:
     return await provenance.why(known, id)
 
 
-@router.get("/impact/{id:path}")
+@router.get("/impact/{id:text}")
 async def impact(known: Known, id: str) -> answers.Provenance:
     return await provenance.impact(known, id)
 

@@ -76,17 +76,17 @@ async def list_rejections(known: Known, part: Part) -> Page[answers.Rejection]:
     return await signals.rejections(known, part)
 
 
-@router.get("/signals/{id:path}")
+@router.get("/signals/{id:text}")
 async def get_signal(known: Known, id: str) -> answers.Signal:
     return await signals.signal(known, id)
 
 
-@router.post("/signals/{id:path}/erase")
+@router.post("/signals/{id:text}/erase")
 async def erase(caller: Operator, id: str, body: Why) -> Written:
     return await review.erase(caller.core, caller.cortex, id, body.reason, caller.name)
 
 
-@router.post("/signals/{id:path}/retry")
+@router.post("/signals/{id:text}/retry")
 async def retry(caller: Operator, id: str) -> Written:
     """Put a parked signal back in line, or have any signal's text read again."""
     return await ticks.retry(caller.core, caller.cortex, id, caller.name)

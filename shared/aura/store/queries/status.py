@@ -2,7 +2,7 @@
 
 from aura.domain.answers import AuditEntry, CortexStatus, Page, Status
 from aura.log.broker import Broker, patiently
-from aura.log.layout import LOG, SIGNALS, partition_subjects
+from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_mark
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 
@@ -37,16 +37,22 @@ LEFT JOIN spending today ON today.cortex = c.cortex AND day = current_date ORDER
 
 
 async def status(db: Database, broker: Broker) -> Status:
-    lag, stopped = 0, {}
+    lag, unpublished, stopped = 0, 0, {}
     for partition, position, fault in await db.rows("SELECT partition, position, stopped FROM checkpoints"):
         head = await broker.last(LOG, partition_subjects(partition))
         lag = max(lag, head.position - position if head else 0)
+        mark = await broker.last(MARKS, published_mark(partition))
+        unpublished += await db.value(
+            "SELECT count(*) FROM journal WHERE partition = %s AND position > %s",
+            [partition, int(mark.data) if mark and mark.data.isdigit() else 0],
+        )
         if fault:
             stopped[partition] = fault
     cortexes = await db.all(CortexStatus, _CORTEXES)
     unread = (await patiently(lambda: broker.jetstream.stream_info(SIGNALS))).state.messages
     backlog = {
         "ingest": unread,
+        "outbound": unpublished,
         "waiting": sum(each.waiting for each in cortexes),
         "parked": sum(each.parked for each in cortexes),
         "actions": await db.value(
