@@ -132,6 +132,8 @@ services:
     environment:
       <<: *addresses
       AURA_SECRETS: /secrets/action-adapters/secrets.json
+    # AURA_SECRET_<NAME>=… for each secret that an operation names.
+    env_file: [{path: secrets.env, required: false}]
     volumes: ["action-adapters-secrets:/secrets/action-adapters:ro"]
 
   gateway:

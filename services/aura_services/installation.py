@@ -43,7 +43,7 @@ MAY_WRITE = {
     "ingest": (*_SIGNAL, "signal.rejected"),
     "projector": ("chain.sealed",),
     "tick-runner": (*_TICK, "tick.attempted", "tick.failed", "signal.parked", "wake.fired", "reflection.due"),
-    "authorizer": (*_HALTS, "action.awaiting_approval", "action.authorized"),
+    "authorizer": (*_HALTS, "action.awaiting_approval", "action.authorized", "limit.reserved"),
     "action-adapters": (
         *_HALTS,
         "action.started",
@@ -57,6 +57,7 @@ MAY_WRITE = {
         *_TICK,
         *("signal.erased", "signal.retried", "claim.retracted", "contradiction.resolved"),
         *("entities.merged", "entities.unmerged", "action.approved", "action.rejected"),
+        *("action.succeeded", "action.failed", "limits.set", "effects.paused", "effects.resumed"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),
         *("token.issued", "token.revoked", "item.accepted", "reflection.due"),
     ),

@@ -11,6 +11,7 @@ from aura.domain.actions import Action
 from aura.domain.charter import Charter
 from aura.domain.errors import NotFound, Unavailable
 from aura.domain.events.base import CHARTER
+from aura.domain.limits import Allowance
 from aura.domain.mind import Mind
 from aura.domain.names import Namer, plain
 from aura.domain.periods import BEGINNING, INSTANT
@@ -49,6 +50,7 @@ class Core:
         self.charters = Repository(Charter, *log)
         self.tokens = Repository(Tokens, *log)
         self.actions = Repository(Action, *log)
+        self.allowances = Repository(Allowance, broker, self.reader, self.writer, snapshot=())
         self.minds = Repository(Mind, broker, self.reader, self.writer, snapshot=("last_tick",))
 
     @classmethod

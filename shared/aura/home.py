@@ -26,6 +26,7 @@ class Home:
     def __init__(self, path: Path | None = None) -> None:
         self.path = (path or Path(os.environ.get("AURA_HOME") or "~/.aura")).expanduser().absolute()
         self.secrets = self.path / "secrets"
+        self.operation_secrets = self.secrets / "operations"
         self.logs = self.path / "logs"
         self.state = self.path / "stack.json"
         self.lock = self.path / "stack.lock"

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
 
     home: Path = Path("~/.aura")
     secrets: Path | None = None
+    operation_secrets: Path | None = None
     nats_url: str | None = None
     postgres_url: str | None = None
     host: str = "127.0.0.1"

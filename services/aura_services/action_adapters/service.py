@@ -2,49 +2,61 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
-import httpx
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
-from aura.commands.actions import judged, outcome_signal, take
+from aura.adapters import Outcome
+from aura.commands.actions import conclude, judged, take
 from aura.core import Core
 from aura.domain import answers
 from aura.domain.actions import Action
-from aura.domain.events.actions import (
-    ActionFailed,
-    ActionStale,
-    ActionStarted,
-    ActionStep,
-    ActionSucceeded,
-    ActionUnknown,
-)
+from aura.domain.charter import Charter
+from aura.domain.errors import Unavailable
+from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import Operation
+from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
-from aura_services.action_adapters import webhook
-from aura_services.action_adapters.outcome import Outcome
+from aura_services.action_adapters.trying import tried
+from aura_services.faults import fault_point
 from aura_services.runtime import Service
 
 NAME = "action-adapters"
 AT_ONCE = 32
-MOST_TRIES = 4
 MOST_STARTS = 5
 FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 300
 
-_STEPS = {"succeeded": ActionSucceeded, "failed": ActionFailed, "unknown": ActionUnknown}
+_READY = """
+SELECT cortex || ' ' || id FROM actions a WHERE state IN ('authorized', 'started')
+AND NOT EXISTS (SELECT FROM pauses WHERE cortex = a.cortex) ORDER BY position
+"""
+
+
+async def _halt(
+    known: Knowledge, charter: Charter, machine: Action, action: answers.Action
+) -> ActionStep | None:
+    """`machine` comes from the log's own signatures, so the projections cannot authorize anything."""
+    verdict = await judged(known, charter, action, machine.approved_digest == action.digest, NAME)
+    if isinstance(verdict, ActionStep):
+        return verdict
+    if verdict.answer != "allow" or machine.authorized_digest != action.digest:
+        return ActionStale(
+            id=action.id, by=NAME, content=Reason(reason="its authorization no longer covers it")
+        )
+    return None
 
 
 class Adapters:
-    def __init__(self, core: Core, client: httpx.AsyncClient) -> None:
+    def __init__(self, core: Core, secrets: Path | None) -> None:
         self._core = core
-        self._client = client
+        self._secrets = secrets
 
     async def find(self) -> list[str]:
-        return await self._core.db.column(
-            "SELECT cortex || ' ' || id FROM actions WHERE state IN ('authorized', 'started') "
-            "ORDER BY position"
-        )
+        return await self._core.db.column(_READY)
 
     async def carry_out(self, thing: str) -> bool:
         """A lock can be lost with PostgreSQL while its holder lives, so the holder also answers on NATS."""
@@ -70,52 +82,59 @@ class Adapters:
         if not resumed and (machine.state != "authorized" or machine.expired(core.now())):
             return False
         action, charter = await actions.action(known, action_id), await core.charter(cortex)
-        operation = charter.operations[action.operation]
-        verdict = await judged(known, charter, action, machine.approved_digest == action.digest, NAME)
-        halt = verdict if isinstance(verdict, ActionStep) else None
-        if not isinstance(verdict, ActionStep) and (
-            verdict.answer != "allow" or machine.authorized_digest != action.digest
-        ):
-            halt = ActionStale(
-                id=action_id, by=NAME, content=Reason(reason="its authorization no longer covers it")
-            )
+        if charter.paused:
+            return False
+        operation, halt = charter.operations[action.operation], await _halt(known, charter, machine, action)
         if resumed and (halt or not operation.idempotent or machine.attempts >= MOST_STARTS):
             lost = Outcome("unknown", "the adapter stopped after it began, and it is not safe to try again")
-            await self._record(cortex, action, lost, seen=known.position)
+            await conclude(core, cortex, action, lost, NAME, seen=known.position)
         elif halt:
             await take(core, cortex, halt, seen=known.position)
         else:
+            fault_point("before_started")
             await take(core, cortex, ActionStarted(id=action_id, by=NAME), seen=known.position)
-            await self._record(cortex, action, await self._effect(cortex, action, operation, unsure=resumed))
+            fault_point("after_started")
+            outcome = await self._effect(cortex, machine, action, operation, unsure=resumed)
+            fault_point("after_effect")
+            await conclude(core, cortex, action, outcome, NAME)
+            fault_point("after_outcome")
         return True
 
     async def _effect(
-        self, cortex: str, action: answers.Action, operation: Operation, unsure: bool
+        self, cortex: str, machine: Action, action: answers.Action, operation: Operation, unsure: bool
     ) -> Outcome:
-        for tried in range(1, MOST_TRIES + 1):
-            outcome = await webhook.post(self._client, cortex, action, operation)
-            unsure |= outcome.state == "unknown"
-            if not outcome.passing or (unsure and not operation.idempotent) or tried == MOST_TRIES:
+        for attempt in range(operation.max_tries):
+            if attempt:
+                await asyncio.sleep(min(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1), LONGEST_PAUSE_SECONDS))
+            if cause := await self._stopped(cortex, machine, action, again=attempt > 0):
+                outcome = Outcome(
+                    "failed", f"it was stopped before {'another try' if attempt else 'it went out'}: {cause}"
+                )
                 break
-            await asyncio.sleep(FIRST_PAUSE_SECONDS * 2 ** (tried - 1))
+            outcome = await tried(self._core, self._secrets, cortex, action, operation)
+            unsure |= outcome.state == "unknown"
+            if not outcome.passing or (unsure and not operation.idempotent):
+                break
         # A later refusal does not show that an earlier, unanswered try had no effect.
-        return outcome._replace(state="unknown") if unsure and outcome.state == "failed" else outcome
+        return replace(outcome, state="unknown") if unsure and outcome.state == "failed" else outcome
 
-    async def _record(
-        self, cortex: str, action: answers.Action, outcome: Outcome, seen: int | None = None
-    ) -> None:
-        core = self._core
-        step = _STEPS[outcome.state](id=action.id, by=NAME, content=Reason(reason=outcome.summary))
-        signal = await outcome_signal(core, cortex, action.operation, step, outcome.reply)
-
-        def finish(machine: Action) -> None:
-            machine.take(step)
-            machine.record(signal)
-
-        await core.actions.change(cortex, action.id, finish, seen)
+    async def _stopped(self, cortex: str, machine: Action, action: answers.Action, again: bool) -> str | None:
+        """The pause is read from the log before each try; policy and premises too, once time has passed."""
+        try:
+            known = await self._core.latest(cortex) if again else None
+            charter = await self._core.charter(cortex)
+            halt = known and await _halt(known, charter, machine, await actions.action(known, action.id))
+        except Unavailable as error:
+            return error.detail
+        return (
+            "effects were paused"
+            if charter.paused
+            else halt.content.reason
+            if halt and halt.content
+            else None
+        )
 
 
 async def main(service: Service) -> None:
-    async with httpx.AsyncClient(timeout=httpx.Timeout(None, connect=10)) as client:
-        adapters = Adapters(service.core, client)
-        await service.share_out("effect", "actions", adapters.find, adapters.carry_out, AT_ONCE)
+    adapters = Adapters(service.core, service.settings.operation_secrets)
+    await service.share_out("effect", "actions", adapters.find, adapters.carry_out, AT_ONCE)

@@ -3,31 +3,39 @@
 import asyncio
 from datetime import timedelta
 from typing import Any
+from weakref import WeakValueDictionary
 
 from aura.commands.actions import judged, take
 from aura.core import Core
 from aura.domain.actions import PENDING
-from aura.domain.events.actions import ActionAuthorized, ActionAwaitingApproval, ActionExpired, ActionStep
+from aura.domain.events.actions import (
+    ActionAuthorized,
+    ActionAwaitingApproval,
+    ActionDenied,
+    ActionExpired,
+    ActionStep,
+)
 from aura.domain.events.base import Reason
 from aura.store.queries import actions
+from aura_services.authorizer.limits import reserve
+from aura_services.faults import fault_point
 from aura_services.runtime import Service
 
 NAME = "authorizer"
 AT_ONCE = 16
 RECHECK_SECONDS = 60  # time alone can shake a premise, when a successor's date arrives
 
-# An action is looked at again when its cortex has changed, or when it has expired.
 _PENDING = """
-SELECT cortex || ' ' || id, (SELECT max(position) FROM commits
-WHERE cortex = a.cortex), coalesce(expires_at <= %s, false)
-FROM actions a WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position
+SELECT cortex || ' ' || id, touched, coalesce(expires_at <= %s, false) FROM actions
+WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position
 """
 
 
 class Authorizer:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._looked: dict[str, tuple[int, float]] = {}
+        self._looked: dict[str, tuple[int, float]] = {}  # at which position, and when
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def find(self) -> list[str]:
         rows = await self._core.db.rows(_PENDING, [self._core.now()])
@@ -43,7 +51,15 @@ class Authorizer:
         return [thing for thing, _, _ in rows if thing not in self._looked]
 
     async def decide(self, thing: str) -> bool:
-        core, (cortex, action_id) = self._core, thing.split()
+        cortex, action_id = thing.split()
+        if not (await self._core.charter(cortex)).limits:
+            return await self._decide(cortex, action_id)
+        # Decided side by side, all but one would lose the race for the limit and start again.
+        async with self._turns.setdefault(cortex, asyncio.Lock()):
+            return await self._decide(cortex, action_id)
+
+    async def _decide(self, cortex: str, action_id: str) -> bool:
+        core = self._core
         known = await core.latest(cortex)
         machine = await core.actions.load(cortex, action_id)
         if machine.state not in PENDING:
@@ -59,7 +75,7 @@ class Authorizer:
                 id=action_id, by=NAME, content=Reason(reason=f"it was {machine.state} for too long")
             )
         elif machine.state == "authorized" or (verdict.answer == "ask" and machine.state != "proposed"):
-            self._looked[thing] = known.position, asyncio.get_running_loop().time()
+            self._looked[f"{cortex} {action_id}"] = known.position, asyncio.get_running_loop().time()
             return False
         else:
             decision: dict[str, Any] = {
@@ -68,16 +84,19 @@ class Authorizer:
                 "digest": action.digest,
                 "policy_version": charter.policy_version,
                 "rules": verdict.rules,
-                "expires_at": core.now()
-                + timedelta(seconds=charter.operations[action.operation].approval_seconds),
                 "content": Reason(reason=verdict.reason),
             }
-            step = (
-                ActionAuthorized(**decision)
-                if verdict.answer == "allow"
-                else ActionAwaitingApproval(**decision)
-            )
+            expires_at = core.now() + timedelta(seconds=charter.operations[action.operation].approval_seconds)
+            if verdict.answer == "ask":
+                step = ActionAwaitingApproval(**decision, expires_at=expires_at)
+            elif cause := await reserve(core, known, charter, action):
+                step = ActionDenied(**decision | {"content": Reason(reason=cause), "rules": ("(a limit)",)})
+            else:
+                step = ActionAuthorized(**decision, expires_at=expires_at)
+                fault_point("before_authorized")
         await take(core, cortex, step, seen=known.position)
+        if isinstance(step, ActionAuthorized):
+            fault_point("after_authorized")
         return True
 
 

@@ -121,3 +121,30 @@ def reject(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJ
     """Refuse an action that has not started."""
     with session(cortex, as_json) as here:
         here.done("Rejected", here.cortex.reject(id, reason))
+
+
+@app.command()
+def settle(
+    id: str,
+    outcome: Annotated[str, typer.Argument(help="succeeded or failed")],
+    reason: Reason,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Say what came of an action whose outcome is unknown."""
+    with session(cortex, as_json) as here:
+        here.done("Settled", here.cortex.settle(id, outcome, reason))
+
+
+@app.command()
+def pause(reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Stop all of a cortex's effects. Thinking and approving go on."""
+    with session(cortex, as_json) as here:
+        here.done("Paused", here.cortex.pause(reason))
+
+
+@app.command()
+def resume(cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Let effects go out again."""
+    with session(cortex, as_json) as here:
+        here.done("Resumed", here.cortex.resume())

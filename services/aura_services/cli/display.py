@@ -147,7 +147,7 @@ def provenance(found: answers.Provenance, down: bool) -> None:
             if other not in seen:
                 seen.add(other)
                 growing.append((other, branch.add(_node(nodes[other], relation))))
-            elif relation not in ("read", "side", "disputed in"):
+            elif relation not in ("read", "side", "disputed in", "outcome of", "led to"):
                 branch.add(Text(safe(f"{relation} {nodes[other].kind} {other}".strip()), "dim"))
     console().print(tree)
     if found.truncated:
@@ -186,6 +186,12 @@ def action(found: answers.Action, zone: ZoneInfo) -> None:
     say(f"  premises: {', '.join([*found.premises, *found.flags]) or 'none'}\n  digest: {found.digest}")
     for step in found.steps:
         _remark(step, zone)
+
+
+def trial(found: answers.Trial, _: ZoneInfo) -> None:
+    changed, rules = found.was != found.would, f" ({', '.join(found.rules)})" if found.rules else ""
+    verdict = f"{found.was} → {found.would}" if changed else f"{found.would}, as before"
+    say(f"{found.id} {found.operation}: {verdict}: {found.reason}{rules}", "yellow" if changed else None)
 
 
 def item(found: answers.Item, zone: ZoneInfo) -> None:

@@ -1,10 +1,13 @@
 """Commands that set up cortexes, predicates, operations, policy and tokens."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from aura.domain.errors import Invalid
+from aura_services.cli import display
 from aura_services.cli.options import AsJson, CortexName, json_argument, print_json, say, session
 
 app = typer.Typer()
@@ -20,6 +23,8 @@ cortexes = _group("cortex", "Create and look at cortexes.")
 predicates = _group("predicate", "Declare what a predicate holds.")
 operations = _group("operation", "Declare what the cortex may propose to do.")
 policies = _group("policy", "The Cedar policy that decides on actions.")
+limits = _group("limits", "How many actions, and how much, in a period.")
+secrets = _group("secret", "Passwords and keys that operations name.")
 tokens = _group("token", "Tokens for the HTTP API.")
 
 
@@ -95,8 +100,13 @@ def set_predicate(
 @operations.command("set")
 def set_operation(
     name: str,
-    url: Annotated[str, typer.Option(help="Where the webhook POSTs.")],
-    schema: Annotated[str, typer.Option(help="The JSON Schema of its arguments.")] = '{"type": "object"}',
+    adapter: Annotated[
+        str, typer.Option(help="webhook, email, nats, mcp, fetch, or an installed one")
+    ] = "webhook",
+    url: Annotated[str | None, typer.Option(help="The webhook's or the MCP server's.")] = None,
+    settings: Annotated[str, typer.Option(help="The adapter's other settings, as a JSON object.")] = "{}",
+    schema: Annotated[str | None, typer.Option(help="The JSON Schema of its arguments.")] = None,
+    max_tries: Annotated[int | None, typer.Option(help="Where another try is safe.")] = None,
     idempotent: Annotated[
         bool, typer.Option("--idempotent", help="The receiver honours Idempotency-Key.")
     ] = False,
@@ -108,19 +118,22 @@ def set_operation(
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
-    """Declare a webhook operation."""
+    """Declare an operation."""
+    own = json_argument(settings, "--settings")
+    if not isinstance(own, dict):
+        raise Invalid("--settings: must be a JSON object")
+    given = {
+        "adapter": adapter,
+        "url": url,
+        "schema": schema and json_argument(schema, "--schema"),
+        "idempotent": idempotent,
+        "description": description,
+        "approval_seconds": approval_seconds,
+        "timeout_seconds": timeout_seconds,
+        "max_tries": max_tries,
+    }
     with session(cortex, as_json) as here:
-        written = here.cortex.declare_operation(
-            name,
-            adapter="webhook",
-            url=url,
-            schema=json_argument(schema, "--schema"),
-            idempotent=idempotent,
-            description=description,
-            approval_seconds=approval_seconds,
-            timeout_seconds=timeout_seconds,
-        )
-        here.done("Declared", written)
+        here.done("Declared", here.cortex.declare_operation(name, **given | own))
 
 
 @policies.command("set")
@@ -134,6 +147,55 @@ def set_policy(
 
     with session(cortex, as_json) as here:
         here.done("Policy set", here.cortex.set_policy(decoded(file.read_bytes())))
+
+
+@policies.command("test")
+def try_policy(
+    file: Annotated[Path, typer.Argument(help="A draft, in Cedar.")],
+    last: Annotated[int | None, typer.Option(help="How many of the latest actions. Default: 1,000.")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Show what a draft would have decided on past actions. Nothing changes."""
+    from aura.readers.encodings import decoded
+
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.test_policy(decoded(file.read_bytes()), last=last), display.trial)
+
+
+@limits.command("set")
+def set_limits(
+    limits: Annotated[
+        str, typer.Argument(help='A JSON list, such as [{"period_seconds": 86400, "max_actions": 50}].')
+    ],
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Replace the limits. [] removes them."""
+    listed = json_argument(limits, "limits")
+    with session(cortex, as_json) as here:
+        here.done("Limits set", here.cortex.set_limits(listed if isinstance(listed, list) else [listed]))
+
+
+@secrets.command("set")
+def set_secret(name: str, cortex: CortexName = "default") -> None:
+    """Keep a secret for one cortex of the embedded stack. Its value is asked for,
+    or read from standard input.
+    """
+    from pydantic import TypeAdapter
+
+    from aura.adapters import SecretName
+    from aura.domain.inputs import validated
+    from aura.domain.names import plain
+    from aura.home import Home
+    from aura_services.installation import write_private
+
+    path = Home().operation_secrets / plain(cortex) / validated(TypeAdapter[str](SecretName), name)
+    value = typer.prompt(name, hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
+    if not value.strip():
+        raise Invalid("the secret is empty")
+    write_private(path, value.strip())
+    say(f"Kept in {path}.")
 
 
 @tokens.command("create")

@@ -95,6 +95,8 @@ def status(as_json: AsJson = False) -> None:
             f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, "
             f"{each['ticks']} ticks"
         )
+        if each["effects_paused"]:
+            say("  its effects are paused until `aura resume`", "yellow")
         if each["paused"]:
             say(f"  paused: {each['paused']}", "yellow")
 

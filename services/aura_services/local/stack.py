@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from aura.domain.errors import Conflict, Unavailable
 from aura.home import Home, Running
@@ -108,7 +109,8 @@ class Stack:
             )
         )
         given = settings.model_dump(include=settings.model_fields_set - _SET_HERE, exclude_none=True)
-        services = {
+        services: dict[str, Any] = {
+            "operation_secrets": home.operation_secrets,
             **given,
             **(self._start_model(given) if settings.model == "local" else {}),
             "nats_url": f"nats://{LOOPBACK}:{ports['nats']}",
@@ -170,6 +172,8 @@ class Stack:
             if key != "model_key" or name in ("tick-runner", "gateway")
         }
         environment = {f"AURA_{key.upper()}": str(value) for key, value in {**shared, **own}.items()}
+        if name == "action-adapters":
+            environment |= {key: value for key, value in os.environ.items() if key.startswith("AURA_SECRET_")}
         # What goes to this machine's own servers must never go through a proxy.
         environment["no_proxy"] = ",".join(
             filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK, "localhost"])

@@ -310,6 +310,22 @@ class Cortex:
     def reject(self, action: str, reason: str) -> Written:
         return self._post(f"/actions/{_part(action)}/reject", reason=reason)
 
+    def settle(self, action: str, outcome: str, reason: str) -> Written:
+        return self._post(f"/actions/{_part(action)}/settle", outcome=outcome, reason=reason)
+
+    def pause(self, reason: str) -> Written:
+        return self._post("/pause", reason=reason)
+
+    def resume(self) -> Written:
+        return self._post("/resume")
+
+    def set_limits(self, limits: Sequence[Mapping[str, object]]) -> Written:
+        return self._put("/limits", limits=list(limits))
+
+    def test_policy(self, cedar: str, *, last: int | None = None) -> list[answers.Trial]:
+        reply = self._connection.call("POST", f"{self._path}/policy/test", {"cedar": cedar}, {"last": last})
+        return answers.Page[answers.Trial].model_validate_json(reply.content).items
+
     # The audit, and the installation that the cortex is in
 
     def audit(

@@ -1,11 +1,13 @@
 """Proposing an action, a person's word on it, and the checks that stand before its effect."""
 
 from datetime import datetime
+from typing import Literal
 
+from aura.adapters import Outcome
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain import answers, policy
-from aura.domain.actions import digest_of, step_name
+from aura.domain.actions import Action, digest_of
 from aura.domain.answers import Written
 from aura.domain.arguments import check_arguments
 from aura.domain.charter import Charter
@@ -14,13 +16,15 @@ from aura.domain.events.actions import (
     ActionApproved,
     ActionContent,
     ActionDenied,
+    ActionFailed,
     ActionProposed,
     ActionRejected,
     ActionStale,
     ActionStep,
+    ActionSucceeded,
+    ActionUnknown,
 )
 from aura.domain.events.base import FACTS, Reason
-from aura.domain.events.reality import SignalReceived
 from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.names import RESERVED_ORIGINS, Namer, fresh_id
 from aura.domain.proposals import ActionRequest
@@ -28,6 +32,8 @@ from aura.domain.signals import Signal
 from aura.domain.standing import flags
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
+
+_OUTCOMES = {"succeeded": ActionSucceeded, "failed": ActionFailed, "unknown": ActionUnknown}
 
 
 def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer: Namer) -> ActionProposed:
@@ -80,17 +86,18 @@ async def take(core: Core, cortex: str, step: ActionStep, seen: int | None = Non
     return await core.actions.change(cortex, step.id, lambda machine: machine.take(step), seen)
 
 
+def _request(cortex: str, action: answers.Action) -> policy.Request:
+    disputed = "premise_disputed" in action.flags
+    return policy.Request(action.proposed_by, action.operation, cortex, action.arguments or {}, disputed)
+
+
 async def judged(
     known: Knowledge, charter: Charter, action: answers.Action, approved: bool, by: str
 ) -> ActionStep | policy.Verdict:
     """The step that ends the action if it may not go on; otherwise what the policy says."""
     if cause := await _staleness(known, charter, action):
         return ActionStale(id=action.id, by=by, content=Reason(reason=cause))
-    disputed = "premise_disputed" in action.flags
-    request = policy.Request(
-        action.proposed_by, action.operation, known.cortex, action.arguments or {}, disputed
-    )
-    verdict = policy.decide(charter.cedar, request, approved)
+    verdict = policy.decide(charter.cedar, _request(known.cortex, action), approved)
     if verdict.answer == "deny":
         return ActionDenied(
             id=action.id,
@@ -111,7 +118,7 @@ async def _staleness(known: Knowledge, charter: Charter, action: answers.Action)
         operation is None
         or digest_of(action.operation, operation, action.arguments, known.namer) != action.digest
     ):
-        return "its operation was declared anew, with another receiver"
+        return "its operation was declared anew, with other settings"
     proposed_at: datetime = await known.recorded_at(action.position)
     seen, made = known.as_of(action.seen, proposed_at), known.as_of(action.position, proposed_at)
     premises = await known.foundations(action.premises)
@@ -128,16 +135,80 @@ async def _staleness(known: Knowledge, charter: Charter, action: answers.Action)
     return None
 
 
-async def outcome_signal(
-    core: Core, cortex: str, operation: str, step: ActionStep, reply: str = ""
-) -> SignalReceived:
-    """Tells only what the world answered. The arguments are the cortex's own words, and so no evidence."""
-    state, namer = step_name(step), core.namer(cortex)
+async def conclude(
+    core: Core,
+    cortex: str,
+    action: answers.Action,
+    outcome: Outcome,
+    by: str,
+    seen: int | None = None,
+    settling: bool = False,
+) -> int:
+    """Record the outcome, and the signal that takes it to the next tick, in one commit.
+
+    The signal tells only what the world answered: the arguments are the cortex's own words, and no evidence.
+    """
+    step = _OUTCOMES[outcome.state](id=action.id, by=by, content=Reason(reason=outcome.summary))
+    ending = "has an unknown outcome" if outcome.state == "unknown" else outcome.state
     text = (
-        f"The action {operation} {'has an unknown outcome' if state == 'unknown' else state}: "
-        f"{step.content and step.content.reason}."
+        f"The action {action.operation} {ending}: {outcome.summary.rstrip('.')}.\n\n{outcome.reply}".strip()
     )
-    signal = Signal(origin=f"{RESERVED_ORIGINS}action:{operation}", text=f"{text}\n\n{reply}".strip())
-    arrival = Arrival(signal, f"{RESERVED_ORIGINS}{step.id}:{state}", step.by, core.now())
-    received, _ = recorded(arrival, body_digest(signal, namer), await core.charter(cortex), namer)
-    return received.model_copy(update={"action": step.id})
+    told: dict[str, Signal] = {
+        outcome.state: Signal(origin=f"{RESERVED_ORIGINS}action:{action.operation}", text=text)
+    }
+    if page := outcome._document:
+        written = page.written_at and page.written_at.isoformat()
+        told["page"] = Signal(origin=page.origin, text=page.text, occurred_at=written, metadata=page.metadata)
+    charter, namer, signals = await core.charter(cortex), core.namer(cortex), []
+    for name, signal in told.items():
+        arrival = Arrival(signal, f"{RESERVED_ORIGINS}{action.id}:{name}", by, core.now())
+        signals.append(
+            recorded(arrival, body_digest(signal, namer), charter, namer)[0].model_copy(
+                update={"action": action.id}
+            )
+        )
+
+    def finish(machine: Action) -> None:
+        (machine.settle if settling else machine.take)(step)
+        for signal in signals:
+            machine.record(signal)
+
+    return await core.actions.change(cortex, action.id, finish, seen)
+
+
+async def settle(
+    core: Core, cortex: str, action_id: str, state: Literal["succeeded", "failed"], reason: str, by: str
+) -> Written:
+    action = await actions.action(await core.latest(cortex), action_id)
+    return Written(
+        id=action_id, position=await conclude(core, cortex, action, Outcome(state, reason), by, settling=True)
+    )
+
+
+async def trials(core: Core, cortex: str, cedar: str, last: int) -> list[answers.Trial]:
+    """A draft against the latest actions, beside the policy that was in force when each was proposed."""
+    policy.check(cedar)
+    known = await core.latest(cortex)
+    rows = await known.db.rows(
+        """SELECT id, position, (SELECT cedar FROM policies WHERE cortex = a.cortex AND position < a.position
+                                 ORDER BY position DESC LIMIT 1)
+           FROM actions a WHERE cortex = %s AND arguments IS NOT NULL ORDER BY position DESC, id LIMIT %s""",
+        [cortex, last],
+    )
+    found = []
+    for action_id, position, in_force in reversed(rows):
+        action = await actions.action(known.as_of(position, await known.recorded_at(position)), action_id)
+        was, would = (
+            policy.decide(each, _request(cortex, action), approved=False) for each in (in_force or "", cedar)
+        )
+        found.append(
+            answers.Trial(
+                id=action.id,
+                operation=action.operation,
+                was=was.answer,
+                would=would.answer,
+                rules=list(would.rules),
+                reason=would.reason,
+            )
+        )
+    return found

@@ -1,11 +1,20 @@
 """Setting a cortex up."""
 
+from collections.abc import Callable, Sequence
+
+from pydantic import TypeAdapter
+
+from aura.adapters.registry import adapter_named
 from aura.core import Core
 from aura.domain import answers, policy
 from aura.domain.answers import Written
-from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange
+from aura.domain.charter import Charter, OperationDeclaration, PredicateDeclaration, SettingsChange
 from aura.domain.events.base import CHARTER
+from aura.domain.events.charter import Operation
+from aura.domain.inputs import validated
+from aura.domain.limits import Limit
 from aura.domain.names import plain
+from aura.domain.text import clean_json
 
 
 async def configure(core: Core, cortex: str, change: SettingsChange, by: str) -> Written:
@@ -18,30 +27,49 @@ async def configure(core: Core, cortex: str, change: SettingsChange, by: str) ->
 async def declare_predicate(
     core: Core, cortex: str, name: str, declared: PredicateDeclaration, by: str
 ) -> Written:
-    await core.charter(cortex)
     namer = core.namer(cortex)
-    position = await core.charters.change(
-        cortex, CHARTER, lambda charter: charter.declare_predicate(name, declared, by, namer)
+    return await _change(
+        core, cortex, lambda charter: charter.declare_predicate(name, declared, by, namer), name
     )
-    return Written(id=name, position=position)
+
+
+async def _change(
+    core: Core, cortex: str, command: Callable[[Charter], None], about: str | None = None
+) -> Written:
+    await core.charter(cortex)
+    return Written(id=about, position=await core.charters.change(cortex, CHARTER, command))
 
 
 async def declare_operation(
     core: Core, cortex: str, name: str, declared: OperationDeclaration, by: str
 ) -> Written:
-    await core.charter(cortex)
-    position = await core.charters.change(
-        cortex, CHARTER, lambda charter: charter.declare_operation(name, declared, by)
+    kind = adapter_named(declared.adapter)
+    adapter = validated(TypeAdapter(kind), clean_json(declared.model_extra))
+    operation = Operation(
+        settings=adapter.model_dump(mode="json", exclude_unset=True),
+        description=declared.description or "",
+        arguments_schema=kind.arguments if declared.arguments_schema is None else declared.arguments_schema,
+        idempotent=declared.idempotent or kind.read_only,
+        **declared.model_dump(include={"adapter", "approval_seconds", "timeout_seconds", "max_tries"}),
     )
-    return Written(id=name, position=position)
+    return await _change(core, cortex, lambda charter: charter.declare_operation(name, operation, by), name)
 
 
 async def set_policy(core: Core, cortex: str, cedar: str, by: str) -> Written:
-    await core.charter(cortex)
-    policy.parsed(cedar)
-    return Written(
-        position=await core.charters.change(cortex, CHARTER, lambda charter: charter.set_policy(cedar, by))
-    )
+    policy.check(cedar)
+    return await _change(core, cortex, lambda charter: charter.set_policy(cedar, by))
+
+
+async def set_limits(core: Core, cortex: str, limits: Sequence[Limit], by: str) -> Written:
+    return await _change(core, cortex, lambda charter: charter.set_limits(limits, by))
+
+
+async def pause(core: Core, cortex: str, reason: str, by: str) -> Written:
+    return await _change(core, cortex, lambda charter: charter.pause(reason, by))
+
+
+async def resume(core: Core, cortex: str, by: str) -> Written:
+    return await _change(core, cortex, lambda charter: charter.resume(by))
 
 
 async def described(core: Core, cortex: str) -> answers.Charter:
@@ -58,4 +86,6 @@ async def described(core: Core, cortex: str) -> answers.Charter:
         operations={name: each.model_dump(exclude={"settings"}) for name, each in charter.operations.items()},
         policy=charter.cedar,
         policy_version=charter.policy_version,
+        limits=[each.model_dump(mode="json") for each in charter.limits],
+        effects_paused=charter.paused,
     )

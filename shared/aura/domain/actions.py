@@ -79,6 +79,11 @@ class Action(Machine):
             raise Conflict(f"action {approval.id} has expired; it must be proposed again")
         self.take(approval)
 
+    def settle(self, step: ActionStep) -> None:
+        if self.state != "unknown":
+            raise Conflict(f"action {step.id} is {self.state}; only an unknown one is settled by a person")
+        self.take(step)
+
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
 

@@ -234,6 +234,17 @@ class Action(Answer):
     steps: list[Remark] = []
 
 
+class Trial(Answer):
+    """What a draft policy would have decided on a past action."""
+
+    id: str
+    operation: str
+    was: Literal["allow", "ask", "deny"]
+    would: Literal["allow", "ask", "deny"]
+    rules: list[str]
+    reason: str
+
+
 class Item(Answer):
     id: str
     kind: str
@@ -378,6 +389,8 @@ class Charter(Answer):
     operations: dict[str, dict[str, Any]]
     policy: str
     policy_version: int
+    limits: list[dict[str, Any]]
+    effects_paused: str | None
 
 
 class CortexStatus(Answer):
@@ -390,6 +403,7 @@ class CortexStatus(Answer):
     ticks_today: int
     tokens_today: int
     paused: str | None
+    effects_paused: bool
 
 
 class Status(Answer):

@@ -1,16 +1,22 @@
 """What people have declared for one cortex: settings, predicates, operations and policy."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, HttpUrl, TypeAdapter
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter
 
 from aura.domain.arguments import check_schema
 from aura.domain.errors import Invalid
 from aura.domain.events import Event
+from aura.domain.events.base import Reason
 from aura.domain.events.charter import (
     CortexConfigured,
     CortexSettings,
+    EffectsPaused,
+    EffectsResumed,
+    LimitsContent,
+    LimitsSet,
     Operation,
     OperationDeclared,
     PolicyContent,
@@ -19,6 +25,7 @@ from aura.domain.events.charter import (
     PredicateDeclared,
 )
 from aura.domain.inputs import Input, JsonObject, Name, Note, Text, at_field, validated
+from aura.domain.limits import Limit
 from aura.domain.machine import Machine
 from aura.domain.names import Namer, plain
 from aura.domain.text import normal
@@ -56,13 +63,17 @@ class PredicateDeclaration(Input):
 
 
 class OperationDeclaration(Input):
-    adapter: Literal["webhook"]
-    url: HttpUrl
+    """Any other field is a setting of the adapter."""
+
+    model_config = ConfigDict(extra="allow")
+
+    adapter: Name
     idempotent: bool = False
-    arguments_schema: JsonObject = Field(default={"type": "object"}, alias="schema")
+    arguments_schema: JsonObject | None = Field(default=None, alias="schema")
     description: Note | None = None
     approval_seconds: float = Field(default=3 * 86_400, gt=0, le=_YEAR_SECONDS)
     timeout_seconds: float = Field(default=60, gt=0, le=3600)
+    max_tries: int = Field(default=4, ge=1, le=20)
 
 
 class Charter(Machine):
@@ -73,6 +84,8 @@ class Charter(Machine):
         self.operations: dict[str, Operation] = {}
         self.cedar = ""
         self.policy_version = 0
+        self.limits: list[Limit] = []
+        self.paused: str | None = None  # the reason
 
     @property
     def zone(self) -> ZoneInfo:
@@ -99,16 +112,25 @@ class Charter(Machine):
             )
         )
 
-    def declare_operation(self, name: str, declared: OperationDeclaration, by: str) -> None:
-        check_schema(declared.arguments_schema)
-        if declared.url.username or declared.url.password:
-            raise Invalid("url: holds a user name or password, which would stay in the log for ever")
-        operation = Operation(
-            settings={"url": str(declared.url)},
-            description=declared.description or "",
-            **declared.model_dump(exclude={"url", "description"}),
-        )
+    def declare_operation(self, name: str, operation: Operation, by: str) -> None:
+        check_schema(operation.arguments_schema)
         self.record(OperationDeclared(id=plain(name, "operation"), by=by, content=operation))
+
+    def set_limits(self, limits: Sequence[Limit], by: str) -> None:
+        for index, limit in enumerate(limits):
+            # A limit on a misspelt name would silently bound nothing.
+            if unknown := set(limit.operations) - self.operations.keys():
+                raise Invalid(f"limits[{index}].operations: {min(unknown)!r} is not declared")
+        self.record(
+            LimitsSet(by=by, content=LimitsContent(limits=[each.model_dump(mode="json") for each in limits]))
+        )
+
+    def pause(self, reason: str, by: str) -> None:
+        self.record(EffectsPaused(by=by, content=Reason(reason=reason)))
+
+    def resume(self, by: str) -> None:
+        if self.paused:
+            self.record(EffectsResumed(by=by))
 
     def set_policy(self, cedar: str, by: str) -> None:
         self.record(
@@ -125,3 +147,9 @@ class Charter(Machine):
                 self.operations = {**self.operations, fact.id: fact.content}
             case PolicySet():
                 self.cedar, self.policy_version = fact.content.cedar, fact.policy_version
+            case LimitsSet():
+                self.limits = [Limit.model_validate(each) for each in fact.content.limits]
+            case EffectsPaused():
+                self.paused = fact.content.reason
+            case EffectsResumed():
+                self.paused = None

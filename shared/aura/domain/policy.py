@@ -1,5 +1,6 @@
 """Cedar policy: default deny, and deny on any error."""
 
+import json
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +10,8 @@ from aura.domain.errors import Invalid
 
 # Cedar's JSON form would turn an object with one of these keys into an entity or a function call.
 _ESCAPES = frozenset({"__entity", "__extn", "__expr"})
+_TYPES = {"principal": "Principal", "action": "Action", "resource": "Cortex"}
+_CONTEXT = ("args", "approved", "premises_disputed")
 
 
 class Request(NamedTuple):
@@ -31,6 +34,32 @@ def parsed(cedar: str) -> cedarpy.PolicySet:
         return cedarpy.PolicySet.from_str(cedar)
     except ValueError as error:
         raise Invalid(f"cedar: does not parse: {error}") from None
+
+
+def check(cedar: str) -> None:
+    """Refuses what could only fail or never match, as a misspelt `forbid` silently would."""
+    parsed(cedar)
+    tree = json.loads(cedarpy.policies_to_json_str(cedar))
+    if tree["templates"]:
+        raise Invalid("cedar: templates are never linked, so they would decide nothing")
+    for rule in tree["staticPolicies"].values():
+        for scope, wanted in _TYPES.items():
+            named = [
+                rule[scope].get("entity"),
+                *rule[scope].get("entities", ()),
+                {"type": rule[scope].get("entity_type", wanted)},
+            ]
+            if wrong := [each["type"] for each in named if each and each["type"] != wanted]:
+                raise Invalid(f'cedar: the {scope} is always a {wanted}::"…", never a {wrong[0]}')
+        nodes = [rule["conditions"]]
+        for node in nodes:
+            if isinstance(node, dict) and isinstance(variable := node.get("left"), dict) and "attr" in node:
+                attribute = node["attr"] if isinstance(node["attr"], str) else node["attr"][0]
+                if "Var" in variable and (variable["Var"] != "context" or attribute not in _CONTEXT):
+                    raise Invalid(
+                        f"cedar: there is no {variable['Var']}.{attribute}; context has {', '.join(_CONTEXT)}"
+                    )
+            nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
 
 
 def decide(cedar: str, request: Request, approved: bool) -> Verdict:

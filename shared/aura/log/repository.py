@@ -32,7 +32,12 @@ class Repository(Generic[M]):
     """`snapshot` names the fields, all plain JSON and free of content, that restore a long-lived machine."""
 
     def __init__(
-        self, kind: type[M], broker: Broker, reader: Reader, writer: Writer, snapshot: tuple[str, ...] = ()
+        self,
+        kind: type[M],
+        broker: Broker,
+        reader: Reader,
+        writer: Writer,
+        snapshot: tuple[str, ...] | None = None,
     ) -> None:
         self._kind = kind
         self._broker = broker
@@ -97,7 +102,7 @@ class Repository(Generic[M]):
         async for stored in self._broker.scan(LOG, subject, tail):
             tail = stored.position
             machine, follows = await self._after(machine, follows, stored)
-        if self._snapshot and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
+        if self._snapshot is not None and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
             state = {field: getattr(machine, field) for field in self._snapshot}
             body = json.dumps({"guard": [follows, tail], "state": state}).encode()
             await self._broker.publish(f"aura.marks.snapshot.{cortex}.{topic}", body)
@@ -110,8 +115,8 @@ class Repository(Generic[M]):
 
     async def _restore(self, cortex: str, topic: str) -> _Loaded[M]:
         machine = self._kind()
-        stored = self._snapshot and await self._broker.last(MARKS, f"aura.marks.snapshot.{cortex}.{topic}")
-        if stored:
+        subject = f"aura.marks.snapshot.{cortex}.{topic}"
+        if self._snapshot is not None and (stored := await self._broker.last(MARKS, subject)):
             # A snapshot is disposable: one that does not fit this code is passed over.
             with suppress(ValueError, KeyError, TypeError):
                 snapshot = json.loads(stored.data)

@@ -70,6 +70,10 @@ CREATE INDEX ON predicates (cortex);
 
 CREATE TABLE operations (cortex text, id text, position bigint, operation jsonb NOT NULL, PRIMARY KEY (cortex, id, position));
 
+CREATE TABLE policies (cortex text, position bigint, cedar text NOT NULL, PRIMARY KEY (cortex, position));
+
+CREATE TABLE pauses (cortex text PRIMARY KEY);
+
 -- Signals.
 
 CREATE TABLE signals (
@@ -341,7 +345,9 @@ CREATE TABLE actions (
     arguments jsonb,
     reason text,
     state text NOT NULL DEFAULT 'proposed',
-    approved boolean NOT NULL DEFAULT false,
+    touched bigint NOT NULL,  -- when something last happened that the authorizer must look at
+    reserved boolean NOT NULL DEFAULT false,
+    started_at timestamptz,
     expires_at timestamptz,
     sources text[] NOT NULL
 );

@@ -1,6 +1,9 @@
+from typing import Literal
+
 from fastapi import APIRouter
 
 from aura.commands import actions as commands
+from aura.commands import charter
 from aura.domain import answers
 from aura.domain.actions import State
 from aura.domain.answers import Page, Written
@@ -11,6 +14,10 @@ from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part,
 from aura_services.gateway.routes.signals import Why
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["actions"])
+
+
+class Settlement(Why):
+    outcome: Literal["succeeded", "failed"]
 
 
 class Approval(Input):
@@ -40,3 +47,20 @@ async def approve(caller: Operator, id: str, body: Approval) -> Written:
 @router.post("/actions/{id}/reject")
 async def reject(caller: Operator, id: str, body: Why) -> Written:
     return await commands.reject(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/actions/{id}/settle")
+async def settle(caller: Operator, id: str, body: Settlement) -> Written:
+    """Say what came of an action whose outcome is unknown."""
+    return await commands.settle(caller.core, caller.cortex, id, body.outcome, body.reason, caller.name)
+
+
+@router.post("/pause")
+async def pause(caller: Operator, body: Why) -> Written:
+    """No effect begins after this returns. One already on its way is not called back."""
+    return await charter.pause(caller.core, caller.cortex, body.reason, caller.name)
+
+
+@router.post("/resume")
+async def resume(caller: Operator) -> Written:
+    return await charter.resume(caller.core, caller.cortex, caller.name)

@@ -3,12 +3,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from aura.commands import charter, tokens
+from aura.commands import actions, charter, tokens
 from aura.domain import answers
 from aura.domain.access import TokenRequest
 from aura.domain.answers import Page, Written
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange
 from aura.domain.inputs import Input, Text
+from aura.domain.limits import Limit
 from aura.store.queries import status
 from aura_services.gateway.requests import (
     CORTEX,
@@ -22,6 +23,10 @@ from aura_services.gateway.requests import (
 )
 
 router = APIRouter(route_class=Route, tags=["administration"])
+
+
+class Limits(Input):
+    limits: list[Limit] = Field(max_length=100)
 
 
 class Policy(Input):
@@ -52,6 +57,19 @@ async def declare_operation(caller: Admin, name: str, body: OperationDeclaration
 @router.put(CORTEX + "/policy")
 async def set_policy(caller: Admin, body: Policy) -> Written:
     return await charter.set_policy(caller.core, caller.cortex, body.cedar, caller.name)
+
+
+@router.post(CORTEX + "/policy/test")
+async def test_policy(
+    caller: Operator, body: Policy, last: Annotated[int, Query(ge=1, le=10_000)] = 1000
+) -> Page[answers.Trial]:
+    """What a draft would have decided on the latest actions. Nothing changes."""
+    return Page(items=await actions.trials(caller.core, caller.cortex, body.cedar, last))
+
+
+@router.put(CORTEX + "/limits")
+async def set_limits(caller: Admin, body: Limits) -> Written:
+    return await charter.set_limits(caller.core, caller.cortex, body.limits, caller.name)
 
 
 @router.get(CORTEX + "/audit")

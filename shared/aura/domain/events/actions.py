@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AwareDatetime
 
-from aura.domain.events.base import FACTS, MIND, Event, Reason, Record
+from aura.domain.events.base import FACTS, LIMITS, MIND, Event, Reason, Record
 
 
 class ActionContent(Record):
@@ -83,3 +83,8 @@ class ActionFailed(ActionStep, name="action.failed"):
 
 class ActionUnknown(ActionStep, name="action.unknown"):
     pass
+
+
+class LimitReserved(Event, name="limit.reserved"):
+    topics = (LIMITS,)
+    id: str

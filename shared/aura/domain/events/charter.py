@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from aura.domain.events.base import CHARTER, Event, Record
+from aura.domain.events.base import CHARTER, Event, Reason, Record
 
 
 class CortexSettings(Record):
@@ -43,6 +43,7 @@ class Operation(Record):
     idempotent: bool
     approval_seconds: float
     timeout_seconds: float
+    max_tries: int
     settings: dict[str, Any]  # the adapter's own, such as a webhook's URL
 
 
@@ -62,3 +63,24 @@ class PolicySet(Event, name="policy.set"):
     policy_version: int
     by: str
     content: PolicyContent
+
+
+class LimitsContent(Record):
+    limits: list[dict[str, Any]]
+
+
+class LimitsSet(Event, name="limits.set"):
+    topics = (CHARTER,)
+    by: str
+    content: LimitsContent
+
+
+class EffectsPaused(Event, name="effects.paused"):
+    topics = (CHARTER,)
+    by: str
+    content: Reason
+
+
+class EffectsResumed(Event, name="effects.resumed"):
+    topics = (CHARTER,)
+    by: str

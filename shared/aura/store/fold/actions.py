@@ -3,7 +3,8 @@
 from psycopg.types.json import Jsonb
 
 from aura.domain.actions import STATES, step_name
-from aura.domain.events.actions import ActionApproved, ActionProposed, ActionStep
+from aura.domain.events.actions import ActionProposed, ActionStep, LimitReserved
+from aura.domain.events.charter import EffectsPaused, EffectsResumed, PolicySet
 from aura.store.fold.batch import Batch, Stamp
 
 
@@ -12,6 +13,7 @@ async def action_proposed(batch: Batch, stamp: Stamp, event: ActionProposed) -> 
         "actions",
         cortex=stamp.cortex,
         position=stamp.position,
+        touched=stamp.position,
         proposed_by=event.by,
         premises=list(event.premises),
         arguments=event.content and Jsonb(event.content.arguments),
@@ -26,15 +28,35 @@ async def action_proposed(batch: Batch, stamp: Stamp, event: ActionProposed) -> 
 
 async def action_stepped(batch: Batch, stamp: Stamp, event: ActionStep) -> None:
     await batch.db.run(
-        "UPDATE actions SET state = coalesce(%s, state), approved = approved OR %s,"
-        " expires_at = coalesce(%s, expires_at) WHERE id = %s",
+        """UPDATE actions SET state = coalesce(%s, state), touched = %s, expires_at = coalesce(%s,
+           expires_at),
+                              started_at = coalesce(%s, started_at) WHERE id = %s""",
         [
             step_name(event) if step_name(event) in STATES else None,
-            isinstance(event, ActionApproved),
+            stamp.position,
             getattr(event, "expires_at", None),
+            stamp.recorded_at if step_name(event) == "started" else None,
             event.id,
         ],
     )
     details = {name: value for name, value in event.audit().items() if name not in ("id", "by")}
     await batch.remark(stamp, event.id, event, **details)
+    batch.acting.add(stamp.cortex)
+
+
+async def limit_reserved(batch: Batch, stamp: Stamp, event: LimitReserved) -> None:
+    await batch.db.run("UPDATE actions SET reserved = true WHERE id = %s", [event.id])
+
+
+async def policy_set(batch: Batch, stamp: Stamp, event: PolicySet) -> None:
+    await batch.db.insert("policies", cortex=stamp.cortex, position=stamp.position, cedar=event.content.cedar)
+    await batch.recheck_actions(stamp)
+
+
+async def effects_paused(batch: Batch, stamp: Stamp, event: EffectsPaused) -> None:
+    await batch.db.insert("pauses", cortex=stamp.cortex)
+
+
+async def effects_resumed(batch: Batch, stamp: Stamp, event: EffectsResumed) -> None:
+    await batch.db.run("DELETE FROM pauses WHERE cortex = %s", [stamp.cortex])
     batch.acting.add(stamp.cortex)

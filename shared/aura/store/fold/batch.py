@@ -91,6 +91,14 @@ class Batch:
                 [dependent, relation, stamp.position, premises],
             )
 
+    async def recheck_actions(self, stamp: Stamp) -> None:
+        await self.db.run(
+            """UPDATE actions SET touched = greatest(touched, %s)
+               WHERE cortex = %s AND state IN ('proposed', 'awaiting_approval', 'authorized')""",
+            [stamp.position, stamp.cortex],
+        )
+        self.acting.add(stamp.cortex)
+
     async def notify(self, stamp: Stamp, kind: str, about: str) -> None:
         """Put a notice in the inbox, which wakes the cortex."""
         notice = f"ntc_{stamp.position}_{kind}_{about}"

@@ -42,6 +42,10 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.mind.ItemOpened: items.item_opened,
     events.mind.ItemClosed: items.item_closed,
     events.mind.WakeFired: items.wake_fired,
+    events.charter.PolicySet: actions.policy_set,
+    events.charter.EffectsPaused: actions.effects_paused,
+    events.charter.EffectsResumed: actions.effects_resumed,
+    events.actions.LimitReserved: actions.limit_reserved,
     events.actions.ActionProposed: actions.action_proposed,
     **{
         kind: actions.action_stepped
@@ -88,8 +92,6 @@ class Fold:
         self.batch.note(stamp, event.name, event.audit())
         if handler := _HANDLERS.get(type(event)):
             await handler(self.batch, stamp, event)
-        if isinstance(event, events.charter.PolicySet):
-            self.batch.acting.add(stamp.cortex)
 
     async def _flush(self) -> None:
         if self._entries:

@@ -35,7 +35,7 @@ async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> 
         known = await reality.as_of(stamp.position - 1).troubles(premise, stamp.recorded_at)
         if new := flags(await reality.troubles(premise, stamp.recorded_at) - known):
             batch.note(stamp, "premise.flagged", {"id": premise, "flags": new})
-            batch.acting.add(stamp.cortex)
+            await batch.recheck_actions(stamp)
             await batch.notify(stamp, new[0], premise)
 
 

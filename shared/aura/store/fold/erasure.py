@@ -63,4 +63,4 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     )
     await respell(db, claims)
     await claims_withdrawn(batch, stamp, claims)
-    batch.acting.add(stamp.cortex)
+    await batch.recheck_actions(stamp)

@@ -128,4 +128,4 @@ async def operation_declared(batch: Batch, stamp: Stamp, event: OperationDeclare
     await batch.db.insert(
         "operations", cortex=stamp.cortex, id=event.id, position=stamp.position, operation=operation
     )
-    batch.acting.add(stamp.cortex)
+    await batch.recheck_actions(stamp)

@@ -27,12 +27,15 @@ WHERE {sides} AND opened <= %(position)s
 ORDER BY 1, 2, 3 LIMIT %(most)s
 """
 _AMONG_SIDES = "claims && %(ids)s::text[] AND claim = ANY(%(ids)s)"
-_DISPUTED_IN = f"""
+_BESIDE = f"""
 UNION
 SELECT claim, 'disputed_in', contradiction FROM disputes, unnest(claims) claim
 WHERE {_AMONG_SIDES} AND opened <= %(position)s AND coalesce(closed > %(position)s, true)
+UNION
+SELECT premise, 'led_to', dependent FROM links
+WHERE premise = ANY(%(ids)s) AND relation = 'outcome_of' AND position <= %(position)s
 """
-_DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", more=_DISPUTED_IN)
+_DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", more=_BESIDE)
 _UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more="")
 
 

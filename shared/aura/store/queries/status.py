@@ -25,6 +25,7 @@ SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cor
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'parked') AS parked,
        (SELECT coalesce(sum(ticks), 0) FROM spending WHERE cortex = c.cortex) AS ticks,
        (SELECT coalesce(sum(tokens), 0) FROM spending WHERE cortex = c.cortex) AS tokens,
+       EXISTS (SELECT FROM pauses WHERE cortex = c.cortex) AS effects_paused,
        coalesce(today.ticks, 0) AS ticks_today, coalesce(today.tokens, 0) AS tokens_today,
        coalesce(({OVER_BUDGET}), (
            SELECT CASE WHEN details ->> 'blame' = 'endpoint' THEN reason END FROM remarks

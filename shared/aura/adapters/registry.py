@@ -1,0 +1,31 @@
+"""Finds an adapter by name: a built-in one, or one that a package offers under `aura.adapters`."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from aura.adapters.base import Adapter
+from aura.domain.errors import Invalid
+
+GROUP = "aura.adapters"
+_BUILT_IN = {
+    "webhook": "webhook:Webhook",
+    "email": "mail:Email",
+    "nats": "worker:Worker",
+    "mcp": "tool:Tool",
+    "fetch": "fetch:Fetch",
+}
+
+
+@cache
+def adapter_named(name: str) -> type[Adapter]:
+    offered = {each.name: each for each in entry_points(group=GROUP)}
+    offered |= {own: EntryPoint(own, f"aura.adapters.{place}", GROUP) for own, place in _BUILT_IN.items()}
+    if name not in offered:
+        raise Invalid(f"adapter: {name!r} is not installed; those that are: {', '.join(sorted(offered))}")
+    try:
+        kind = offered[name].load()
+    except Exception as error:
+        raise Invalid(f"adapter: {name!r} does not load: {error}") from error
+    if not (isinstance(kind, type) and issubclass(kind, Adapter)):
+        raise Invalid(f"adapter: {name!r} is not a subclass of aura.adapters.Adapter")
+    return kind
