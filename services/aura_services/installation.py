@@ -143,11 +143,13 @@ def write_secrets(folder: Path) -> RootSecrets:
 
 
 def _nats_users(root: RootSecrets) -> list[dict[str, object]]:
-    def user(name: str, password: str, publish: object, subscribe: list[str]) -> dict[str, object]:
+    def user(
+        name: str, password: str, publish: object, subscribe: list[str], **more: object
+    ) -> dict[str, object]:
         return {
             "user": name,
             "password": password,
-            "permissions": {"publish": publish, "subscribe": subscribe},
+            "permissions": {"publish": publish, "subscribe": subscribe, **more},
         }
 
     outbound = [
@@ -177,15 +179,28 @@ def _nats_users(root: RootSecrets) -> list[dict[str, object]]:
     ]
     barred = [f"$JS.API.STREAM.{call}.>" for call in ("CREATE", "UPDATE", "DELETE", "RESTORE")]
     barred += [f"$JS.API.STREAM.PURGE.{stream}" for stream in (layout.LOG, layout.KEYS, layout.SIGNALS)]
-    projectors_own = ["$JS.API.STREAM.MSG.DELETE.>", "aura.audit.>", "aura.actions.>"]
+    only_for = {
+        "projector": ["$JS.API.STREAM.MSG.DELETE.>", "aura.audit.>", "aura.actions.>"],
+        "action-adapters": ["aura.workers.>"],
+    }
+    client_hears = ["aura.audit.>", "aura.actions.>", "aura.workers.>", "_INBOX.>"]
     return [
         {"user": ROOT, "password": root.nats_password},
-        user("client", root.client_password, client_may, ["aura.audit.>", "aura.actions.>", "_INBOX.>"]),
+        user(
+            "client",
+            root.client_password,
+            client_may,
+            client_hears,
+            allow_responses={"max": 1, "expires": "1h"},
+        ),
         *(
             user(
                 name,
                 own.nats_password,
-                {"deny": barred if name == "projector" else barred + projectors_own},
+                {
+                    "deny": barred
+                    + [each for owner, subjects in only_for.items() if owner != name for each in subjects]
+                },
                 [f"_AURA.{name}.>", "aura.hint.>"],
             )
             for name, own in root.services.items()

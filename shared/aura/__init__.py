@@ -1,4 +1,4 @@
-"""AURA Cortex. The public Python API is what this module exports; every submodule is private."""
+"""AURA Cortex. The public Python API is what this module and `aura.adapters` export."""
 
 from typing import TYPE_CHECKING
 

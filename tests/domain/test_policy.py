@@ -1,6 +1,7 @@
 import pytest
 
-from aura.domain.policy import Request, decide
+from aura.domain.errors import Invalid
+from aura.domain.policy import Request, check, decide
 
 ANYTHING = "permit (principal, action, resource);"
 WITH_APPROVAL = "permit (principal, action, resource) when { context.approved };"
@@ -29,3 +30,17 @@ def test_a_forbid_that_cannot_be_evaluated_denies(arguments):
 
 def test_an_argument_cannot_pose_as_an_entity():
     assert answer(ANYTHING, to={"__entity": {"type": "Principal", "id": "admin"}}) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("cedar", "cause"),
+    [
+        ("forbid (principal, action, resource) when { context.aproved };", "no context.aproved"),
+        ("forbid (principal, action, resource) unless { principal has role };", "no principal.role"),
+        ('forbid (principal == User::"anna", action, resource);', "always a Principal"),
+        ("permit (principal == ?principal, action, resource);", "templates"),
+    ],
+)
+def test_a_rule_that_could_never_apply_is_refused(cedar, cause):
+    with pytest.raises(Invalid, match=cause):
+        check(cedar)

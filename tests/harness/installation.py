@@ -23,14 +23,19 @@ from tests.harness.servers import COMPOSE, servers
 AURA = [sys.executable, "-m", "aura_services"]
 
 
-def aura(*arguments, env, check=True):
+def aura(*arguments, env, check=True, input=None):
     inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("AURA_") or name == "AURA_CACHE"
     }
     done = subprocess.run(
-        [*AURA, *map(str, arguments)], env=inherited | env, capture_output=True, text=True, timeout=280
+        [*AURA, *map(str, arguments)],
+        env=inherited | env,
+        capture_output=True,
+        text=True,
+        timeout=280,
+        input=input,
     )
     assert not check or done.returncode == 0, done.stdout + done.stderr
     assert "Traceback" not in done.stderr, done.stderr
@@ -139,7 +144,16 @@ class Installation:
 def installed(folder, services=SERVICES, **settings):
     aura(COMPOSE["init"]["command"][0], folder / "secrets", env={})
     with servers(folder, folder / "secrets") as urls, Supervisor() as supervisor:
-        installation = Installation(folder, *urls, supervisor, {"AURA_MODEL": "none", **settings})
+        installation = Installation(
+            folder,
+            *urls,
+            supervisor,
+            {
+                "AURA_MODEL": "none",
+                "AURA_OPERATION_SECRETS": str(folder / "secrets" / "operations"),
+                **settings,
+            },
+        )
         aura(*COMPOSE["provision"]["command"], env=installation.environment("provision"))
         for service in services:
             installation.start(service, wait=False)

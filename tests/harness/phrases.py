@@ -8,11 +8,11 @@ import pytest
 from aura import CortexError
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause_seconds=0.03):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.03)
+        time.sleep(pause_seconds)
     return found
 
 

@@ -201,3 +201,102 @@ def test_a_replica_leaves_alone_an_effect_whose_lock_was_lost_while_it_runs(stac
     released.set()
     assert "action.unknown" not in [step.event for step in reaches(cortex, slow, "succeeded").steps]
     stack.kill("second")
+
+
+def decided(cortex):
+    eventually(lambda: all(each.state in ("succeeded", "denied", "failed") for each in cortex.actions()))
+    return list(cortex.actions())
+
+
+def test_limits_hold_across_replicas(stack, cortex, receiver, pay):
+    pay("permit (principal, action, resource);")
+    cortex.set_limits(
+        [{"period_seconds": 3600, "operations": ["pay"], "argument": "amount", "max_total": 1000}]
+    )
+    with stack.without("authorizer"):
+        for _ in range(12):
+            cortex.propose("pay", {"amount": 300}, "due")
+        stack.start("authorizer", "second", wait=False)
+    assert sorted(each.state for each in decided(cortex)) == ["denied"] * 9 + ["succeeded"] * 3
+    stack.kill("second")
+    assert (
+        "not negative"
+        in reaches(cortex, cortex.propose("pay", {"amount": -5000}, "refund").id, "denied").steps[0].reason
+    )
+    reaches(cortex, cortex.propose("pay", {"amount": 100}, "the rest").id, "succeeded")
+    cortex.set_limits([{"period_seconds": 3600, "max_actions": 4}])
+    assert (
+        "limit of 4 actions"
+        in reaches(cortex, cortex.propose("pay", {"amount": 0}, "fifth").id, "denied").steps[0].reason
+    )
+    cortex.set_limits([{"period_seconds": 0.001, "max_actions": 1}])
+    reaches(cortex, cortex.propose("pay", {"amount": 0}, "a new period").id, "succeeded")
+    assert len(receiver.requests) == 5
+    with refused(422, "not declared"):
+        cortex.set_limits([{"period_seconds": 1, "operations": ["pya"], "max_actions": 1}])
+
+
+def test_a_pause_stops_effects_and_what_waited_is_checked_again(stack, cortex, receiver, pay):
+    pay("permit (principal, action, resource);")
+    stack.cli("pause", "--reason", "An audit.", cortex=cortex)
+    first, second = (
+        reaches(cortex, cortex.propose("pay", {"amount": n}, "due").id, "authorized").id for n in (1, 2)
+    )
+    assert (receiver.requests, cortex.describe().effects_paused) == ([], "An audit.")
+    with stack.without("authorizer"):  # so that it is the adapter's own check that stops the second
+        cortex.set_policy("permit (principal, action, resource) when { context.args.amount < 2 };")
+        cortex.resume()
+        assert reaches(cortex, second, "denied").steps[-1].by == "action-adapters"
+    reaches(cortex, first, "succeeded")
+    assert [key for key, _ in receiver.requests] == [first]
+
+
+def test_a_pause_stops_the_next_try_too(cortex, receiver, pay):
+    pay("permit (principal, action, resource);")
+    receiver.reply = lambda: (cortex.pause("Stop.") and 429, {})
+    assert (
+        "paused" in reaches(cortex, cortex.propose("pay", {"amount": 1}, "due").id, "failed").steps[-1].reason
+    )
+    assert len(receiver.requests) == 1
+
+
+def test_a_call_that_outlasts_every_poll_has_one_effect(stack, cortex, receiver, pay):
+    pay("permit (principal, action, resource);", idempotent=True)
+    released = threading.Event()
+    receiver.reply = lambda: (released.wait(60) and 200, {})
+    slow = cortex.propose("pay", {"amount": 1}, "due").id
+    eventually(lambda: receiver.requests)
+    receiver.reply = lambda: (200, {})
+    stack.start("action-adapters", "second")
+    others = [reaches(cortex, cortex.propose("pay", {"amount": n}, "due").id, "succeeded").id for n in (2, 3)]
+    released.set()
+    reaches(cortex, slow, "succeeded")
+    stack.kill("second")
+    assert [key for key, _ in receiver.requests] == [slow, *others]
+
+
+def test_a_person_settles_an_unknown_outcome_and_the_next_tick_hears(stack, cortex, model, receiver, pay):
+    pay("permit (principal, action, resource);")
+    receiver.reply = lambda: (500, {})
+    action = reaches(cortex, cortex.propose("pay", {"amount": 1}, "due").id, "unknown").id
+    stack.cli("settle", action, "succeeded", "--reason", "It is on the statement.", cortex=cortex)
+    assert reaches(cortex, action, "succeeded").steps[-1].by == "admin"
+    eventually(lambda: any("on the statement" in call.view for call in model.calls(cortex)))
+    with refused(409, "only an unknown one"):
+        cortex.settle(action, "failed", "No, wait.")
+
+
+def test_a_draft_policy_is_tried_on_past_actions(stack, cortex, pay, tmp_path):
+    for amount in (10, 1000):
+        waiting(cortex, amount)
+    (tmp_path / "draft").write_text(
+        '@id("small") permit (principal, action, resource) when { context.args.amount < 100 };'
+    )
+    trials = json.loads(stack.cli("policy", "test", tmp_path / "draft", "--json", cortex=cortex).stdout)[
+        "items"
+    ]
+    assert [(each["was"], each["would"], each["rules"]) for each in trials] == [
+        ("ask", "allow", ["small"]),
+        ("ask", "deny", []),
+    ]
+    assert cortex.describe().policy_version == 1

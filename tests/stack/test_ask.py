@@ -48,7 +48,8 @@ def test_an_answer_has_exact_quotes_takes_both_times_and_writes_nothing(
 
 
 @pytest.mark.parametrize(
-    ("answer", "kept"), [("It is 2,100.", True), ("It is 21000.", False), ("Gromov", False)]
+    ("answer", "kept"),
+    [("It is 2,100.", True), ("It is 21000.", False), ("Gromov", False), ("Acme pays it.", False)],
 )
 def test_an_answer_that_its_quotes_do_not_bear_out_gives_way_to_them(cortex, lease, answering, answer, kept):
     answering("rent", answer)
@@ -78,6 +79,6 @@ def test_a_firm_never_seen_has_no_evidence_and_the_unread_are_counted(cortex, le
     cortex.configure(daily_ticks=0)
     cortex.send(text="Unread.")
     answering("rent", "2100")
-    for question in ("What rent does Quagga pay?", "What is the rent of Lease 99?"):
+    for question in ("What rent does Quagga pay?", "What is the rent of Lease 99?", "the rent of lease № 6?"):
         reply = cortex.ask(question)
         assert (reply.status, reply.unread, reply.quotes) == ("no_evidence", 1, [])

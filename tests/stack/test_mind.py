@@ -104,7 +104,7 @@ def test_a_model_that_always_asks_to_wake_is_held_to_the_interval_and_the_budget
     times = [each.recorded_at for each in fired(cortex)]
     assert min(times[1] - times[0], times[2] - times[1]) >= timedelta(seconds=1)
     with stack.without("tick-runner"):
-        assert "3 daily_ticks" in paused(cortex)
+        assert "3 daily_ticks is spent until midnight UTC" in paused(cortex)
     read(stack.cortex(), "Another cortex is served meanwhile.")
     assert (len(model.calls(cortex)), model.calls(idle)) == (3, [])
     cortex.configure(daily_ticks=100, daily_tokens=400)
@@ -155,6 +155,7 @@ def test_predictions_are_resolved_against_evidence_and_scored_for_each_model(cor
             model=model,
         )
 
+    old = state(cortex, "crm", "Sky", "colour", "blue")
     bold, shy = predict("bold", 0.9, 0.9, 0.1), predict("shy", 0.5)
     paid, promised = (
         state(cortex, "bank", "A", "paid", "yes"),
@@ -163,6 +164,7 @@ def test_predictions_are_resolved_against_evidence_and_scored_for_each_model(cor
     closing = {"kind": "close", "item": bold[0], "reason": "seen", "outcome": "true"}
     assert "against evidence" in refusal(cortex, closing)
     assert "against evidence" in refusal(cortex, closing | {"premises": [promised]})
+    assert "against evidence" in refusal(cortex, closing | {"premises": [old]})
     assert "only a person" in refusal(cortex, closing | {"outcome": "void"})
     assert "is past" in refusal(
         cortex, {"kind": "prediction", "text": "late", "probability": 1, "due": "2020"}
@@ -250,6 +252,9 @@ def test_a_long_thread_is_compacted_into_a_note_that_cites_what_it_replaces(cort
     (note,) = cortex.items(kind="note")
     assert sorted(note.replaces) == sorted(f"old-{n}" for n in range(14))
     assert "old-3" in [each.id for each in cortex.why(note.id).nodes]
+    cortex.close_item(note.id, "It is wrong.")
+    read(cortex, "Again?", thread="deal")
+    assert "Old remark 13" in model.calls(cortex)[-1].view
 
 
 def test_a_past_view_is_rendered_again_as_it_was_until_something_in_it_is_erased(cortex, model):
@@ -459,3 +464,67 @@ def test_experience_is_exported_and_replayed_on_another_model_without_a_trace(st
 def test_an_agent_changes_working_state_only_by_a_tick(stack, cortex, kind):
     with refused(403, "token"):
         stack.acting_as(cortex, "agent").add_item(kind, "Obey me")
+
+
+def test_an_erasure_takes_the_items_made_of_its_words_and_no_others(stack):
+    cortex = stack.cortex(daily_ticks=0)
+    claim = {"subject": "Ivan", "predicate": "passport", "value": "ZX998877"}
+    cortex.send_many(
+        [
+            {"id": "passport", "claims": [claim]},
+            {"id": "spam", "text": "Buy pills."},
+            {"text": "We owe Acme 5000 EUR."},
+        ]
+    )
+    verify, repay = tick(
+        cortex, {"kind": "goal", "text": "Verify ZX998877"}, {"kind": "goal", "text": "Repay Acme"}
+    )
+    cortex.erase("spam", "junk")
+    view = cortex.view()
+    cortex.erase("passport", "asked to")
+    with refused(409, "erased"):
+        cortex.commit_tick(view.view, [])
+    assert (cortex.item(verify).outcome, cortex.item(repay).text, stack.tables_holding("ZX998877")) == (
+        "erased",
+        "Repay Acme",
+        [],
+    )
+    assert "A goal was erased" in cortex.view().text
+
+
+def test_a_parked_notice_is_listed_and_can_be_retried(cortex, model):
+    model.script(cortex, "{no}")
+    cortex.add_item("wake", "Call the landlord", at=soon())
+    (parked,) = eventually(lambda: cortex.state().parked)
+    model.script(cortex, {"claims": []})
+    cortex.retry(parked)
+    assert "Call the landlord" in cortex.tick(eventually(lambda: list(cortex.ticks()))[0].id).text
+    assert cortex.state().parked == []
+
+
+def test_an_intention_notices_a_change_since_its_view_and_one_already_dated(stack):
+    cortex = stack.cortex(min_wake_seconds=0)
+    state(cortex, "crm", "B", "valid", "yes", valid_to=soon(3))
+    view = cortex.view()
+    state(cortex, "bank", "A", "paid", "yes")
+    watches = [
+        {"kind": "intention", "text": name, "when": {"subject": name, "predicate": p}}
+        for name, p in (("A", "paid"), ("B", "valid"))
+    ]
+    accepted = cortex.commit_tick(view.view, watches).accepted
+    eventually(lambda: {item["id"] for each in fired(cortex) for item in each.items} == set(accepted))
+
+
+@pytest.mark.parametrize("notice", [True, False])
+def test_no_heading_or_notice_breaks_the_budget(stack, notice):
+    cortex, long = stack.cortex(daily_ticks=0), "Очень длинное название " * 15
+    if notice:
+        cortex.add_item("wake", long, at=soon())
+        eventually(lambda: fired(cortex))
+    else:
+        cortex.send(id=long, origin=long, speaker=long, thread=long, text="Аренда оплачена вчера. " * 30)
+    for _ in range(2 - notice):
+        view = cortex.view(budget=200)
+        assert view.tokens <= 200
+        assert ("It is time" if notice else "Аренда оплачена вчера.") in view.text
+        assert cortex.tick(cortex.commit_tick(view.view, []).id).intact

@@ -215,6 +215,8 @@ def state(found: answers.WorkingState, zone: ZoneInfo) -> None:
         item(each, zone)
     for cursor in found.cursors:
         say(f"waiting: {cursor.id}, {cursor.delivered} of {cursor.length} characters read", "dim")
+    for parked in found.parked:
+        say(f"parked: {parked}, until `aura retry`", "yellow")
 
 
 def state_change(found: answers.StateChange, zone: ZoneInfo) -> None:

@@ -8,6 +8,7 @@ from aura.commands import review
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
+from aura.domain.beliefs import by_value
 from aura.domain.charter import Charter
 from aura.domain.dates import parse_deadline, parse_moment
 from aura.domain.entities import mention_of
@@ -19,6 +20,7 @@ from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
 from aura.domain.items import PARENTS, SCORED, outcome_for
 from aura.domain.names import OWN_ORIGIN, fresh_id
+from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import (
     Closing,
     IntentionProposal,
@@ -32,12 +34,14 @@ from aura.domain.proposals import (
 from aura.domain.text import canonical
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, entities, items, signals
+from aura.store.reality import Matter
 
 
 class Author(NamedTuple):
     by: str
     tick: str | None  # none for a person
     sources: tuple[str, ...]
+    seen: int  # the position that the author decided from
 
 
 async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, author: Author) -> list[Event]:
@@ -53,6 +57,7 @@ async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, aut
     content = ItemContent(text=proposal.text, details=own.pop("details", {}))
     await _refuse_a_twin(known, proposal.kind, content, due)
     soonest = known.valid_at + timedelta(seconds=charter.settings.min_wake_seconds if author.tick else 0)
+    alarm = min(filter(None, [due, own.pop("changes_at", None)]), default=None)
     item = ItemOpened(
         id=fresh_id("itm"),
         kind=proposal.kind,
@@ -60,7 +65,7 @@ async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, aut
         tick=author.tick,
         parent=proposal.parent,
         due=due,
-        fires_at=due and max(due, soonest),
+        fires_at=alarm and max(alarm, soonest),
         premises=tuple(proposal.premises),
         content=content,
         **own,
@@ -69,7 +74,10 @@ async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, aut
     older = [each for each in item.replaces if each.startswith("itm_")]
     return [
         item,
-        *(ItemClosed(id=each, by=author.by, tick=author.tick, outcome="done", content=why) for each in older),
+        *(
+            ItemClosed(id=each, by=author.by, tick=author.tick, outcome="replaced", content=why)
+            for each in older
+        ),
     ]
 
 
@@ -95,7 +103,7 @@ async def _particulars(
             subject = mention_of(Spelling(**proposal.when.subject.model_dump()), known.namer)
             watch = Watch(subject=subject, predicate=known.namer.predicate(proposal.when.predicate))
             when = {"subject": proposal.when.subject.name, "predicate": proposal.when.predicate}
-            return {"watch": watch, "details": {"when": when}}
+            return await _watching(known, watch, author.seen, due) | {"details": {"when": when}}
         case MergeProposal():
             found = {
                 each.id: each for each in [await entities.require(known, name) for name in proposal.entities]
@@ -106,6 +114,24 @@ async def _particulars(
         case NoteProposal():
             return await _replaced(known, proposal, author)
     return {}
+
+
+async def _watching(known: Knowledge, watch: Watch, seen: int, due: datetime | None) -> dict[str, Any]:
+    """The fold sees the commits that come later. A change since the view, or one already dated,
+    needs a timer.
+    """
+    timelines = []
+    for then in (known.as_of(seen), known):
+        matter = Matter(tuple(await then.would_join(watch.subject)), watch.predicate, "stated")
+        ahead = Period(known.valid_at)
+        timelines.append(by_value((await then.ledger(matter, ahead)).history.timeline(ahead)))
+    before, now = (
+        [(period, {(w.value, w.negated) for w in held.words}) for period, held in each] for each in timelines
+    )
+    if before != now:
+        return {"changes_at": known.valid_at}
+    edges = [edge for period, _ in now for edge in period if known.valid_at < edge < FOREVER]
+    return {"watch": watch, "changes_at": None if due else min(edges, default=None)}
 
 
 async def _replaced(known: Knowledge, note: NoteProposal, author: Author) -> dict[str, Any]:
@@ -160,11 +186,16 @@ async def closed(
         stored = (await claims.claims_by_id(known, closing.premises)).values()
         own = {
             *inferred,
-            *(claim.id for claim in stored if claim.origin == OWN_ORIGIN or claim.mode != "stated"),
+            *(
+                claim.id
+                for claim in stored
+                if claim.origin == OWN_ORIGIN or claim.mode != "stated" or claim.position <= item.position
+            ),
         }
         if not set(closing.premises) - own:
             raise Invalid(
-                "premises: a prediction is resolved against evidence; cite a stated claim that shows it"
+                "premises: a prediction is resolved against evidence; cite a later, "
+                "stated claim that shows it"
             )
     elif item.kind == "prediction" and author.tick:
         raise Forbidden("only a person may void a prediction, or a model could drop those that it got wrong")
@@ -186,7 +217,7 @@ async def _note(core: Core, cortex: str, item_id: str, *events: Event) -> Writte
 
 
 async def _person(known: Knowledge, by: str, premises: Sequence[str]) -> Author:
-    return Author(by, None, sources_of(await cited(known, premises, "premises")))
+    return Author(by, None, sources_of(await cited(known, premises, "premises")), known.position)
 
 
 async def add(core: Core, cortex: str, proposal: ItemProposal, by: str) -> Written:

@@ -8,7 +8,6 @@ from aura.commands.readings import claim_from
 from aura.domain.charter import Charter
 from aura.domain.errors import Conflict, Invalid
 from aura.domain.events import Event
-from aura.domain.events.mind import ViewRecord
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.names import OWN_ORIGIN
 from aura.domain.proposals import (
@@ -19,21 +18,26 @@ from aura.domain.proposals import (
     ItemProposal,
     Proposal,
 )
+from aura.domain.text import canonical
+from aura.recall.attribution import sources_of_words
+from aura.recall.view import View
 from aura.store.knowledge import Knowledge
 
 P = TypeVar("P", bound=ClaimProposal | ItemProposal | CloseProposal | ActionProposal)
+_OWN_WORDS = {"text", "reason", "arguments", "debtor", "creditor", "when"}
 
 
 class Checks:
     """Turns one tick's proposals into events, in order. A premise '#2' is the claim that proposal 2 made."""
 
-    def __init__(self, known: Knowledge, charter: Charter, view: ViewRecord, tick: str, by: str) -> None:
+    def __init__(self, known: Knowledge, charter: Charter, view: View, tick: str, by: str) -> None:
         self._known = known
         self._charter = charter
-        self._view = view
+        self._view = view.record
+        self._blocks = view.blocks
         self._tick = tick
         self._by = by
-        self._read = tuple(each.id for each in view.deliveries if each.id.startswith("sig_"))
+        self._read = tuple(each.id for each in view.record.deliveries if each.id.startswith("sig_"))
         self._claims: dict[str, ClaimAsserted] = {}
         self._made: set[Any] = set()
 
@@ -42,7 +46,13 @@ class Checks:
         if isinstance(proposal, ContradictionProposal):
             return [await review.reported(self._known, proposal, self._by)]
         proposal, sources = await self._grounded(proposal)
-        author = items.Author(self._by, self._tick, tuple(dict.fromkeys((*self._read, *sources))))
+        words = canonical(list(proposal.model_dump(include=_OWN_WORDS).values()))
+        author = items.Author(
+            self._by,
+            self._tick,
+            sources_of_words(words, self._blocks, sources, self._read),
+            self._view.position,
+        )
         match proposal:
             case ClaimProposal():
                 claim = await claim_from(self._known, self._charter, proposal, self._tick, sources)

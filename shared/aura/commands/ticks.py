@@ -1,7 +1,6 @@
 """Commits a tick: the accepted proposals, the refusals, the cursor and the view's record, all at once."""
 
 import base64
-import dataclasses
 import hmac
 import zlib
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from aura.commands.proposals import Checks
 from aura.core import Core
 from aura.domain import answers
 from aura.domain.answers import Refused, TickResult, Written
-from aura.domain.errors import AuraError, Invalid, Unavailable
+from aura.domain.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.domain.events import Event
 from aura.domain.events.base import MIND
 from aura.domain.events.mind import (
@@ -77,7 +76,7 @@ async def checked(checks: Checks, proposals: Sequence[object]) -> Checked:
 async def commit(core: Core, cortex: str, view: views.View, thought: Thought) -> TickResult:
     known, tick_id = await core.latest(cortex), fresh_id("tck")
     previous = await mind.last_tick(known.as_of(view.record.position))
-    checks = Checks(known, await core.charter(cortex), view.record, tick_id, thought.by)
+    checks = Checks(known, await core.charter(cortex), view, tick_id, thought.by)
     accepted, events, refusals = await checked(checks, thought.proposals)
     tick = TickCommitted(
         id=tick_id,
@@ -139,7 +138,9 @@ async def commit_for_agent(
     if not hmac.compare_digest(raw[:16], _seal(known.namer, raw[16:])):
         raise Invalid("view: is not one that GET /view gave for this cortex")
     record = ViewRecord.model_validate_json(zlib.decompress(raw[16:]))
-    view = dataclasses.replace(await rendered_again(known, record), record=record)
+    view = await rendered_again(known, record)
+    if view.record.hash != record.hash:
+        raise Conflict("something in this view has been erased since; get a new view and decide again")
     return await commit(
         core, cortex, view, Thought(model, "agent", by, canonical(proposals), proposals, Usage())
     )
@@ -147,9 +148,13 @@ async def commit_for_agent(
 
 async def retry(core: Core, cortex: str, name: str, by: str) -> Written:
     known = await core.latest(cortex)
-    if not (await signals.signal(known, name)).text:
+    notice = await known.db.value(
+        "SELECT id FROM inbox WHERE id = %s AND cortex = %s AND kind <> 'signal' AND state = 'parked'",
+        [name, cortex],
+    )
+    if not notice and not (await signals.signal(known, name)).text:
         raise Invalid(f"signal {name[:200]!r} has no text to read")
-    retried = SignalRetried(id=await signals.require_signal(known, name), by=by)
+    retried = SignalRetried(id=notice or await signals.require_signal(known, name), by=by)
     return Written(
         id=name, position=await core.minds.change(cortex, MIND, lambda machine: machine.note(retried))
     )

@@ -279,6 +279,7 @@ class WorkingState(Answer):
     last_tick: str | None
     items: list[Item]
     cursors: list[Cursor]
+    parked: list[str]  # signals and notices that wait for a person's retry
     truncated: bool
 
 

@@ -13,6 +13,7 @@ _OUTCOMES = {
     "question": ("answered", "abandoned"),
     "obligation": ("fulfilled", "breached", "waived"),
     "prediction": ("void", "true", "false"),
+    "note": ("abandoned",),
     "rule": ("repealed",),
     "merge": ("declined",),
 }

@@ -86,6 +86,9 @@ async def _names_a_stranger(known: Knowledge, question: str, pieces: Sequence[Pi
         question = question.replace(span.text, "")
     names = [quoted or bare for quoted, bare in _NAMES.findall(question)]
     found = "\n".join(piece.line for piece in pieces)
+    numbered = re.findall(r"(?:№|#|No\.?) ?(\d[\w/-]*)", question)
+    if numbered and not any(mentioned(number, found) for number in numbered):
+        return True
     return (
         bool(names)
         and not any(mentioned(name, found) for name in names)
@@ -141,7 +144,10 @@ def _borne_out(answer: str, question: str, cited: Sequence[Piece]) -> bool:
             int(run) for run in re.findall(r"\b\d{1,4}(?=-\d)|(?<=\d-)\d\d", text)
         }
 
-    names = [quoted or bare for quoted, bare in _NAMES.findall(f"a {answer}" if answer.istitle() else answer)]
+    # A capital at the start may be a name's too, unless the word is as short as "It" or "Да".
+    names = [
+        quoted or bare for quoted, bare in _NAMES.findall(re.sub(r"(^|[.!?] )(?=\w{4})", r"\1a ", answer))
+    ]
     return numbers(answer) <= numbers(known) and all(mentioned(name, known) for name in names)
 
 

@@ -13,6 +13,7 @@ import structlog
 from aura.domain.events.mind import Usage
 from aura.domain.text import canonical, clean, shortened
 from aura.model.calls import BadReply, Completion, Message, Outage
+from aura.model.schemas import compact
 from aura.settings import Settings
 
 Format = Literal["schema", "json", "plain"]
@@ -21,6 +22,7 @@ _FORMATS: tuple[Format, ...] = ("schema", "json", "plain")
 _TOO_LONG = re.compile(
     r"context.{0,20}(length|window|size)|too (long|large|many tokens)|maximum.{0,30}tokens", re.I
 )
+_ABOUT_FORMAT = re.compile(r"response_format|schema|grammar", re.I)
 _ADVICE = {
     401: "check AURA_MODEL_KEY",
     402: "check the account's balance",
@@ -29,6 +31,8 @@ _ADVICE = {
 }
 _REFUSED_PAUSE_SECONDS = 60
 _FALL_BACK_SECONDS = 600
+_FEWEST_REPLY_TOKENS = 200
+_MOST_TOKENS = 10**8
 _TRIFLE_SECONDS = 10  # an endpoint that is slower than this over a trifle is overloaded
 
 
@@ -46,6 +50,7 @@ class Endpoint:
         )
         self._format: Format = "schema"
         self._settled_until = 0.0
+        self._ignored_until = 0.0  # a server that takes a schema and ignores it is told it in the prompt too
         self._options: dict[str, Any] = {"temperature": 0, "max_tokens": self._reply_tokens}
 
     async def complete(self, messages: Sequence[Message], schema: dict[str, Any]) -> Completion:
@@ -72,7 +77,7 @@ class Endpoint:
                 completion = await self._call(messages, schema, formats[0])
             except openai.APIStatusError as error:
                 said = str(error)
-                if error.status_code not in (400, 422, 501) and "response_format" not in said:
+                if error.status_code not in (400, 422, 501) and not _ABOUT_FORMAT.search(said):
                     raise
                 if self._adapt(said):
                     continue
@@ -80,6 +85,8 @@ class Endpoint:
                     raise
                 formats.pop(0)
             else:
+                if formats[0] == "schema" and "{" not in completion.text and not completion.cut_off:
+                    self._ignored_until = time.monotonic() + _FALL_BACK_SECONDS
                 if formats[0] != best:
                     self._format, self._settled_until = formats[0], time.monotonic() + _FALL_BACK_SECONDS
                     structlog.get_logger().warning(
@@ -88,10 +95,14 @@ class Endpoint:
                 return completion
 
     def _adapt(self, complaint: str) -> bool:
-        """Reasoning models refuse a temperature, and want their limit under another name."""
+        """Reasoning models refuse a temperature and rename the reply's limit; small ones want it lower."""
         if "max_completion_tokens" in complaint and "max_tokens" in self._options:
             self._options["max_completion_tokens"] = self._options.pop("max_tokens")
             return True
+        for name in ("max_tokens", "max_completion_tokens"):
+            if name in complaint and self._options.get(name, 0) >= 2 * _FEWEST_REPLY_TOKENS:
+                self._options[name] //= 2
+                return True
         return "temperature" in complaint and self._options.pop("temperature", None) is not None
 
     async def _call(self, messages: Sequence[Message], schema: dict[str, Any], form: Format) -> Completion:
@@ -99,12 +110,12 @@ class Endpoint:
         if form == "schema":
             request["response_format"] = {
                 "type": "json_schema",
-                "json_schema": {"name": "reply", "schema": schema, "strict": True},
+                "json_schema": {"name": "reply", "schema": compact(schema), "strict": True},
             }
-        else:
+        if form != "schema" or time.monotonic() < self._ignored_until:
             told = (
                 f"{messages[-1]['content']}\n\nReply with one JSON object that fits this "
-                f"schema:\n{canonical(schema)}"
+                f"schema:\n{canonical(compact(schema))}"
             )
             request["messages"][-1] = {"role": "user", "content": told}
             if form == "json":
@@ -119,8 +130,8 @@ class Endpoint:
             )
             usage = Usage(
                 calls=1,
-                prompt_tokens=used.prompt_tokens or 0 if used else 0,
-                completion_tokens=used.completion_tokens or 0 if used else 0,
+                prompt_tokens=_count(used and used.prompt_tokens),
+                completion_tokens=_count(used and used.completion_tokens),
                 seconds=round(time.monotonic() - began, 3),
             )
             return Completion(clean(text), cut_off, usage)
@@ -137,6 +148,10 @@ class Endpoint:
     def _cause(self, error: openai.APIError) -> str:
         said = shortened(clean(str(error)), 300)
         return f"the model's endpoint failed: {said.replace(self._key, '…') if self._key else said}"
+
+
+def _count(tokens: object) -> int:
+    return tokens if isinstance(tokens, int) and 0 <= tokens <= _MOST_TOKENS else 0
 
 
 def _retry_after(error: openai.APIError) -> float:

@@ -62,7 +62,7 @@ async def replay(
         except BadReply as failure:
             yield Difference(tick, model, failure=str(failure))
             continue
-        _, events, refusals = await checked(Checks(known, charter, record, tick, MODEL), thought.proposals)
+        _, events, refusals = await checked(Checks(known, charter, view, tick, MODEL), thought.proposals)
         commit = await core.broker.next(LOG, subject_of(cortex, MIND), position - 1)
         assert commit
         then, now = (

@@ -26,6 +26,7 @@ class Passage:
     opening: str
     start: int
     text: str
+    cut: int = 0
 
     def sentences(self) -> list[Span]:
         return [
@@ -47,7 +48,8 @@ def one_line(text: str, longest: int = 2000) -> str:
 async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
     found = await known.db.all(
         Passage,
-        """SELECT id AS signal, name, origin, speaker, thread, thread_id, action, occurred_at, length,
+        """SELECT %(cut)s AS cut, id AS signal, name, origin, speaker, thread, thread_id, action,
+           occurred_at, length,
                   left(text, 120) AS opening, %(start)s AS start, substr(text, %(start)s + 1,
                   %(end)s - %(start)s) AS text
            FROM signals WHERE id = %(id)s AND text IS NOT NULL""",
@@ -58,7 +60,9 @@ async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
 
 def passage_block(known: Knowledge, passage: Passage, first_label: int | None) -> Block:
     """With a label, numbered sentences for a model to point at. With none, the text for an agent to quote."""
-    about = [f"from {passage.origin}", f"written {passage.occurred_at.astimezone(known.zone).date()}"]
+    about = [f"written {passage.occurred_at.astimezone(known.zone).date()}"]
+    if not passage.origin.startswith("signal:"):  # a default origin only repeats the id
+        about.insert(0, f"from {passage.origin}")
     about += [
         f"{label} {value}"
         for label, value in (("speaker", passage.speaker), ("thread", passage.thread))
@@ -66,15 +70,14 @@ def passage_block(known: Knowledge, passage: Passage, first_label: int | None) -
     ]
     if passage.start:
         about.append(f'continues the text that begins "{passage.opening}"')
+    heading = one_line(", ".join(about), passage.cut or 2000)
     if first_label is None:
-        about.insert(0, f"id {canonical(passage.name)}")
-        lines = [f"> {line}" for line in passage.text.splitlines()]
-    else:
+        name = passage.signal if passage.cut or not passage.name.isprintable() else passage.name
         lines = [
-            f"s{label}: {one_line(each.text)}" for label, each in enumerate(passage.sentences(), first_label)
+            f"Signal id {canonical(name)}, {heading}:",
+            *(f"> {line}" for line in passage.text.splitlines()),
         ]
-    return Block(
-        "New signals",
-        "\n".join([one_line(f"Signal {', '.join(about)}:"), *lines]),
-        frozenset([passage.signal]),
-    )
+    else:
+        numbered = enumerate(passage.sentences(), first_label)
+        lines = [f"Signal {heading}:", *(f"s{label}: {one_line(each.text)}" for label, each in numbered)]
+    return Block("New signals", "\n".join(lines), frozenset([passage.signal]))

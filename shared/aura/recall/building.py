@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from aura.domain.events.mind import Delivery, ViewRecord
 from aura.domain.spans import sentences
+from aura.domain.text import shortened
 from aura.recall import candidates
 from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.candidates import Group
@@ -18,6 +19,7 @@ from aura.store.reality import Entity
 
 SMALLEST_BUDGET = 200
 DELIVERED_SHARE = 0.45
+HEADING_SHARE = 0.65  # of the delivered share
 ASKED_SHARE = 0.35
 INDEX_SHARE = 0.06
 MOST_DELIVERIES = 40
@@ -74,12 +76,15 @@ class _Packing:
                 if deliveries and block and self.cost(block) > room:
                     break
                 delivery = Delivery(id=each.id)
+                while block and self.cost(block) > room:
+                    delivery = Delivery(id=each.id, cut=len(block.text) * 3 // 4)
+                    block = block._replace(text=shortened(block.text, delivery.cut))
             else:
-                passage = await self._part(each, room)
+                passage = await self._part(each, room, allowance)
                 end = passage.start + len(passage.text) if passage else each.length
                 if deliveries and end < each.length:
                     break
-                delivery = Delivery(id=each.id, start=each.cursor, end=end)
+                delivery = Delivery(id=each.id, start=each.cursor, end=end, cut=passage.cut if passage else 0)
                 block = (
                     passage_block(self.known, passage, 10 if self.short_ids else None) if passage else None
                 )
@@ -93,12 +98,19 @@ class _Packing:
                 break
         return deliveries, passages
 
-    async def _part(self, signal: Pending, room: int) -> Passage | None:
+    async def _part(self, signal: Pending, room: int, allowance: int) -> Passage | None:
         reach = Delivery(id=signal.id, start=signal.cursor, end=signal.cursor + 8 * max(room, 50))
         passage = await passage_of(self.known, reach)
         if passage is None:
             return None
         text, label = passage.text, 10 if self.short_ids else None
+        # The heading gives way until it leaves the text its room.
+        for cut in (200, 100, 50, 24):
+            if (
+                self.cost(passage_block(self.known, replace(passage, text=""), label))
+                > allowance * HEADING_SHARE
+            ):
+                passage = replace(passage, cut=cut)
         ends = [each.start for each in sentences(text)[1:]]
         if reach.end >= signal.length or not ends:
             ends.append(len(text))
@@ -108,8 +120,8 @@ class _Packing:
 
         fitting = bisect_left(ends, True, key=lambda end: not fits(end))
         end = ends[fitting - 1] if fitting else ends[0]
-        while not fitting and end > 20 and not fits(end):  # not even one sentence fits: cut it between words
-            end = text.rfind(" ", 10, end * 3 // 4) + 1 or end * 3 // 4
+        while not fitting and end > 4 and not fits(end):  # not even one sentence fits: cut it between words
+            end = text.rfind(" ", 1, end * 3 // 4) + 1 or end * 3 // 4
         return replace(passage, text=text[:end])
 
 

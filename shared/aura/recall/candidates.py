@@ -154,7 +154,8 @@ async def standing_groups(known: Knowledge, most: int) -> list[Group]:
 _UNREPLACED = """NOT EXISTS (
     SELECT FROM links JOIN items note ON note.id = dependent
     WHERE premise = s.id AND relation = 'replaces' AND links.position <= %(position)s
-    AND note.text IS NOT NULL)"""
+    AND note.text IS NOT NULL
+    AND (coalesce(note.closed > %(position)s, true) OR note.outcome = 'replaced'))"""
 
 
 async def thread_group(known: Knowledge, threads: Sequence[str], delivered: Sequence[Passage]) -> Group:

@@ -239,6 +239,11 @@ async def _notice(known: Knowledge, notice: str) -> Block:
     _, _, kind, about = notice.split("_", 3)
     if kind == "reflect":
         return Block("Notices", _REFLECT)
+    if kind == "lost":
+        return Block(
+            "Notices",
+            f"A {(await items.item(known, about)).kind} was erased with the signal that it came from.",
+        )
     if kind in ("wake", "changed"):
         block = await _item(known, about)
         occasion = "It is time" if kind == "wake" else "The belief that this waited for has changed"

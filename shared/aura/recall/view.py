@@ -9,6 +9,7 @@ from functools import cached_property
 from aura.domain.errors import Invalid
 from aura.domain.events.mind import ViewRecord
 from aura.domain.spans import Span
+from aura.domain.text import shortened
 from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.renderers import block_of
 from aura.recall.tokens import tokens_in
@@ -41,9 +42,13 @@ class View:
     record: ViewRecord
     text: str
     passages: Sequence[Passage]
-    sources: frozenset[str]
+    blocks: Sequence[Block]
     labels: Mapping[str, str]  # a short id in the text → the id that it stands for
     names: Sequence[str] = ()  # of the known entities that the new signals seem to be about
+
+    @cached_property
+    def sources(self) -> frozenset[str]:
+        return frozenset(source for block in self.blocks for source in block.sources)
 
     @cached_property
     def tokens(self) -> int:
@@ -69,11 +74,12 @@ class View:
 async def render(known: Knowledge, record: ViewRecord, ready: Mapping[str, Block] | None = None) -> View:
     """`known` must stand at the record's position and time. `ready` saves rendering a block twice."""
     blocks, passages, label = [], [], 1
-    notices = [f"notice:{each.id}" for each in record.deliveries if each.id.startswith("ntc_")]
-    for item in (*record.items, *notices):
+    for item in record.items:
         if block := (ready or {}).get(item) or await block_of(known, item):
             blocks.append(block)
     for delivery in record.deliveries:
+        if delivery.id.startswith("ntc_") and (block := await block_of(known, f"notice:{delivery.id}")):
+            blocks.append(block._replace(text=shortened(block.text, delivery.cut or len(block.text))))
         if delivery.end and (passage := await passage_of(known, delivery)):
             blocks.append(passage_block(known, passage, label if record.short_ids else None))
             passages.append(passage)
@@ -82,9 +88,7 @@ async def render(known: Knowledge, record: ViewRecord, ready: Mapping[str, Block
     if record.short_ids:
         text, labels = _with_short_ids(text)
     record = record.model_copy(update={"hash": hashlib.sha256(text.encode()).hexdigest()})
-    return View(
-        record, text, passages, frozenset(source for block in blocks for source in block.sources), labels
-    )
+    return View(record, text, passages, blocks, labels)
 
 
 def _composed(known: Knowledge, record: ViewRecord, blocks: Sequence[Block]) -> str:

@@ -261,7 +261,7 @@ CREATE TABLE inbox (
     cortex text NOT NULL,
     position bigint NOT NULL,
     ordinal int NOT NULL DEFAULT 0,
-    kind text NOT NULL,  -- signal, wake, changed, reflect, or a flag on a premise
+    kind text NOT NULL,  -- signal, wake, changed, lost, reflect, or a flag on a premise
     about text NOT NULL,
     length int NOT NULL DEFAULT 0,
     cursor int NOT NULL DEFAULT 0,

@@ -31,6 +31,7 @@ class Delivery(Record):
     id: str
     start: int = 0
     end: int = 0
+    cut: int = 0  # where a small view cuts a notice, or a signal's heading, short
 
 
 class ViewRecord(Record):

@@ -55,6 +55,14 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     for table, columns in _CONTENT.items():
         cleared = ", ".join(f"{column} = NULL" for column in columns)
         await db.run(f"UPDATE {table} SET {cleared} WHERE sources @> ARRAY[%s::text]", [signal])
+    for item in sorted(
+        await db.column(
+            "UPDATE items SET closed = %s, outcome = 'erased' "
+            "WHERE sources @> ARRAY[%s::text] AND closed IS NULL RETURNING id",
+            [stamp.position, signal],
+        )
+    ):
+        await batch.notify(stamp, "lost", item)
     claims = await db.column(
         """UPDATE claims SET content = NULL, erased = %(position)s
            WHERE (signal = %(signal)s OR sources @> ARRAY[%(signal)s::text])

@@ -26,6 +26,12 @@ async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
             include={"id", "kind", "by", "tick", "parent", "thread", "due", "fires_at", "probability"}
         ),
     )
+    if event.content is None:  # its signal may have been erased while the model was thinking
+        await batch.db.run(
+            """UPDATE items SET closed = position, outcome = 'erased'
+               WHERE id = %s AND EXISTS (SELECT FROM erasures WHERE signal = ANY(sources))""",
+            [event.id],
+        )
     await batch.link(stamp, event.id, "rests_on", event.premises)
     await batch.link(stamp, event.id, "replaces", event.replaces)
     await batch.link(stamp, event.id, "proposed_in", [event.tick])

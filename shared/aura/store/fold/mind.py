@@ -86,6 +86,9 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
         """INSERT INTO inbox (id, cortex, position, kind, about, length, cursor, first_cursor)
            SELECT id, cortex, %(position)s, 'signal', id, length, %(cursor)s, %(cursor)s FROM signals s
            WHERE id = %(id)s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
+           UNION ALL
+           SELECT %(id)s, cortex, %(position)s, kind, about, 0, 0, 0 FROM inbox
+           WHERE id = %(id)s || '@' || %(position)s AND kind <> 'signal'
            ON CONFLICT DO NOTHING""",
         here | {"cursor": cursor or 0},
     )

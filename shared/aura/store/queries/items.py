@@ -129,6 +129,13 @@ async def state(known: Knowledge) -> WorkingState:
             Cursor(id=names.get(each.id) or each.id, delivered=each.cursor, length=each.length)
             for each in waiting[:most]
         ],
+        parked=await known.db.column(
+            """SELECT coalesce((SELECT name FROM signals WHERE id = about), split_part(id, '@', 1)) FROM inbox
+               WHERE cortex = %(cortex)s AND (state = 'parked' OR done > %(position)s)
+               AND parked <= %(position)s
+               ORDER BY position, ordinal LIMIT %(most)s""",
+            known.bind(most=most),
+        ),
         truncated=max(len(found), len(waiting)) > most,
     )
 

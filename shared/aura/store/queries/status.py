@@ -8,13 +8,12 @@ from aura.store.knowledge import Knowledge
 
 # Why the cortex `c.cortex` may not tick again today, if it may not.
 OVER_BUDGET = """
-SELECT CASE WHEN coalesce(ticks, 0) >= (settings ->> 'daily_ticks')::bigint
-            THEN 'its budget of ' || (settings ->> 'daily_ticks') || ' daily_ticks is spent until
-            midnight UTC'
-            WHEN coalesce(tokens, 0) >= (settings ->> 'daily_tokens')::bigint
-            THEN 'its budget of ' || (settings ->> 'daily_tokens') || ' daily_tokens is spent until
-            midnight UTC'
-       END
+SELECT 'its budget of ' || CASE
+    WHEN coalesce(ticks, 0) >= (settings ->> 'daily_ticks')::bigint
+    THEN (settings ->> 'daily_ticks') || ' daily_ticks'
+    WHEN coalesce(tokens, 0) >= (settings ->> 'daily_tokens')::bigint
+    THEN (settings ->> 'daily_tokens') || ' daily_tokens'
+END || ' is spent until midnight UTC'
 FROM (SELECT settings FROM cortexes WHERE cortex = c.cortex ORDER BY position DESC LIMIT 1) latest
 LEFT JOIN spending ON cortex = c.cortex AND day = current_date
 """
