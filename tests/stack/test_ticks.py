@@ -218,3 +218,26 @@ def test_a_users_own_agent_goes_through_the_same_checks(cortex):
         cortex.commit_tick(other.view, [])
     with refused(422, "view"):
         cortex.commit_tick("forged", [])
+
+
+def test_a_300_page_contract_among_20000_claims_fits_a_small_view_part_by_part(stack):
+    cortex = stack.cortex(daily_ticks=0)
+    for first in (0, 10_000):
+        cortex.send(
+            claims=[
+                {"subject": f"Deal {n // 10}", "predicate": f"term {n % 10}", "value": n}
+                for n in range(first, first + 10_000)
+            ]
+        )
+    cortex.send(
+        id="contract",
+        text=" ".join(f"Clause {n} binds the parties to Deal 42 as before." for n in range(12_000)),
+    )
+    delivered = [0]
+    for _ in range(3):
+        view = cortex.view(budget=6000)
+        assert view.tokens <= 6000
+        assert "Deal 42, term 3: 423" in view.text
+        cortex.commit_tick(view.view, [])
+        delivered.append(cortex.state().cursors[0].delivered)
+    assert delivered == sorted(set(delivered))

@@ -155,6 +155,8 @@ def provenance(found: answers.Provenance, down: bool) -> None:
 
 
 def hits(found: answers.Hits, _: ZoneInfo) -> None:
+    if found.dates:
+        say(f"Understood as about {', '.join(found.dates)}.", "dim")
     for hit in found.items:
         say(_brief(hit.text))
         say(f"  {hit.kind}, signal {hit.signal}, score {hit.score:.3f}", "dim")

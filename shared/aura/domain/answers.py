@@ -216,6 +216,7 @@ class Hit(Answer):
 
 class Hits(Page[Hit]):
     unembedded: int = 0
+    dates: list[str] = []  # those understood in the query
 
 
 class Action(Answer):

@@ -1,7 +1,13 @@
 """Keyword search over passages and claims, stemmed for Russian and English."""
 
+from datetime import timedelta
+
 from aura.domain.answers import Hit, Hits
+from aura.domain.dates import parse_deadline, parse_moment
+from aura.domain.periods import Period, joined
 from aura.domain.phrasing import claim_line
+from aura.domain.spans import find_dates
+from aura.recall.keywords import ANY_WORD, passages
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id
@@ -9,23 +15,8 @@ from aura.store.queries.claims import claims_by_id
 MAX_QUERY_CHARACTERS = 2000
 CLAIMS_TRIED_FOR_EACH_HIT = 10
 
-_ANY_WORD = (
-    "replace(plainto_tsquery('russian', translate(%(query)s, 'ёЁ', 'еЕ'))::text, ' & ', ' | ')::tsquery"
-)
-
-# A passage speaks of the time since it was written, and of any earlier time that a claim in it covers.
-_PASSAGES = f"""
-SELECT 'passage' AS kind, p.signal || ':' || p.start AS id, s.name AS signal, p.text, ts_rank(words,
-query, 1) AS score
-FROM passages p JOIN signals s ON s.id = p.signal, (SELECT {_ANY_WORD}) asked(query)
-WHERE NOT s.echo AND words @@ query AND p.cortex = %(cortex)s AND p.position <= %(position)s AND (
-    least(s.occurred_at, s.received_at) <= %(moment)s OR EXISTS (
-        SELECT FROM claims WHERE signal = s.id AND position <= %(position)s
-        AND valid_from <= %(moment)s AND valid_to > %(moment)s))
-ORDER BY score DESC, p.position DESC, id LIMIT %(k)s
-"""
 _CLAIMS = f"""
-SELECT id, ts_rank(words, query, 1) AS score FROM claims, (SELECT {_ANY_WORD}) asked(query)
+SELECT id, ts_rank(words, query, 1) AS score FROM claims, (SELECT {ANY_WORD}) asked(query)
 WHERE mode <> 'echo' AND words @@ query AND cortex = %(cortex)s AND position <= %(position)s
 AND coalesce(retracted > %(position)s, true)
   AND valid_from <= %(moment)s AND valid_to > %(moment)s
@@ -34,10 +25,21 @@ ORDER BY score DESC, stated_at DESC, id LIMIT %(k)s
 
 
 async def search(known: Knowledge, query: str, k: int, kind: str | None = None) -> Hits:
-    asked = known.bind(query=query[:MAX_QUERY_CHARACTERS], moment=known.valid_at, k=k)
-    hits = [] if kind == "claim" else await known.db.all(Hit, _PASSAGES, asked)
+    """Scores run up to 1 for the best passage, and likewise for the best claim."""
+    query = query[:MAX_QUERY_CHARACTERS]
+    days = {day.text for _, day in find_dates(query, known.valid_at, known.zone)}
+    periods = [
+        Period(parse_moment(day, known.zone)[0], parse_deadline(day, known.zone) + timedelta(seconds=1))
+        for day in sorted(days)
+    ]
+    found = [] if kind == "claim" else await passages(known, query, joined(periods), k)
+    hits = [hit.model_copy(update={"score": round(hit.score / found[0].score, 6)}) for hit in found]
     if kind != "passage":
-        scores = dict(await known.db.rows(_CLAIMS, asked | {"k": k * CLAIMS_TRIED_FOR_EACH_HIT}))
+        scores = dict(
+            await known.db.rows(
+                _CLAIMS, known.bind(query=query, moment=known.valid_at, k=k * CLAIMS_TRIED_FOR_EACH_HIT)
+            )
+        )
         for claim in (await claims_by_id(known, await _believed(known, list(scores), k))).values():
             signal = claim.evidence[0].signal if claim.evidence else None
             hits.append(
@@ -46,10 +48,10 @@ async def search(known: Knowledge, query: str, k: int, kind: str | None = None) 
                     id=claim.id,
                     signal=signal,
                     text=claim_line(claim, known.zone),
-                    score=scores[claim.id],
+                    score=round(scores[claim.id] / (max(scores.values()) or 1), 6),
                 )
             )
-    return Hits(items=sorted(hits, key=lambda hit: -hit.score)[:k])
+    return Hits(items=sorted(hits, key=lambda hit: -hit.score)[:k], dates=sorted(days))
 
 
 async def _believed(known: Knowledge, claims: list[str], k: int) -> list[str]:

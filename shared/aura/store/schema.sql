@@ -121,11 +121,18 @@ CREATE TABLE passages (
     cortex text NOT NULL,
     position bigint NOT NULL,
     start int NOT NULL,
+    run text NOT NULL,  -- what its neighbours are in: its thread, or else its signal
+    received_at timestamptz NOT NULL,
+    said_at timestamptz NOT NULL,
+    size int NOT NULL,  -- in words
+    speaker text NOT NULL,
     text text NOT NULL,
-    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(text, 'ёЁ', 'еЕ'))) STORED,
+    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(speaker || ' ' || text, 'ёЁ', 'еЕ'))) STORED,
     PRIMARY KEY (signal, start)
 );
 CREATE INDEX ON passages USING gin (words);
+CREATE INDEX ON passages (run, received_at, start);
+CREATE INDEX ON passages (cortex, said_at) INCLUDE (position, size);
 
 -- Entities. An entity is not stored: it is the group of mentions that are one, as of a position.
 

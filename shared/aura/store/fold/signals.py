@@ -108,14 +108,26 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
 
 
 def _passage_rows(stamp: Stamp, signal: SignalReceived) -> Iterator[dict[str, Any]]:
-    text = signal.content and signal.content.text
-    if not text:
+    if signal.echo or not (signal.content and (text := signal.content.text)):
         return
     starts = [0]
     if len(text) > PASSAGE_CHARACTERS:
         for sentence in sentences(text):
             if sentence.end - starts[-1] > PASSAGE_CHARACTERS and sentence.start > starts[-1]:
                 starts.append(sentence.start)
+    place = {
+        "signal": signal.id,
+        "cortex": stamp.cortex,
+        "position": stamp.position,
+        "run": signal.thread or signal.id,
+        "received_at": signal.received_at,
+        "said_at": min(signal.occurred_at, signal.received_at),
+        "speaker": signal.content.speaker or "",
+    }
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        place = {"signal": signal.id, "cortex": stamp.cortex, "position": stamp.position}
-        yield {**place, "start": start, "text": text[start:end].rstrip()}
+        yield {
+            **place,
+            "start": start,
+            "size": len(text[start:end].split()),
+            "text": text[start:end].rstrip(),
+        }
