@@ -46,7 +46,7 @@ async def test_a_request_is_changed_until_the_server_takes_it(fault, refuses):
 
 
 async def test_a_server_that_ignores_the_schema_is_told_it_next_time():
-    assert (await answers(lambda call: "{}" if "schema" in call.view else "Hello!", calls=2)).text == "{}"
+    assert (await answers(lambda call: "{}" if "schema" in call.prompt else "Hello!", calls=2)).text == "{}"
 
 
 async def test_absurd_usage_counts_as_none():

@@ -54,6 +54,10 @@ class Call(NamedTuple):
     def schema(self):
         return self.request["response_format"]["json_schema"]["schema"]
 
+    @property
+    def prompt(self):
+        return self.request["messages"][-1]["content"]
+
     def label(self, words):
         """The label of the sentence, claim or item whose line holds these words."""
         return re.search(rf"^(?:- )?([sci]\d+)\b.*{re.escape(words)}", self.view, re.M)[1]
@@ -74,7 +78,7 @@ class ScriptedModel:
     def answer(self, request, _headers):
         view = next(each["content"] for each in reversed(request["messages"]) if each["role"] == "user")
         found = re.search(r"You are (c\d+)\.", view)
-        call, name = Call(view, request), found and found[1]
+        call, name = Call(view.partition("\n\nReply with one JSON object")[0], request), found and found[1]
         self._calls[name].append(call)
         reply = self._scripts.get(name, lambda _: {"claims": []})(call)
         if isinstance(reply, Status):

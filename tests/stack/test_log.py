@@ -66,6 +66,7 @@ async def test_erasing_one_signal_leaves_all_else_intact_and_outlives_a_rebuild(
     assert believed(cortex, "Lease 17", "rent")[0] == "disputed"
     assert len(stack.tables_holding("quagga")) >= 5
 
+    cortex.configure(daily_ticks=0)  # or the scripted model, told of its lost goal, would set it again
     cortex.erase("quagga-1", "the sender asked")
     answers = everything(cortex)
     for _ in ("as projected", "as rebuilt"):

@@ -332,7 +332,7 @@ def test_an_endpoint_without_strict_schemas_gets_json_mode(stack, cortex, model)
     def reply(call):
         if call.request["response_format"]["type"] == "json_schema":
             return Status(400, "response_format json_schema is not supported")
-        assert '"enum":["s1"]' in call.view
+        assert '"enum":["s1"]' in call.prompt
         return {"claims": [pointed("s1", "Lease 17", "rent", "2400")]}
 
     model.script(cortex, reply)
@@ -432,7 +432,8 @@ def test_experience_is_exported_and_replayed_on_another_model_without_a_trace(st
     assert record["outcomes"][1]["details"]["outcome"] == "achieved"
     chat = json.loads(stack.cli("export", "experience", "--chat", cortex=cortex).stdout)
     assert chat["messages"] == [
-        *model.calls(cortex)[0].request["messages"],
+        model.calls(cortex)[0].request["messages"][0],
+        {"role": "user", "content": record["text"]},
         {"role": "assistant", "content": record["reply"]},
     ]
 

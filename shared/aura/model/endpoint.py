@@ -61,6 +61,7 @@ class Endpoint:
             if status in _ADVICE:
                 raise Outage(f"{cause}; {_ADVICE[status]}", _REFUSED_PAUSE_SECONDS) from None
             if status == 413 or (status in (400, 422) and _TOO_LONG.search(cause)):
+                self._ignored_until = 0.0
                 raise BadReply(f"the view was too long for the model: {cause}") from None
             # These come both from a sick endpoint and from one input that it chokes on. A trifle tells which.
             doubtful = status in (400, 422, 500) or isinstance(error, openai.APITimeoutError)
