@@ -38,6 +38,8 @@ def test_an_argument_cannot_pose_as_an_entity():
         ("forbid (principal, action, resource) when { context.aproved };", "no context.aproved"),
         ("forbid (principal, action, resource) unless { principal has role };", "no principal.role"),
         ('forbid (principal == User::"anna", action, resource);', "always a Principal"),
+        ('forbid (principal, action, resource) when { action == Actoin::"pay" };', "no type Actoin"),
+        ('forbid (principal, action, resource) when { principal == "model" };', "never a string"),
         ("permit (principal == ?principal, action, resource);", "templates"),
     ],
 )

@@ -300,3 +300,41 @@ def test_a_draft_policy_is_tried_on_past_actions(stack, cortex, pay, tmp_path):
         ("ask", "deny", []),
     ]
     assert cortex.describe().policy_version == 1
+
+
+def test_odd_numbers_and_rule_names_go_through_whole(cortex, receiver, pay):
+    pay(
+        r'@id("a\0b") permit (principal, action, resource);',
+        schema={"properties": {"sum": {"multipleOf": 0.01}}},
+    )
+    arguments = {"sum": 19.99, "large": 1e16, "zero": -0.0, "text": r"\u0000"}
+    action = reaches(cortex, cortex.propose("pay", arguments, "due").id, "succeeded")
+    assert (receiver.requests[0][1]["arguments"], action.steps[0].details["rules"]) == (
+        arguments,
+        ["a\ufffdb"],
+    )
+    with refused(422, "too large"):
+        cortex.propose("pay", {"sum": 10**400}, "due")
+    assert "'pya'" in cortex.set_policy('forbid (principal, action == Action::"pya", resource);').warnings[0]
+
+
+@pytest.mark.parametrize("tightened", ["schema", "limit"])
+def test_what_is_tightened_during_a_pause_stops_what_was_authorized(cortex, receiver, pay, tightened):
+    pay("permit (principal, action, resource);")
+    cortex.pause("An incident.")
+    action = reaches(cortex, cortex.propose("pay", {"amount": 9999}, "due").id, "authorized").id
+    if tightened == "schema":
+        pay("permit (principal, action, resource);", schema={"properties": {"amount": {"maximum": 10}}})
+    else:
+        cortex.set_limits([{"period_seconds": 60, "max_actions": 0}])
+    cortex.resume()
+    assert (tightened in reaches(cortex, action, "stale").steps[-1].reason, receiver.requests) == (True, [])
+
+
+def test_an_erasure_does_not_free_a_limit(cortex, pay):
+    pay("permit (principal, action, resource);")
+    cortex.set_limits([{"period_seconds": 3600, "argument": "amount", "max_total": 500}])
+    claim = cortex.send(id="invoice", claims=[{"subject": "A", "predicate": "owed", "value": 500}]).claims[0]
+    reaches(cortex, cortex.propose("pay", {"amount": 500}, "due", premises=[claim]).id, "succeeded")
+    cortex.erase("invoice", "asked to")
+    reaches(cortex, cortex.propose("pay", {"amount": 500}, "again").id, "denied")

@@ -9,6 +9,7 @@ import threading
 import tomllib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote
 
 import nats
 import pytest
@@ -42,7 +43,7 @@ def keep_secret(stack, cortex, name, value):
 
 
 def test_a_webhook_is_signed_and_its_secrets_reach_no_record(stack, cortex):
-    key, token, seen = "whsec_" + base64.b64encode(b"k" * 24).decode(), "wombat-token", []
+    key, token, seen = "whsec_" + base64.b64encode(b"k" * 24).decode(), "wombat/token+=", []
     keep_secret(stack, cortex, "HOOK", key)
     keep_secret(stack, cortex, "TOKEN", token)
 
@@ -54,7 +55,7 @@ def test_a_webhook_is_signed_and_its_secrets_reach_no_record(stack, cortex):
                 headers["Authorization"],
             )
         )
-        return 200, {"you sent": headers["Authorization"]}
+        return 200, {"you sent": headers["Authorization"], "in a URL": quote(token, safe="")}
 
     with serving(answer) as url:
         action, told = done(
@@ -65,7 +66,7 @@ def test_a_webhook_is_signed_and_its_secrets_reach_no_record(stack, cortex):
             "HOOK is not set"
             in done(stack.cortex(), "failed", {}, adapter="webhook", url=url, secret="HOOK")[1]
         )
-    assert not stack.tables_holding(token)
+    assert not stack.tables_holding("wombat")
     assert not [log for log in stack.folder.glob("*.log") if token in log.read_text()]
     assert f"aura:{action}:succeeded" in [each.id for each in cortex.why(action).nodes]
 
@@ -136,6 +137,7 @@ def test_a_letter_goes_over_smtp(stack, cortex):
         assert "550" in done(cortex, "failed", letter | {"to": "nobody@client.example"}, **settings)[1]
         done(cortex, "failed", letter | {"to": "a@client.example, b@evil.example"}, **settings)
         done(cortex, "failed", letter | {"subject": "x\nBcc: b@evil.example"}, **settings)
+        done(cortex, "failed", letter | {"subject": "=?utf-8?q?x=0D=0ABcc:_b?="}, **settings)
         done(cortex, "failed", letter, **settings | {"security": "starttls"})
         done(cortex, "unknown", letter | {"to": "silent@client.example"}, **settings)
     finally:

@@ -10,6 +10,7 @@ from nats.errors import NoRespondersError
 
 from aura.adapters import Outcome
 from aura.commands.actions import conclude, judged, take
+from aura.commands.limits import over_a_limit
 from aura.core import Core
 from aura.domain import answers
 from aura.domain.actions import Action
@@ -43,11 +44,10 @@ async def _halt(
     verdict = await judged(known, charter, action, machine.approved_digest == action.digest, NAME)
     if isinstance(verdict, ActionStep):
         return verdict
+    cause = await over_a_limit(known, charter, action)  # the limits may have been lowered while it waited
     if verdict.answer != "allow" or machine.authorized_digest != action.digest:
-        return ActionStale(
-            id=action.id, by=NAME, content=Reason(reason="its authorization no longer covers it")
-        )
-    return None
+        cause = "its authorization no longer covers it"
+    return ActionStale(id=action.id, by=NAME, content=Reason(reason=cause)) if cause else None
 
 
 class Adapters:

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from aura.commands.actions import judged, take
+from aura.commands.limits import over_a_limit, reserve
 from aura.core import Core
 from aura.domain.actions import PENDING
 from aura.domain.events.actions import (
@@ -17,7 +18,6 @@ from aura.domain.events.actions import (
 )
 from aura.domain.events.base import Reason
 from aura.store.queries import actions
-from aura_services.authorizer.limits import reserve
 from aura_services.faults import fault_point
 from aura_services.runtime import Service
 
@@ -89,9 +89,11 @@ class Authorizer:
             expires_at = core.now() + timedelta(seconds=charter.operations[action.operation].approval_seconds)
             if verdict.answer == "ask":
                 step = ActionAwaitingApproval(**decision, expires_at=expires_at)
-            elif cause := await reserve(core, known, charter, action):
+            elif cause := await over_a_limit(known, charter, action):
                 step = ActionDenied(**decision | {"content": Reason(reason=cause), "rules": ("(a limit)",)})
             else:
+                if await reserve(core, known, charter, action):
+                    fault_point("after_reserved")
                 step = ActionAuthorized(**decision, expires_at=expires_at)
                 fault_point("before_authorized")
         await take(core, cortex, step, seen=known.position)

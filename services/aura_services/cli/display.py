@@ -66,9 +66,15 @@ def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
     )
 
 
+def _remark_text(remark: answers.Remark) -> str:
+    details, why = remark.details, f": {remark.reason}" if remark.reason else ""
+    if "policy_version" in details:
+        why += f" (version {details['policy_version']}, rule {', '.join(details['rules']) or 'none'})"
+    return f"{remark.event} by {remark.by}{why}"
+
+
 def _remark(remark: answers.Remark, zone: ZoneInfo) -> None:
-    why = f": {remark.reason}" if remark.reason else ""
-    say(f"  {moment_text(remark.recorded_at, zone)}  {remark.event} by {remark.by}{why}", "dim")
+    say(f"  {moment_text(remark.recorded_at, zone)}  {_remark_text(remark)}", "dim")
 
 
 def contradiction(found: answers.Contradiction, zone: ZoneInfo) -> None:
@@ -128,6 +134,11 @@ def _node(node: answers.Node, relation: str) -> Text:
     label.append(safe(f"  {node.id}"))
     if node.flags:
         label.append(f"  {', '.join(node.flags).replace('_', ' ')}", "red not dim")
+    if node.kind == "action":
+        label.append(safe(f"\nproposed by {node.details['proposed_by']}: {node.details['reason']}"))
+        for step in map(answers.Remark.model_validate, node.details["steps"]):
+            if step.event in ("action.approved", "action.authorized", "action.denied"):
+                label.append(safe(f"\n{_remark_text(step)}"))
     for evidence in node.details.get("evidence", ()):
         label.append(safe(f"\n“{_brief(evidence['quote'])}” ({node.details['origin']})"), "cyan not dim")
     return label

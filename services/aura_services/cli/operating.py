@@ -58,6 +58,8 @@ def _with_core(work: Callable[[Core], Awaitable[T]]) -> T:
         return asyncio.run(run())
     except psycopg.OperationalError as error:
         raise Unavailable(f"PostgreSQL is not answering: {error}") from None
+    except psycopg.Error as error:
+        raise Unavailable(f"PostgreSQL refused a part of the log: {error}") from None
 
 
 def serve(name: str) -> None:

@@ -146,7 +146,10 @@ def set_policy(
     from aura.readers.encodings import decoded
 
     with session(cortex, as_json) as here:
-        here.done("Policy set", here.cortex.set_policy(decoded(file.read_bytes())))
+        written = here.cortex.set_policy(decoded(file.read_bytes()))
+        here.done("Policy set", written)
+    for warning in () if as_json else written.warnings:
+        say(f"Warning: {warning}.", "yellow")
 
 
 @policies.command("test")

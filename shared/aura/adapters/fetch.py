@@ -49,7 +49,9 @@ class Fetch(Adapter):
 
     async def _address_of(self, url: httpx.URL) -> str:
         host = url.raw_host.decode()
-        if url.userinfo or not host_is_allowed(url.scheme, host, url.port, self.hosts):
+        if url.userinfo or not any(
+            host_is_allowed(url.scheme, name, url.port, self.hosts) for name in (host, url.host)
+        ):
             raise Invalid(f"{url.scheme}://{url.netloc.decode()} is not among the operation's hosts")
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
         addresses = [str(each[4][0]) for each in found]
@@ -102,5 +104,6 @@ def _text(body: bytes, charset: str | None) -> str:
 def _last_modified(response: httpx.Response) -> datetime | None:
     with suppress(ValueError):
         moment = parsedate_to_datetime(response.headers.get("last-modified", ""))
-        return moment.replace(tzinfo=moment.tzinfo or UTC) if 1970 < moment.year < 9000 else None
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+        return moment if moment.year > 1970 and moment < datetime.now(UTC) else None
     return None

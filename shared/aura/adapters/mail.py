@@ -1,5 +1,6 @@
 """Sends a letter over SMTP."""
 
+import re
 from email import policy
 from email.headerregistry import Address
 from email.message import EmailMessage
@@ -40,6 +41,8 @@ class Email(Adapter):
         # One bare address, so that what the policy and the approver saw is all that is written to.
         if Address(addr_spec=to).addr_spec != to or not to.isascii() or "@" not in to:
             raise ValueError("`to` must be one plain address")
+        if re.search(r"=\?.*\?=", effect.arguments["subject"]):
+            raise ValueError("`subject` holds an encoded word, which would be read as other text")
         letter = EmailMessage(policy.SMTP.clone(cte_type="7bit"))
         letter["From"], letter["To"], letter["Subject"] = self.sender, to, effect.arguments["subject"]
         letter["Date"], letter["Message-ID"] = formatdate(), f"<{effect.id}@{self.sender.partition('@')[2]}>"

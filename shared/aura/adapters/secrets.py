@@ -1,12 +1,32 @@
 """Looks secrets up at the moment of the effect, and keeps them out of all that is recorded of it."""
 
+import base64
+import html
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 
 class MissingSecret(Exception):
     pass
+
+
+def _spellings(value: str) -> set[str]:
+    in_json = json.dumps(value)[1:-1]
+    in_base64 = base64.b64encode(value.encode()).decode().rstrip("=")
+    escaped = (in_json.replace("/", "\\/"), in_json.replace("+", "\\u002B"), in_json.replace("=", "\\u003d"))
+    return {
+        value,
+        in_json,
+        *escaped,
+        in_base64,
+        quote(value),
+        quote(value, safe=""),
+        html.escape(value),
+        repr(value)[1:-1],
+    }
 
 
 class Vault:
@@ -31,5 +51,6 @@ class Vault:
     def scrubbed(self, text: str) -> str:
         """A receiver, or a library's error, may repeat what it was sent."""
         for name, value in self._given.items():
-            text = text.replace(value, f"[{name}]")
+            for spelling in sorted(_spellings(value), key=len, reverse=True):
+                text = text.replace(spelling, f"[{name}]")
         return text

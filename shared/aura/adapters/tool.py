@@ -8,8 +8,6 @@ from pydantic import Field
 from aura.adapters.base import Adapter, Effect, Outcome, SecretName, Url
 from aura.adapters.web import CONNECT_SECONDS
 
-_NOT_RUN = (-32601, -32602)  # no such method; no such tool, or bad arguments
-
 
 class Tool(Adapter):
     url: Url
@@ -37,8 +35,7 @@ class Tool(Adapter):
                         self.tool, effect.arguments, meta=cast(Any, {"idempotencyKey": effect.id})
                     )
                 except MCPError as error:
-                    if error.code in _NOT_RUN:
-                        outcome = Outcome("failed", "the MCP server refused the call", error.message)
+                    outcome = Outcome("unknown", "the MCP server reported an error", error.message)
                 else:
                     said = "\n".join(part.text for part in result.content if part.type == "text")
                     # A tool that raised may have got part of the way.

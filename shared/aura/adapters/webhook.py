@@ -27,7 +27,9 @@ class Webhook(Adapter):
             "webhook-timestamp": str(int(now.timestamp())),
         }
         if self.token:
-            headers["Authorization"] = f"Bearer {effect.secret(self.token)}"
+            headers["Authorization"] = bearer = f"Bearer {effect.secret(self.token)}"
+            if not (bearer.isascii() and bearer.isprintable()):
+                return Outcome("failed", f"the secret {self.token} cannot be sent in a header")
         if self.secret:
             key = effect.secret(self.secret)
             try:

@@ -110,8 +110,8 @@ class Cortex:
     def declare_operation(self, name: str, **declaration: object) -> Written:
         return self._put(f"/operations/{_part(name)}", **declaration)
 
-    def set_policy(self, cedar: str) -> Written:
-        return self._put("/policy", cedar=cedar)
+    def set_policy(self, cedar: str) -> answers.PolicyWritten:
+        return answers.PolicyWritten.model_validate(self._write("PUT", "/policy", {"cedar": cedar}))
 
     # Signals
 

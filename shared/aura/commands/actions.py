@@ -9,7 +9,7 @@ from aura.core import Core
 from aura.domain import answers, policy
 from aura.domain.actions import Action, digest_of
 from aura.domain.answers import Written
-from aura.domain.arguments import check_arguments
+from aura.domain.arguments import check_arguments, with_numbers_as
 from aura.domain.charter import Charter
 from aura.domain.errors import Invalid
 from aura.domain.events.actions import (
@@ -41,15 +41,16 @@ def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer
     if operation is None:
         declared = ", ".join(charter.operations) or "none"
         raise Invalid(f"operation: {request.operation!r} is not declared; the declared ones are: {declared}")
-    check_arguments(request.arguments, operation.arguments_schema)
+    arguments = with_numbers_as(float, request.arguments)
+    check_arguments(arguments, operation.arguments_schema)
     return ActionProposed(
         id=fresh_id("act"),
         operation=request.operation,
-        digest=digest_of(request.operation, operation, request.arguments, namer),
+        digest=digest_of(request.operation, operation, arguments, namer),
         by=by,
         seen=seen,
         premises=tuple(dict.fromkeys(request.premises)),
-        content=ActionContent(arguments=request.arguments, reason=request.reason),
+        content=ActionContent(arguments=arguments, reason=request.reason),
     )
 
 
@@ -119,6 +120,10 @@ async def _staleness(known: Knowledge, charter: Charter, action: answers.Action)
         or digest_of(action.operation, operation, action.arguments, known.namer) != action.digest
     ):
         return "its operation was declared anew, with other settings"
+    try:
+        check_arguments(action.arguments, operation.arguments_schema)
+    except Invalid:
+        return "its arguments no longer fit the operation's schema"
     proposed_at: datetime = await known.recorded_at(action.position)
     seen, made = known.as_of(action.seen, proposed_at), known.as_of(action.position, proposed_at)
     premises = await known.foundations(action.premises)

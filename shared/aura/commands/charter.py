@@ -55,9 +55,12 @@ async def declare_operation(
     return await _change(core, cortex, lambda charter: charter.declare_operation(name, operation, by), name)
 
 
-async def set_policy(core: Core, cortex: str, cedar: str, by: str) -> Written:
-    policy.check(cedar)
-    return await _change(core, cortex, lambda charter: charter.set_policy(cedar, by))
+async def set_policy(core: Core, cortex: str, cedar: str, by: str) -> answers.PolicyWritten:
+    # Only a warning, since a policy may rightly come before its operations.
+    unknown = policy.check(cedar) - (await core.charter(cortex)).operations.keys()
+    written = await _change(core, cortex, lambda charter: charter.set_policy(cedar, by))
+    warnings = [f"the policy names the operation {name!a}, which is not declared" for name in sorted(unknown)]
+    return answers.PolicyWritten(position=written.position, warnings=warnings)
 
 
 async def set_limits(core: Core, cortex: str, limits: Sequence[Limit], by: str) -> Written:

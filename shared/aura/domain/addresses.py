@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 _USUAL_PORTS = {"http": 80, "https": 443}
-_CARRY_IPV4 = (IPv6Network("64:ff9b::/96"), IPv6Network("::/96"))
+_CARRY_IPV4 = (IPv6Network("64:ff9b::/96"), IPv6Network("::/96"), IPv6Network("::ffff:0:0:0/96"))
 # Some versions of Python call parts of these global.
 _NEVER_PUBLIC = (
     IPv4Network("192.0.0.0/24"),

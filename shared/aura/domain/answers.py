@@ -22,6 +22,10 @@ class Written(Answer):
     id: str | None = None
 
 
+class PolicyWritten(Written):
+    warnings: list[str]
+
+
 class Receipt(Answer):
     id: str
     position: int

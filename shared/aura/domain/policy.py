@@ -36,30 +36,42 @@ def parsed(cedar: str) -> cedarpy.PolicySet:
         raise Invalid(f"cedar: does not parse: {error}") from None
 
 
-def check(cedar: str) -> None:
-    """Refuses what could only fail or never match, as a misspelt `forbid` silently would."""
+def check(cedar: str) -> set[str]:
+    """Refuses what could only fail or never match, as a misspelt `forbid` silently would.
+
+    Returns the operations that it names.
+    """
     parsed(cedar)
-    tree = json.loads(cedarpy.policies_to_json_str(cedar))
+    tree, operations = json.loads(cedarpy.policies_to_json_str(cedar)), set()
     if tree["templates"]:
         raise Invalid("cedar: templates are never linked, so they would decide nothing")
+    nodes: list[tuple[Any, str | None]] = []
     for rule in tree["staticPolicies"].values():
-        for scope, wanted in _TYPES.items():
-            named = [
-                rule[scope].get("entity"),
-                *rule[scope].get("entities", ()),
-                {"type": rule[scope].get("entity_type", wanted)},
-            ]
-            if wrong := [each["type"] for each in named if each and each["type"] != wanted]:
-                raise Invalid(f'cedar: the {scope} is always a {wanted}::"…", never a {wrong[0]}')
-        nodes = [rule["conditions"]]
-        for node in nodes:
-            if isinstance(node, dict) and isinstance(variable := node.get("left"), dict) and "attr" in node:
-                attribute = node["attr"] if isinstance(node["attr"], str) else node["attr"][0]
-                if "Var" in variable and (variable["Var"] != "context" or attribute not in _CONTEXT):
-                    raise Invalid(
-                        f"cedar: there is no {variable['Var']}.{attribute}; context has {', '.join(_CONTEXT)}"
-                    )
-            nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        nodes += [(rule["conditions"], None), *((rule[scope], scope) for scope in _TYPES)]
+    for node, scope in nodes:
+        if isinstance(node, dict):
+            _check_node(node, scope)
+            if node.get("type") == "Action":
+                operations.add(node["id"])
+        inner = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        nodes += [(each, scope) for each in inner]
+    return operations
+
+
+def _check_node(node: dict[str, Any], scope: str | None) -> None:
+    named = node.get("entity_type") or (node.get("type") if "id" in node else None)
+    if isinstance(named, str) and scope and named != _TYPES[scope]:
+        raise Invalid(f'cedar: the {scope} is always a {_TYPES[scope]}::"…", never a {named}')
+    if isinstance(named, str) and named not in _TYPES.values():
+        raise Invalid(f"cedar: there is no type {named}; there are {', '.join(_TYPES.values())}")
+    left, right = node.get("left"), node.get("right")
+    variable = left.get("Var") if isinstance(left, dict) else None
+    if isinstance(variable, str) and "attr" in node:
+        attribute = node["attr"] if isinstance(node["attr"], str) else node["attr"][0]
+        if variable != "context" or attribute not in _CONTEXT:
+            raise Invalid(f"cedar: there is no {variable}.{attribute}; context has {', '.join(_CONTEXT)}")
+    if variable in tuple(_TYPES) and isinstance(right, dict) and isinstance(right.get("Value"), str):
+        raise Invalid(f'cedar: the {variable} is never a string; write {_TYPES[str(variable)]}::"…"')
 
 
 def decide(cedar: str, request: Request, approved: bool) -> Verdict:

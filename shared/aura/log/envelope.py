@@ -56,12 +56,19 @@ class WireCommit(BaseModel):
 WIRE_EVENTS = TypeAdapter(list[WireEvent])
 
 
+def _storable(json: str) -> str:
+    """The last guard: one NUL in the log would stop every replay, since PostgreSQL cannot hold it."""
+    if "\\u0000" not in json:
+        return json
+    return re.sub(r"\\(u0000|.)", lambda escape: "\ufffd" if escape[1] == "u0000" else escape[0], json)
+
+
 def encode_event(event: Event, cortex: str, key: tuple[str, bytes] | None) -> bytes:
-    data = event.model_dump_json(exclude={"content"}, exclude_defaults=True)
+    data = _storable(event.model_dump_json(exclude={"content"}, exclude_defaults=True))
     wire = f'{{"name":"{event.name}","version":{event.version},"data":{data}'
     if key:
         nonce = os.urandom(_NONCE_BYTES)
-        plain = event.content.model_dump_json(exclude_defaults=True).encode()
+        plain = _storable(event.content.model_dump_json(exclude_defaults=True)).encode()
         sealed = nonce + AESGCM(key[1]).encrypt(nonce, plain, f"{cortex} {event.name}".encode())
         wire += f',"key":"{key[0]}","sealed":"{base64.b64encode(sealed).decode()}"'
     return f"{wire}}}".encode()

@@ -353,7 +353,7 @@ CREATE TABLE actions (
     reason text,
     state text NOT NULL DEFAULT 'proposed',
     touched bigint NOT NULL,  -- when something last happened that the authorizer must look at
-    reserved boolean NOT NULL DEFAULT false,
+    reserved jsonb,  -- its share of the limits
     started_at timestamptz,
     expires_at timestamptz,
     sources text[] NOT NULL

@@ -55,7 +55,7 @@ async def declare_operation(caller: Admin, name: str, body: OperationDeclaration
 
 
 @router.put(CORTEX + "/policy")
-async def set_policy(caller: Admin, body: Policy) -> Written:
+async def set_policy(caller: Admin, body: Policy) -> answers.PolicyWritten:
     return await charter.set_policy(caller.core, caller.cortex, body.cedar, caller.name)
 
 

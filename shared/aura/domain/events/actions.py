@@ -85,6 +85,11 @@ class ActionUnknown(ActionStep, name="action.unknown"):
     pass
 
 
+class Share(Record):
+    amounts: dict[str, Any]  # kept apart from the arguments, so that an erasure does not free the limit
+
+
 class LimitReserved(Event, name="limit.reserved"):
     topics = (LIMITS,)
     id: str
+    content: Share

@@ -45,7 +45,9 @@ async def action_stepped(batch: Batch, stamp: Stamp, event: ActionStep) -> None:
 
 
 async def limit_reserved(batch: Batch, stamp: Stamp, event: LimitReserved) -> None:
-    await batch.db.run("UPDATE actions SET reserved = true WHERE id = %s", [event.id])
+    await batch.db.run(
+        "UPDATE actions SET reserved = %s WHERE id = %s", [Jsonb(event.content.amounts), event.id]
+    )
 
 
 async def policy_set(batch: Batch, stamp: Stamp, event: PolicySet) -> None:
