@@ -214,3 +214,10 @@ async def test_a_signal_that_cites_a_claim_holds_up_no_plain_one_while_the_proje
             await asyncio.to_thread(eventually, lambda: cortex.status().backlog["ingest"] == 1)
     await client.close()
     await asyncio.to_thread(eventually, lambda: believed(cortex, "Lease 17", "rent") == ("held", ["2100"]))
+
+
+def test_what_was_just_written_is_found_without_after(http):
+    for number in range(10):
+        http.post("/signals", json={"id": f"s{number}", "claims": [RENT]})
+        assert http.get(f"/signals/s{number}").status_code == 200
+    assert http.get("/signals/never-sent").status_code == 404

@@ -173,7 +173,7 @@ def test_a_killed_tick_runner_is_resumed_and_the_signal_is_read_once(stack, cort
     assert (len(list(cortex.ticks())), len(cortex.signal(signal).claims)) == (1, 1)
 
 
-@pytest.mark.parametrize("budget", [200, 300, 1000])
+@pytest.mark.parametrize("budget", [60, 100, 200, 300, 1000])
 def test_the_view_keeps_to_its_budget_shows_both_sides_or_neither_and_says_what_it_left_out(cortex, budget):
     cortex.declare_predicate("rent", "one")
     claims = [{"subject": f"Lease {n}", "predicate": "rent", "valid_from": "2026-01-01"} for n in range(40)]

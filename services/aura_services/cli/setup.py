@@ -182,9 +182,7 @@ def set_limits(
 
 @secrets.command("set")
 def set_secret(name: str, cortex: CortexName = "default") -> None:
-    """Keep a secret for one cortex of the embedded stack. Its value is asked for,
-    or read from standard input.
-    """
+    """Keep a secret for one cortex of the embedded stack. Its value comes from standard input."""
     from pydantic import TypeAdapter
 
     from aura.adapters import SecretName

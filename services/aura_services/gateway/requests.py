@@ -1,6 +1,7 @@
 """What routes take from a request: the caller, the standpoint of a read, a page, and a JSON body."""
 
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 
@@ -13,7 +14,7 @@ from aura.commands import tokens
 from aura.commands.standpoint import standpoint
 from aura.core import Core
 from aura.domain.access import ANY, Right, require
-from aura.domain.errors import Invalid, TooLarge, Unauthenticated
+from aura.domain.errors import Invalid, NotFound, TooLarge, Unauthenticated, Unavailable
 from aura.domain.events.installation import TokenIssued
 from aura.domain.inputs import read_json
 from aura.domain.names import plain
@@ -21,6 +22,7 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice, read_cursor
 
 MAX_BODY_BYTES = 32 * 2**20
+MISSING_SECONDS = 2
 CORTEX = "/v1/cortexes/{cortex}"
 
 
@@ -69,7 +71,17 @@ class Route(APIRoute):
                 raise Invalid("the URL holds a NUL")
             if self.body_field:
                 await request.json()
-            return await handle(request)
+            try:
+                return await handle(request)
+            except NotFound:
+                # What was written a moment ago should not be denied to a caller who left `after` out.
+                cortex = request.path_params.get("cortex")
+                if request.method != "GET" or not cortex or "known_at" in request.query_params:
+                    raise
+                core: Core = request.app.state.core
+                with suppress(Unavailable):
+                    await core.progress.wait(cortex, await core.reader.head(cortex), MISSING_SECONDS)
+                return await handle(request)
 
         return checked
 

@@ -50,8 +50,8 @@ async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
         Passage,
         """SELECT %(cut)s AS cut, id AS signal, name, origin, speaker, thread, thread_id, action,
            occurred_at, length,
-                  left(text, 120) AS opening, %(start)s AS start, substr(text, %(start)s + 1,
-                  %(end)s - %(start)s) AS text
+                  left(text, 120) AS opening, %(start)s AS start,
+                  substr(text, %(start)s + 1, %(end)s - %(start)s) AS text
            FROM signals WHERE id = %(id)s AND text IS NOT NULL""",
         delivery.model_dump(),
     )

@@ -17,7 +17,8 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.items import Pending, pending
 from aura.store.reality import Entity
 
-SMALLEST_BUDGET = 200
+SMALLEST_BUDGET = 200  # that is sure to hold some of a signal
+LEAST_BUDGET = 60  # that is sure to hold the frame
 DELIVERED_SHARE = 0.45
 HEADING_SHARE = 0.65  # of the delivered share
 ASKED_SHARE = 0.35
@@ -148,7 +149,8 @@ async def build(
     """`asked` holds the items that answer the model's requests for more. They go in first."""
     packing, most = _Packing(known, budget, short_ids), min(MOST_CANDIDATES, budget // 20)
     queue = await pending(known, MOST_DELIVERIES) if waiting is None else waiting
-    deliveries, passages = await packing.deliver(queue, max(int(budget * DELIVERED_SHARE), 100))
+    deliverable = queue if budget >= SMALLEST_BUDGET else []
+    deliveries, passages = await packing.deliver(deliverable, max(int(budget * DELIVERED_SHARE), 100))
     entities = await entities_behind(known, passages)
     identity, rules, *standing = await candidates.standing_groups(known, most)
     reflecting = any(each.kind == "reflect" for each in queue[: len(deliveries)])
@@ -190,6 +192,9 @@ async def build(
             left_out={name: count for name, count in {**left_out, "unread signals": unread}.items() if count},
         )
         view = await render(known, record, packing.blocks)
+        if view.tokens > budget and not packing.items:  # the counts themselves are too many
+            record = record.model_copy(update={"left_out": {"items": sum(record.left_out.values())}})
+            view = await render(known, record)
         if view.tokens <= budget or not packing.items:
             return with_names(view, entities)
         packing.items.pop()

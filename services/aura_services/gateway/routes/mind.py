@@ -9,7 +9,7 @@ from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.proposals import MAX_PROPOSALS
 from aura.model import experience as experiences
-from aura.recall.building import SMALLEST_BUDGET
+from aura.recall.building import LEAST_BUDGET
 from aura.store.queries import mind
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
 
@@ -24,7 +24,7 @@ class TickRequest(Input):
 
 @router.get("/view")
 async def view(
-    known: Known, budget: Annotated[int, Query(ge=SMALLEST_BUDGET, le=1_000_000)] = 4000
+    known: Known, budget: Annotated[int, Query(ge=LEAST_BUDGET, le=1_000_000)] = 4000
 ) -> answers.View:
     return await ticks.view_for_agent(known, budget)
 

@@ -26,17 +26,17 @@ WITH known AS (
            max(valid_to) AS valid_to, array_agg(DISTINCT claim) AS claims
     FROM ranked, unnest(claims) claim WHERE rank = 1 GROUP BY 1, 2, 3
     HAVING %(moment)s::timestamptz IS NULL
-    OR bool_or(tstzrange(valid_from, valid_to) @> %(moment)s::timestamptz)
+        OR bool_or(tstzrange(valid_from, valid_to) @> %(moment)s::timestamptz)
 ), decided AS (
-    SELECT *, (SELECT min(winner) FROM decisions
-    WHERE loser = ANY(claims) AND position = ended) AS winner FROM summed
+    SELECT *, (SELECT min(winner) FROM decisions WHERE loser = ANY(claims) AND position = ended) AS winner
+    FROM summed
 ), stated AS (
-    SELECT *, CASE WHEN ended IS NULL THEN 'open' WHEN winner IS NULL THEN 'lapsed' ELSE 'resolved' END
-    AS state
+    SELECT *,
+           CASE WHEN ended IS NULL THEN 'open' WHEN winner IS NULL THEN 'lapsed' ELSE 'resolved' END AS state
     FROM decided
 )
-SELECT * FROM stated WHERE state = coalesce(%(state)s, state) ORDER BY opened, id OFFSET %(offset)s
-LIMIT %(limit)s
+SELECT * FROM stated WHERE state = coalesce(%(state)s, state)
+ORDER BY opened, id OFFSET %(offset)s LIMIT %(limit)s
 """
 _ABOUT_MENTIONS = """contradiction = ANY(ARRAY(
     SELECT contradiction FROM disputes d WHERE d.cortex = %(cortex)s AND d.opened <= %(position)s AND EXISTS (
