@@ -1,7 +1,6 @@
 """Claims from prose. The schema offers the text's own spans, so the model points and does not copy."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -11,23 +10,19 @@ from typing import Any
 from aura.domain.charter import Charter
 from aura.domain.dates import Day, parse_day
 from aura.domain.errors import Invalid
+from aura.domain.events.charter import PredicateDeclared
 from aura.domain.money import Money
 from aura.domain.numbers import decimal_text
-from aura.domain.spans import find_dates, find_money, find_numbers
 from aura.domain.support import mentioned, unsupported
 from aura.domain.text import normal
 from aura.domain.values import parse_value
+from aura.model.findings import Findings, findings_of
+from aura.model.form import Form
 from aura.model.schemas import NULL, OTHER, TEXT, Said, Schema, any_of, choice, list_of, record, words_of
 from aura.recall.blocks import Passage
 from aura.recall.view import View
 
 MODES = ("stated", "promised", "planned", "denied")
-
-_WORD = r"[A-ZА-ЯЁ][\w&'’-]*"
-_NAMES = re.compile(
-    rf"(?:[A-ZА-ЯЁ]{{2,3}} )?«[^»\n]{{1,60}}»|{_WORD}(?: {_WORD}){{0,3}}(?: (?:№ ?|No\. ?)?\d[\w/-]*)?"
-)
-_OPENERS = re.compile(r"^(?:(?:The|A|An|From|On|In|By|As|For|To|Dear|Per|С|По|В|На|До|От|Для)(?: |$))+")
 
 
 @dataclass(frozen=True)
@@ -38,64 +33,73 @@ class Extraction:
 
     def schema(self) -> Schema:
         """For the reply's `claims`."""
+        if self.small:
+            return self._form.schema()
         return list_of(any_of(self._claim_shapes() or [record()]), 2 * len(self.view.sentences))
 
     def proposals(self, claims: list[Any]) -> list[tuple[object, Said | Invalid]]:
-        """For each of the reply's `claims`: what the model said, and its proposal or why there is none."""
+        """For each claim in the reply: what the model said, and its proposal or why there is none."""
         results: list[tuple[object, Said | Invalid]] = []
-        for said in claims:
+        for said, claim in self._claims(claims):
             try:
-                if not isinstance(said, dict):
-                    raise Invalid("each of claims must be an object")
-                results.append((said, self._proposal(said)))
+                proposal = claim if isinstance(claim, Invalid) else self._proposal(claim)
             except Invalid as refusal:
-                results.append((said, refusal))
+                proposal = refusal
+            if all(proposal != earlier for _, earlier in results):
+                results.append((said, proposal))
         return results
+
+    @cached_property
+    def findings(self) -> Mapping[str, Findings]:
+        return findings_of(self.view, self.charter.zone)
+
+    @cached_property
+    def predicates(self) -> list[PredicateDeclared]:
+        shown = self.view.shown("predicate")
+        return [predicate for predicate in self.charter.predicates.values() if predicate.id in shown]
 
     @cached_property
     def dates(self) -> Mapping[str, dict[str, Day]]:
         """For each sentence, its dates by their words."""
-        return {
-            label: {
-                span.text: day
-                for span, day in find_dates(sentence.text, passage.occurred_at, self.charter.zone)
-            }
-            for label, (passage, sentence) in self.view.sentences.items()
-        }
+        return {label: {span.text: day for span, day in each.dates} for label, each in self.findings.items()}
 
     @cached_property
     def amounts(self) -> Mapping[str, dict[str, Money]]:
         return {
-            label: {span.text: money for span, money in find_money(sentence.text)}
-            for label, (_, sentence) in self.view.sentences.items()
+            label: {span.text: money for span, money in each.amounts} for label, each in self.findings.items()
         }
 
     @cached_property
     def numbers(self) -> Mapping[str, dict[str, Any]]:
         return {
-            label: {span.text: number for span, number in find_numbers(sentence.text)}
-            for label, (_, sentence) in self.view.sentences.items()
+            label: {span.text: number for span, number in each.numbers}
+            for label, each in self.findings.items()
         }
 
     @cached_property
     def names(self) -> list[str]:
-        found = [*self.view.names, *(passage.speaker for passage in self.view.passages if passage.speaker)]
-        for label, (_, sentence) in self.view.sentences.items():
-            taken = [*self.dates[label], *self.amounts[label]]
-            for match in _NAMES.finditer(sentence.text):
-                name = _OPENERS.sub("", match[0])
-                lone_opener = match.start() == 0 and name.isalpha()
-                if name and not lone_opener and not any(name.split()[0] in each for each in taken):
-                    found.append(name)
-        return list(dict.fromkeys(found))
+        speakers = [passage.speaker for passage in self.view.passages if passage.speaker]
+        found = [name.text for each in self.findings.values() for name in each.names]
+        return list(dict.fromkeys([*self.view.names, *speakers, *found]))
+
+    @cached_property
+    def _form(self) -> Form:
+        return Form(self.findings, self.predicates)
+
+    def _claims(self, entries: list[Any]) -> Iterator[tuple[object, Said | Invalid]]:
+        for entry in entries:
+            if not isinstance(entry, dict):
+                yield entry, Invalid("each of claims must be an object")
+            elif self.small and "sentence" not in entry:
+                yield from self._form.claims(entry)
+            else:
+                yield entry, entry
 
     def _claim_shapes(self) -> list[Schema]:
         """One shape for each type of value, so that a rent can only be one of the amounts in the text."""
         declared: dict[str, list[str]] = {}
-        shown = self.view.shown("predicate")
-        for predicate in self.charter.predicates.values():
-            if predicate.id in shown:
-                declared.setdefault(predicate.type, []).append(predicate.content.name)
+        for predicate in self.predicates:
+            declared.setdefault(predicate.type, []).append(predicate.content.name)
         spans: dict[str, Mapping[str, Mapping[str, object]]] = {
             "money": self.amounts,
             "date": self.dates,
@@ -106,22 +110,19 @@ class Extraction:
             if value_type in spans:
                 found = {label: list(each) for label, each in spans[value_type].items() if each}
                 if found:
-                    values = choice(
-                        (text for each in found.values() for text in each), *([] if self.small else [OTHER])
-                    )
+                    values = choice((text for each in found.values() for text in each), OTHER)
                     shapes.append(self._shape(found, choice(predicates), values))
             else:
                 values = {"boolean": choice(["yes", "no"]), "entity": choice(self.names, OTHER)}.get(
                     value_type, TEXT
                 )
                 shapes.append(self._shape(self.view.sentences, choice(predicates), values))
-        if not (self.small and declared):
-            shapes.append(self._shape(self.view.sentences, TEXT, TEXT))
+        shapes.append(self._shape(self.view.sentences, TEXT, TEXT))
         return shapes if self.view.sentences else []
 
     def _shape(self, sentences: Iterable[str], predicate: Schema, value: Schema) -> Schema:
         dates = [text for each in self.dates.values() for text in each]
-        day = choice(dates, NULL) if self.small else choice(dates, NULL, OTHER)
+        day = choice(dates, NULL, OTHER)
         fields = {
             "sentence": {"type": "string", "enum": list(sentences)},
             "subject": choice(self.names, OTHER),
@@ -130,9 +131,8 @@ class Extraction:
             "from": day,
             "until": day,
             "mode": choice(MODES),
+            "replaces": choice(self.view.labelled("c"), NULL),
         }
-        if not self.small:
-            fields["replaces"] = choice(self.view.labelled("c"), NULL)
         return record(**fields)
 
     def _proposal(self, said: Said) -> Said:
@@ -174,6 +174,8 @@ class Extraction:
         value_type = self.charter.type_of(predicate)
         if value_type == "entity":
             return self._name("value", said, passage)
+        if value_type == "money" and words in self.amounts[label]:
+            return self.amounts[label][words].text  # in "80 to 90 EUR" the 80 has no currency
         if value_type == "number" and words in self.numbers[label]:
             return decimal_text(self.numbers[label][words])
         if value_type in ("date", None) and words in self.dates[label]:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from aura.model.calls import Message
+from aura.model.glossing import glossed
 from aura.model.offer import Offer
 
 
@@ -23,4 +24,18 @@ def messages(name: str, view: str) -> list[Message]:
 
 
 def tick_messages(offer: Offer) -> list[Message]:
-    return messages("small" if offer.small else "full", offer.view.text)
+    return messages("small", _for_small(offer)) if offer.small else messages("full", offer.view.text)
+
+
+def _for_small(offer: Offer) -> str:
+    """The view with its sentences glossed. Users' text never starts a line, so it cannot pose as one."""
+    extraction = offer.extraction
+    predicates = [each.content for each in extraction.predicates]
+
+    def sentence(line: re.Match[str]) -> str:
+        return f"{line[1]}: {glossed(extraction.findings[line[1]], predicates)}"
+
+    state, heading, signals = offer.view.text.partition("# New signals\n")
+    if not offer.view.shown("operation"):  # only an action can need the time, and each token is slow to read
+        state = re.sub(r"^Today is .*\n", "", state, flags=re.M)
+    return state + heading + re.sub(r"^(s\d+): .*", sentence, signals, flags=re.M)

@@ -24,6 +24,9 @@ _TRAILING = frozenset(SHORT_MONTHS) | _words(
     "гг руб коп тыс млн млрд трлн долл грн шт ед мес мин сек чел экз др проч дн"
     " ltd inc co corp llc llp plc bros jr sr etc al"
 )
+# An amount often ends its sentence, unless a party follows: "Аванс 500 руб. Покупатель вносит сразу".
+_CURRENCIES = _words("руб коп долл грн")
+_PARTY = re.compile(r"Сторон|\w+(?:тор|тел[ьяюе]|чик|щик|ент)(?:[ауы]|ом|м)?\Z")
 _BEFORE_A_NUMBER = _words("no nos art sec ch")
 _OPENERS = _words(
     "The This That These Those It We He She They You There If But However Please"
@@ -118,6 +121,8 @@ def _full_stop_ends(before: str, following: str) -> bool:
     word = found[0].lower().lstrip("0123456789") if found else ""
     if word in _LEADING or (word in _BEFORE_A_NUMBER and following[0].isdigit()):
         return False
+    if word in _CURRENCIES and following.istitle() and len(following) > 1:
+        return not _PARTY.match(following)
     if word in _TRAILING or len(word) == 1:
         # One letter is an initial, or "г.", "п.", "т. д.", "e.g.".
         initial = len(word) == 1 and len(following) == 1
