@@ -71,6 +71,7 @@ def timeqa(path: Path, limit: int | None, errors: bool) -> None:
     named = dated = claimed = answering = 0
     for number, page in enumerate(chosen):
         with Cortex(f"timeqa-{number}") as cortex:
+            cortex.configure()
             cortex.declare_predicate(page.predicate, "many", type=page.type)
             got = [read(cortex, origin="wikipedia", thread=page.title, text=each) for each in page.paragraphs]
         reads += got
