@@ -24,7 +24,11 @@ def messages(name: str, view: str) -> list[Message]:
 
 
 def tick_messages(offer: Offer) -> list[Message]:
-    return messages("small", _for_small(offer)) if offer.small else messages("full", offer.view.text)
+    if not offer.small:
+        return messages("full", offer.view.text)
+    *examples, view = messages("small", _for_small(offer))
+    # The last example only teaches what an action rests on.
+    return [*(examples if offer.view.shown("operation") else examples[:-2]), view]
 
 
 def _for_small(offer: Offer) -> str:
