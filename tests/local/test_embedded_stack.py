@@ -89,6 +89,8 @@ def test_a_real_model_ticks(home):
     (tick,) = cortex.ticks()
     assert "135m" in tick.model.lower()
     assert tick.usage["completion_tokens"] > 0
+    (form,) = json.loads(tick.reply)["claims"]
+    assert any("2400" in blank.replace(",", "") for blank in form), "it filled in this tick's own form"
     # So small a model may miss the fact, but it cannot put in one that the text does not hold.
-    for claim in json.loads(tick.reply)["claims"]:
-        assert claim["value"] == "2,400 EUR"
+    for claim in tick.accepted:
+        assert cortex.claim(claim).value == {"amount": "2400", "currency": "EUR"}

@@ -113,7 +113,7 @@ def _check(server: Ollama, recipe: Recipe, discard_on_failure: bool) -> None:
 def _describe(recipe: Recipe, passed_over: dict[str, str], record: Path) -> LocalModel:
     sentences = []
     if recipe.starter:
-        sentences.append(f"{recipe.repo} is a starter model: small, English only, and often wrong.")
+        sentences.append(f"{recipe.repo} is a starter model: small, weak in Russian, and often wrong.")
     if passed_over:
         sentences.append(f"{_explain(passed_over)} To try again, delete {record}.")
     if recipe.starter:
