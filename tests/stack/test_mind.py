@@ -505,7 +505,7 @@ def test_a_parked_notice_is_listed_and_can_be_retried(cortex, model):
 
 def test_an_intention_notices_a_change_since_its_view_and_one_already_dated(stack):
     cortex = stack.cortex(min_wake_seconds=0)
-    state(cortex, "crm", "B", "valid", "yes", valid_to=soon(3))
+    state(cortex, "crm", "B", "valid", "yes", valid_to=soon(5))
     view = cortex.view()
     state(cortex, "bank", "A", "paid", "yes")
     watches = [
