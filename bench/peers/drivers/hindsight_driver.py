@@ -53,8 +53,12 @@ class Hindsight:
 
     async def store(self, texts: list[Text]) -> None:
         items = [_item(text) for text in texts]
-        units = await self._engine.retain_batch_async(self._bank, items, request_context=self._context)
-        self._ids = {unit: text.id for text, own in zip(texts, units, strict=True) for unit in own}
+        await self._engine.retain_batch_async(self._bank, items, request_context=self._context)
+        # Retain gives all of a document's units to its first item, and recall omits some metadata.
+        units = await self._engine.list_memory_units(
+            self._bank, limit=2**31 - 1, request_context=self._context
+        )
+        self._ids = {unit["id"]: unit["metadata"]["text_id"] for unit in units["items"]}
 
     async def search(self, question: str, k: int) -> list[str]:
         # The budget is its HTTP API's default. It returns as many results as fit in 4,096 tokens.
@@ -70,6 +74,7 @@ def _item(text: Text) -> dict[str, Any]:
         "content": text.spoken,
         "event_date": text.occurred_at,
         "document_id": text.thread or "corpus",
+        "metadata": {"text_id": text.id},
     }
 
 
@@ -83,7 +88,10 @@ async def started(job: Job) -> AsyncIterator[Hindsight]:
     if any(map(_is_russian, job.corpora)):
         # One setting for all banks. PostgreSQL's `russian` still stems Latin words as English.
         os.environ["HINDSIGHT_API_TEXT_SEARCH_EXTENSION_NATIVE_LANGUAGE"] = "russian"
-        clear_config_cache()  # it read its settings on import
+    if not job.reranker:
+        # With no entities extracted, the graph's list is noise that only a reranker sorts out.
+        os.environ["HINDSIGHT_API_ENABLE_GRAPH_RETRIEVAL"] = "false"
+    clear_config_cache()  # it read its settings on import
     reranker = SharedCrossEncoder(Reranker(job.reranker)) if job.reranker else RRFPassthroughCrossEncoder()
     engine = MemoryEngine(
         db_url=job.postgres_url,
