@@ -9,6 +9,7 @@ FROM python:3.12-slim
 COPY --from=build /opt/aura /opt/aura
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home aura \
+    && install -d -o aura -g aura /cache \
     && for holder in root nats postgres ingest projector tick-runner authorizer action-adapters gateway; do \
         install -d -o aura -g aura "/secrets/$holder"; \
     done

@@ -12,6 +12,15 @@ x-model: &model
   AURA_MODEL_URL: ${AURA_MODEL_URL:-}
   AURA_MODEL_KEY: ${AURA_MODEL_KEY:-}
 
+x-search: &search
+  AURA_EMBEDDER: ${AURA_EMBEDDER:-local}
+  AURA_EMBEDDER_URL: ${AURA_EMBEDDER_URL:-}
+  AURA_EMBEDDER_KEY: ${AURA_EMBEDDER_KEY:-}
+  AURA_EMBEDDER_QUERY_PREFIX: ${AURA_EMBEDDER_QUERY_PREFIX:-}
+  AURA_EMBEDDER_TEXT_PREFIX: ${AURA_EMBEDDER_TEXT_PREFIX:-}
+  AURA_RERANKER: ${AURA_RERANKER:-none}
+  AURA_CACHE: /cache
+
 x-image: &image
   image: aura-cortex
   pull_policy: never
@@ -106,17 +115,17 @@ services:
     <<: *service
     command: [serve, projector]
     environment:
-      <<: *addresses
+      <<: [*addresses, *search]
       AURA_SECRETS: /secrets/projector/secrets.json
-    volumes: ["projector-secrets:/secrets/projector:ro"]
+    volumes: ["projector-secrets:/secrets/projector:ro", "models:/cache"]
 
   tick-runner:
     <<: *service
     command: [serve, tick-runner]
     environment:
-      <<: [*addresses, *model]
+      <<: [*addresses, *search, *model]
       AURA_SECRETS: /secrets/tick-runner/secrets.json
-    volumes: ["tick-runner-secrets:/secrets/tick-runner:ro"]
+    volumes: ["tick-runner-secrets:/secrets/tick-runner:ro", "models:/cache"]
 
   authorizer:
     <<: *service
@@ -140,16 +149,17 @@ services:
     <<: *service
     command: [serve, gateway]
     environment:
-      <<: [*addresses, *model]
+      <<: [*addresses, *search, *model]
       AURA_SECRETS: /secrets/gateway/secrets.json
       AURA_HOST: 0.0.0.0
-    volumes: ["gateway-secrets:/secrets/gateway:ro"]
+    volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache"]
     # For several replicas, give a range: AURA_GATEWAY_PORTS=8420-8429.
     ports: ["127.0.0.1:${AURA_GATEWAY_PORTS:-8420}:8420"]
 
 volumes:
   log:
   projections:
+  models:
   root-secrets:
   nats-secrets:
   postgres-secrets:

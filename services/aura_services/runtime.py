@@ -16,6 +16,7 @@ from aura.domain.errors import AuraError
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings
+from aura_services.encoders.supply import aids_for
 
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 3.0
@@ -151,6 +152,7 @@ async def serve(main: Callable[[Service], Coroutine[Any, Any, None]], settings: 
     gc.set_threshold(20_000)
     gc.enable()
     async with Core.open(settings.nats_url, settings.postgres_url, Secrets.read(settings.secrets)) as core:
+        core.aids = aids_for(settings)
         service = Service(core, settings)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, service.stopping.set)

@@ -25,7 +25,7 @@ from aura.log.signing import Signer
 from aura.log.writer import Writer
 from aura.settings import Secrets
 from aura.store.database import SCHEMA, Database, conninfo
-from aura.store.knowledge import Knowledge
+from aura.store.knowledge import Aids, Knowledge
 from aura.store.locks import Locks
 from aura.store.progress import Progress
 
@@ -40,6 +40,7 @@ class Core:
         self._last_time = BEGINNING
         self.broker = broker
         self.db = db
+        self.aids = Aids()
         self.keys = ContentKeys(broker, naming_key)
         self.hints = Hints(broker)
         self.reader = Reader(broker, self.keys, secrets.root_public_key)
@@ -97,4 +98,4 @@ class Core:
         """What a decision must be made from: the projections, once they have reached the cortex's head."""
         charter, head = await asyncio.gather(self.charter(cortex), self.reader.head(cortex))
         await self.progress.wait(cortex, head)
-        return Knowledge(self.db, cortex, head, self.namer(cortex), self.now(), charter.zone)
+        return Knowledge(self.db, cortex, head, self.namer(cortex), self.now(), charter.zone, self.aids)

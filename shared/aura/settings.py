@@ -54,6 +54,13 @@ class Settings(BaseSettings):
     view_tokens: int = Field(default=4000, ge=200)
     reply_tokens: int = Field(default=2000, ge=50)
 
+    embedder: str = "local"
+    embedder_url: str | None = None
+    embedder_key: str | None = None
+    embedder_query_prefix: str = ""
+    embedder_text_prefix: str = ""
+    reranker: str = "none"
+
     @classmethod
     def from_environment(cls) -> "Settings":
         try:
@@ -61,6 +68,10 @@ class Settings(BaseSettings):
         except ValidationError as error:
             causes = (f"AURA_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
             raise Invalid("; ".join(causes)) from None
+        if settings.embedder_url and not settings.embedder_url.startswith(("http://", "https://")):
+            raise Invalid("AURA_EMBEDDER_URL: must be an http(s) URL")
+        if settings.embedder_url and settings.embedder == "local":
+            raise Invalid("AURA_EMBEDDER_URL is set, so AURA_EMBEDDER must name a model that it serves")
         return settings.model_copy(update={"home": settings.home.expanduser().absolute()})
 
     def require_endpoint(self) -> None:

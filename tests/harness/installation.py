@@ -16,6 +16,7 @@ from aura.core import Core
 from aura.settings import SERVICES, Secrets
 from aura_services.health import answers_healthy
 from aura_services.installation import read_root, secrets_file
+from aura_services.local.cache import cache_dir
 from aura_services.local.ports import free_port
 from aura_services.local.supervisor import Child, Supervisor
 from tests.harness.servers import COMPOSE, servers
@@ -150,6 +151,8 @@ def installed(folder, services=SERVICES, **settings):
             supervisor,
             {
                 "AURA_MODEL": "none",
+                "AURA_EMBEDDER": "none",
+                "AURA_CACHE": str(cache_dir()),
                 "AURA_OPERATION_SECRETS": str(folder / "secrets" / "operations"),
                 **settings,
             },

@@ -31,4 +31,4 @@ def test_a_month_in_the_query_is_understood_and_an_invoice_number_is_no_year(cor
 def test_an_answer_is_found_through_its_question_and_its_speaker(cortex):
     turns = [("Lada", "Which floor is the office on?"), ("Mark", "The third."), ("Lada", "Thanks.")]
     say(cortex, *({"thread": "chat", "speaker": speaker, "text": text} for speaker, text in turns))
-    assert (found(cortex, "office floor"), found(cortex, "Mark")[0]) == (["0", "1"], "1")
+    assert (found(cortex, "office floor"), found(cortex, "Mark")[0]) == (["0", "1", "2"], "1")

@@ -165,16 +165,6 @@ def provenance(found: answers.Provenance, down: bool) -> None:
         say("There is more than is shown.")
 
 
-def hits(found: answers.Hits, _: ZoneInfo) -> None:
-    if found.dates:
-        say(f"Understood as about {', '.join(found.dates)}.", "dim")
-    for hit in found.items:
-        say(_brief(hit.text))
-        say(f"  {hit.kind}, signal {hit.signal}, score {hit.score:.3f}", "dim")
-    if not found.items:
-        say("Nothing found.")
-
-
 def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
     say(f"{found.id}: {found.status}, from {found.origin}, {len(found.claims)} claims", "bold")
     for line in filter(None, [found.text and shortened(found.text, longest), found.cause]):

@@ -208,21 +208,6 @@ def impact(
 
 
 @app.command()
-def search(
-    query: str,
-    k: Annotated[int, typer.Option("--k", "-k")] = 10,
-    kind: Annotated[str | None, typer.Option(help="passage or claim")] = None,
-    valid_at: ValidAt = None,
-    known_at: KnownAt = None,
-    cortex: CortexName = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Find passages and claims by their words."""
-    with session(cortex, as_json) as here:
-        here.show(here.cortex.search(query, k=k, kind=kind, **times(valid_at, known_at)), display.hits)
-
-
-@app.command()
 def dossier(
     subject: Subject,
     output: Annotated[

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 import psycopg
+import uvloop
 
 from aura.core import Core
 from aura.domain.errors import Invalid, Unavailable
@@ -67,9 +68,7 @@ def serve(name: str) -> None:
         raise Invalid(f"there is no service {name!r}; the services are {', '.join(SERVICES)}")
     runtime.configure_logging(name)
     settings = _settings_for(name)
-    asyncio.run(
-        runtime.serve(import_module(f"aura_services.{name.replace('-', '_')}.service").main, settings)
-    )
+    uvloop.run(runtime.serve(import_module(f"aura_services.{name.replace('-', '_')}.service").main, settings))
 
 
 def provision() -> str:

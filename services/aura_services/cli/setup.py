@@ -84,6 +84,9 @@ def set_predicate(
         bool, typer.Option("--protected", help="Only a person may decide across origins.")
     ] = False,
     description: Annotated[str | None, typer.Option(help="Tells the model what it means.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="How fast its claims lose rank: profile, regulation, market or task")
+    ] = None,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
@@ -92,7 +95,7 @@ def set_predicate(
         here.done(
             "Declared",
             here.cortex.declare_predicate(
-                name, cardinality, type=type, protected=protected, description=description
+                name, cardinality, type=type, protected=protected, description=description, kind=kind
             ),
         )
 

@@ -19,6 +19,7 @@ from aura_services.gateway.routes import (
     asking,
     knowledge,
     mind,
+    recall,
     review,
     signals,
     state,
@@ -38,7 +39,7 @@ def application(service: Service) -> FastAPI:
     app.state.core, app.state.intake = service.core, Intake(service.core)
     app.state.asker = asking.Asker(service.settings)
     answer_with_problems(app)
-    for routes in (signals, knowledge, asking, review, mind, state, actions, administration):
+    for routes in (recall, signals, knowledge, asking, review, mind, state, actions, administration):
         app.include_router(routes.router)
 
     @app.get("/", include_in_schema=False)

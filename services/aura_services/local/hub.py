@@ -20,6 +20,10 @@ _ATTEMPTS_WITHOUT_PROGRESS = 4
 _SILENCE_SECONDS = 120
 
 
+class Refused(Unavailable):
+    """The hub has no such file, or none for us."""
+
+
 @dataclass(frozen=True)
 class HubFile:
     title: str
@@ -75,7 +79,8 @@ def find(repo: str, filename: str) -> HubFile:
     except Exception as error:  # which HTTP library raises it depends on the client's version
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"refused it (HTTP {status})" if status else f"could not be reached ({error})"
-        raise Unavailable(f"{host} {cause}") from error
+        absent = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+        raise (Refused if absent else Unavailable)(f"{host} {cause}") from error
     if not about.size:
         raise Unavailable(f"{host} gave no size for {filename}")
     # Only large files are tagged with their SHA-256.

@@ -24,6 +24,7 @@ from aura_services.installation import (
     write_private,
     write_secrets,
 )
+from aura_services.local.cache import cache_dir
 from aura_services.local.models import ensure_model
 from aura_services.local.nats import nats_child
 from aura_services.local.ollama import ollama_child
@@ -39,6 +40,10 @@ LOCAL_REPLY_TOKENS = 900
 
 _USUAL_PORTS = {"nats": 4422, "postgres": 5442, "ollama": 11444}
 _SET_HERE = {"home", "secrets", "nats_url", "postgres_url", "host", "port", "health_port"}
+_KEY_HOLDERS = {
+    "model_key": ("tick-runner", "gateway"),
+    "embedder_key": ("tick-runner", "gateway", "projector"),
+}
 
 
 class Stack:
@@ -123,7 +128,9 @@ class Stack:
             supervisor.start(self._service(name, services))
         for name in SERVICES:
             supervisor.wait_ready(name, READY_SECONDS)
-        self.state.services = {name: str(value) for name, value in services.items() if name != "model_key"}
+        self.state.services = {
+            name: str(value) for name, value in services.items() if name not in _KEY_HOLDERS
+        }
         self.state.client, self.state.ready = self._client_environment(root), True
         self.state.model = self.state.model or settings.model
         self._save()
@@ -166,12 +173,9 @@ class Stack:
             "secrets": secrets_file(self.home.secrets, name),
             "port" if name == "gateway" else "health_port": port,
         }
-        shared = {
-            key: value
-            for key, value in settings.items()
-            if key != "model_key" or name in ("tick-runner", "gateway")
-        }
+        shared = {key: value for key, value in settings.items() if name in _KEY_HOLDERS.get(key, SERVICES)}
         environment = {f"AURA_{key.upper()}": str(value) for key, value in {**shared, **own}.items()}
+        environment["AURA_CACHE"] = str(cache_dir())
         if name == "action-adapters":
             environment |= {key: value for key, value in os.environ.items() if key.startswith("AURA_SECRET_")}
         # What goes to this machine's own servers must never go through a proxy.

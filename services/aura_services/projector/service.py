@@ -12,6 +12,7 @@ from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
 from aura.store.database import SCHEMA
 from aura.store.projection import Projection
 from aura.store.schema import create_tables
+from aura_services.projector.embedding import CORTEXES_AT_ONCE, Embedding
 from aura_services.projector.outbound import Outbound
 from aura_services.projector.seals import seal
 from aura_services.runtime import Service, report
@@ -81,13 +82,14 @@ async def main(service: Service) -> None:
     core, projector = service.core, Projector(service.core)
     await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
     await core.hints.subscribe("logged")
-    seconds = service.settings.seal_seconds
+    seconds, embedding = service.settings.seal_seconds, Embedding(core)
     with core.hints.listening("logged", projector.logged):
         await asyncio.gather(
             *(
                 service.repeat(f"fold {partition}", partial(projector.advance, partition), alarm, 3600)
                 for partition, alarm in enumerate(projector.alarms)
             ),
+            service.share_out("embed", "folded", embedding.behind, embedding.advance, CORTEXES_AT_ONCE),
             service.repeat("sweep", projector.sweep),
             service.repeat("outbound", projector.outbound.step, projector.outbound.alarm),
             service.repeat("seal", lambda: seal(core, seconds), every_seconds=min(seconds, 60)),

@@ -97,6 +97,7 @@ class Cortex:
         *,
         type: str = "text",
         protected: bool = False,
+        kind: str | None = None,
         description: str | None = None,
     ) -> Written:
         return self._put(
@@ -104,6 +105,7 @@ class Cortex:
             cardinality=cardinality,
             type=type,
             protected=protected,
+            kind=kind,
             description=description,
         )
 
@@ -193,9 +195,36 @@ class Cortex:
         return self._read(answers.Provenance, f"/impact/{_part(id)}", **times)
 
     def search(
-        self, query: str, *, k: int | None = None, kind: str | None = None, **times: Unpack[Times]
+        self,
+        query: str,
+        *,
+        k: int | None = None,
+        kind: str | None = None,
+        budget: int | None = None,
+        without: Sequence[str] = (),
+        **times: Unpack[Times],
     ) -> answers.Hits:
-        return self._read(answers.Hits, "/search", q=query, k=k, kind=kind, **times)
+        """`budget` is in tokens. `without` names channels to leave out, or 'reranker'."""
+        left_out = (without if isinstance(without, str) else ",".join(without)) or None
+        return self._read(
+            answers.Hits, "/search", q=query, k=k, kind=kind, budget=budget, without=left_out, **times
+        )
+
+    def mark(self, query: str, hit: str, *, useful: bool = True) -> Written:
+        return self._post("/marks", query=query, hit=hit, useful=useful)
+
+    def tune(self) -> answers.Tuning:
+        reply = self._connection.call("POST", f"{self._path}/weights/tune", seconds=ASKING_SECONDS)
+        return answers.Tuning.model_validate_json(reply.content)
+
+    def weights(self) -> answers.Ranking:
+        return self._read(answers.Ranking, "/weights")
+
+    def approve_weights(self, id: str) -> Written:
+        return self._post(f"/weights/{_part(id)}/approve")
+
+    def roll_back_weights(self, reason: str) -> Written:
+        return self._post("/weights/rollback", reason=reason)
 
     def ask(self, question: str, **times: Unpack[Times]) -> answers.Reply:
         query = {"after": self.position, **_given(**times)}

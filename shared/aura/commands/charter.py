@@ -81,7 +81,7 @@ async def described(core: Core, cortex: str) -> answers.Charter:
         name=cortex,
         settings=charter.settings.model_dump(),
         predicates={
-            each.content.name: each.model_dump(include={"cardinality", "type", "protected"})
+            each.content.name: each.model_dump(include={"cardinality", "type", "protected", "kind"})
             | {"description": each.content.description}
             for each in charter.predicates.values()
         },

@@ -82,7 +82,7 @@ async def standpoint(
         position = await position_at(core, cortex, known_at)
     else:
         position = await core.db.value(_LATEST, {"cortex": cortex})
-    known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone)
+    known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone, core.aids)
     if known_at:
         # A date alone meant midnight in the zone of that time, and must go on meaning it.
         known = await known.as_seen(position, known.valid_at)

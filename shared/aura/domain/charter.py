@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter
 
 from aura.domain.arguments import check_schema
-from aura.domain.errors import Invalid
+from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import (
@@ -24,10 +24,12 @@ from aura.domain.events.charter import (
     PredicateContent,
     PredicateDeclared,
 )
+from aura.domain.events.recall import WeightsApproved, WeightsProposed, WeightsRolledBack
 from aura.domain.inputs import Input, JsonObject, Name, Note, Text, at_field, validated
 from aura.domain.limits import Limit
 from aura.domain.machine import Machine
 from aura.domain.names import Namer, plain
+from aura.domain.ranking import Kind
 from aura.domain.text import normal
 from aura.domain.values import ValueType
 
@@ -59,6 +61,7 @@ class PredicateDeclaration(Input):
     cardinality: Literal["one", "many"]
     type: ValueType = "text"
     protected: bool = False
+    kind: Kind | None = None
     description: Note | None = None
 
 
@@ -86,6 +89,12 @@ class Charter(Machine):
         self.policy_version = 0
         self.limits: list[Limit] = []
         self.paused: str | None = None  # the reason
+        self.proposed_weights: dict[str, WeightsProposed] = {}
+        self.approved_weights: tuple[WeightsProposed, ...] = ()  # the last are in force
+
+    @property
+    def weights_id(self) -> str | None:
+        return self.approved_weights[-1].id if self.approved_weights else None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -137,6 +146,22 @@ class Charter(Machine):
             PolicySet(policy_version=self.policy_version + 1, by=by, content=PolicyContent(cedar=cedar))
         )
 
+    def approve_weights(self, id: str, by: str) -> None:
+        if id not in self.proposed_weights:
+            raise NotFound(f"no weights {id[:80]!a} were proposed; `aura tune` proposes some")
+        if id == self.weights_id:
+            return
+        if (proposed := self.proposed_weights[id]).replaces != self.weights_id:
+            raise Conflict(f"{id} was checked against weights that are no longer in force; tune again")
+        self.record(WeightsApproved(id=id, weights=proposed.weights, by=by))
+
+    def roll_weights_back(self, reason: str, by: str) -> None:
+        if not self.approved_weights:
+            raise Conflict("the built-in weights are in force, so there is nothing to roll back")
+        *earlier, last = self.approved_weights
+        restored = earlier[-1].weights if earlier else None
+        self.record(WeightsRolledBack(id=last.id, weights=restored, by=by, content=Reason(reason=reason)))
+
     def evolve(self, fact: Event) -> None:
         match fact:
             case CortexConfigured():
@@ -153,3 +178,9 @@ class Charter(Machine):
                 self.paused = fact.content.reason
             case EffectsResumed():
                 self.paused = None
+            case WeightsProposed():
+                self.proposed_weights = {**self.proposed_weights, fact.id: fact}
+            case WeightsApproved():
+                self.approved_weights = (*self.approved_weights, self.proposed_weights[fact.id])
+            case WeightsRolledBack():
+                self.approved_weights = self.approved_weights[:-1]

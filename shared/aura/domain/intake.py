@@ -79,6 +79,8 @@ def recorded(
         length=len(signal.text or ""),
         interpret=not (claims or signal.is_echo) if signal.interpret is None else signal.interpret,
         echo=signal.is_echo,
+        kind=signal.kind,
+        importance=signal.importance,
         thread=signal.thread and namer.id("thr", signal.thread),
         sources=(signal_id,),
         content=SignalContent(

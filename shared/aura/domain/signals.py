@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter, field_validator, model_validator
 
 from aura.domain.inputs import Identifier, Input, Json, JsonObject, Moment, Name, Text
+from aura.domain.ranking import Kind
 
 MAX_SIGNALS_IN_LIST = 1000
 MAX_CLAIMS_IN_SIGNAL = 10_000
@@ -48,6 +49,8 @@ class Signal(Input):
     speaker: Name | None = None
     interpret: bool | None = None
     echo: bool | None = None
+    kind: Kind | None = None
+    importance: Annotated[float, Field(ge=0, le=1, strict=False)] | None = None
     text: Text | None = None
     claims: list[Claim] = Field(default=[], max_length=MAX_CLAIMS_IN_SIGNAL)
     metadata: JsonObject = {}

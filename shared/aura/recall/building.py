@@ -1,7 +1,7 @@
 """Chooses what goes into a view, within a hard budget of tokens."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from aura.domain.events.mind import Delivery, ViewRecord
@@ -11,6 +11,7 @@ from aura.recall import candidates
 from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.candidates import Group
 from aura.recall.renderers import RENDERER, block_of
+from aura.recall.search import MAX_QUERY_CHARACTERS, search
 from aura.recall.tokens import tokens_in
 from aura.recall.view import IDS, View, render
 from aura.store.knowledge import Knowledge
@@ -23,6 +24,10 @@ DELIVERED_SHARE = 0.45
 HEADING_SHARE = 0.65  # of the delivered share
 ASKED_SHARE = 0.35
 INDEX_SHARE = 0.06
+RECALLED_SHARE = 0.15
+MOST_RECALLED = 20
+MOST_RECALLED_PASSAGES = 6
+PASSAGES_FROM_BUDGET = 1200  # a smaller view is for a small model, which takes old text for new
 MOST_DELIVERIES = 40
 MOST_CANDIDATES = 200
 _FRAME_TOKENS = 80  # the date, and the line that counts what was left out
@@ -135,6 +140,34 @@ async def entities_behind(known: Knowledge, passages: Sequence[Passage]) -> list
     return await candidates.entities_in(known, prose, _threads(passages))
 
 
+def query_of(passages: Sequence[Passage]) -> str:
+    """What a tick searches for: the beginning of each of its new signals."""
+    return "\n".join(each.text[: MAX_QUERY_CHARACTERS // len(passages)] for each in passages)
+
+
+async def _recalled(
+    known: Knowledge, query: str, budget: int, shown: Collection[str]
+) -> tuple[list[str], Group]:
+    """Claims, and earlier passages of other signals than those `shown`."""
+    roomy = budget >= PASSAGES_FROM_BUDGET
+    hits = []
+    if query.strip():
+        hits = (
+            await search(
+                known, query, MOST_RECALLED + len(shown), None if roomy else "claim", without=["reranker"]
+            )
+        ).items
+    passages = [hit.id for hit in hits if hit.kind == "passage" and hit.id.partition(":")[0] not in shown]
+    # A text that waits its turn must first be met as a new signal.
+    unread = await known.db.column(
+        "SELECT about FROM inbox WHERE about = ANY(%s) AND coalesce(done > %s, true)",
+        [[each.partition(":")[0] for each in passages], known.position],
+    )
+    items = [f"recalled:{each}" for each in passages if each.partition(":")[0] not in unread]
+    claims = [hit.id for hit in hits if hit.kind == "claim"]
+    return claims[:MOST_RECALLED], Group("recalled passages", RECALLED_SHARE, items[:MOST_RECALLED_PASSAGES])
+
+
 def with_names(view: View, entities: Sequence[Entity]) -> View:
     return replace(view, names=[entity.name for entity in entities if entity.name])
 
@@ -154,7 +187,10 @@ async def build(
     entities = await entities_behind(known, passages)
     identity, rules, *standing = await candidates.standing_groups(known, most)
     reflecting = any(each.kind == "reflect" for each in queue[: len(deliveries)])
-    knowledge = await candidates.knowledge_groups(known, entities, most)
+    thread = await candidates.thread_group(known, _threads(passages), passages)
+    shown = {each.signal for each in passages} | {item.partition(":")[2] for item in thread.items}
+    claims, recalled = await _recalled(known, query_of(passages), budget, shown)
+    knowledge = await candidates.knowledge_groups(known, entities, claims, most)
     groups = [
         identity,
         rules,
@@ -162,7 +198,8 @@ async def build(
         *standing,
         *(await candidates.reflection_groups(known) if reflecting else ()),
         *knowledge,
-        await candidates.thread_group(known, _threads(passages), passages),
+        thread,
+        recalled,
     ]
     for group in groups:
         await packing.fill(group, int(budget * group.share))

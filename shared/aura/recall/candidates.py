@@ -69,10 +69,14 @@ async def _matters(known: Knowledge, entities: Sequence[Entity], most: int) -> l
     return list(dict.fromkeys(matters))[:most]
 
 
-async def knowledge_groups(known: Knowledge, entities: Sequence[Entity], most: int) -> list[Group]:
-    """What is believed of the entities, then what was last written about."""
+async def knowledge_groups(
+    known: Knowledge, entities: Sequence[Entity], recalled: Sequence[str], most: int
+) -> list[Group]:
+    """The claims that search found, what is believed of the entities, then what was last written about."""
     claims: list[str] = []
-    for matter in await _matters(known, entities, most):
+    placed = await known.placed(recalled) if recalled else {}
+    searched = [await known.matter_of(placed[claim]) for claim in recalled if claim in placed]
+    for matter in dict.fromkeys([*searched, *await _matters(known, entities, most)]):
         if len(claims) < most:
             belief = await believed(known, matter)
             claims += [

@@ -1,85 +1,87 @@
-"""BM25 over passages, aware of their speaker, their date and their neighbours."""
+"""BM25 over passages, aware of their speakers and neighbours, and over claims."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from aura.domain.answers import Hit
-from aura.domain.periods import Period
+import numpy as np
+
+from aura.recall.layout import Corpus, Numbers, Scores
+from aura.store import postings
 from aura.store.knowledge import Knowledge
 
-K1, B = 1.2, 0.75
-# An answer often shares no word with the question, and the turn before it does.
-NEIGHBOUR_SHARE = 0.4
-CANDIDATES = 100
+K1, B = 0.9, 0.4
+# An answer often shares no word with the question, and the turn before it does. So a word counts,
+# by these shares, for the passages one and two steps away.
+_LENT = {"following": (0.8, 0.6), "previous": (0.6, 0.4)}
 
-_WORDS = "translate(%(query)s, 'ёЁ', 'еЕ')"
-ANY_WORD = f"replace(plainto_tsquery('russian', {_WORDS})::text, ' & ', ' | ')::tsquery"
-
-# A passage speaks of the time since it was written, and of any earlier time that a claim in it covers.
-_SPEAKS_OF_THE_MOMENT = """(p.said_at <= %(moment)s OR EXISTS (
-    SELECT FROM claims WHERE signal = p.signal AND position <= %(position)s
-    AND valid_from <= %(moment)s AND valid_to > %(moment)s))"""
-
-# Counts are taken as of the position, so that later text changes no past ranking. Having been written in
-# the period asked about counts as one more word.
-_SCORES = f"""
-WITH known AS NOT MATERIALIZED (
-    SELECT * FROM passages WHERE cortex = %(cortex)s AND position <= %(position)s
-), corpus AS (
-    SELECT count(*) AS total, greatest(avg(size), 1) AS usual FROM known
-), matches AS MATERIALIZED (
-    SELECT signal, start, said_at, size, lexeme, cardinality(positions) AS often
-    FROM known, unnest(ts_filter(
-        setweight(words, 'A', (SELECT tsvector_to_array(to_tsvector('russian', {_WORDS})))), '{{a}}'))
-    WHERE words @@ (SELECT {ANY_WORD})
-    UNION ALL
-    SELECT signal, start, said_at, NULL, '', 1
-    FROM unnest(%(starts)s::timestamptz[], %(ends)s::timestamptz[]) asked(since, until)
-    JOIN known ON said_at >= since AND said_at < until
-), rarity AS (
-    SELECT lexeme, ln(1 + (total - least(count(*), total) + 0.5) / (count(*) + 0.5)) AS weight
-    FROM matches, corpus GROUP BY lexeme, total
-)
-SELECT signal, start, sum(
-    weight * often * ({K1} + 1) / (often + {K1} * (1 - {B} + {B} * coalesce(size, usual) / usual)))::float
-FROM matches p JOIN rarity USING (lexeme), corpus WHERE {_SPEAKS_OF_THE_MOMENT}
-GROUP BY 1, 2 ORDER BY 3 DESC, max(said_at) DESC, 1, 2 LIMIT %(most)s
-"""
-
-# Within a thread, or else within the passage's own signal.
-_NEIGHBOURS = f"""
-SELECT own.signal, own.start, p.signal, p.start
-FROM unnest(%(signals)s::text[], %(starts)s::int[]) asked(signal, start)
-JOIN passages own USING (signal, start), LATERAL (
-    (SELECT * FROM passages WHERE run = own.run AND position <= %(position)s
-     AND (received_at, start) < (own.received_at, own.start) ORDER BY received_at DESC, start DESC LIMIT 1)
-    UNION ALL
-    (SELECT * FROM passages WHERE run = own.run AND position <= %(position)s
-     AND (received_at, start) > (own.received_at, own.start) ORDER BY received_at, start LIMIT 1)
-) p WHERE {_SPEAKS_OF_THE_MOMENT}
-"""
-
-_HITS = """
-SELECT 'passage' AS kind, signal || ':' || start AS id, s.name AS signal, p.text, score
-FROM unnest(%s::text[], %s::int[], %s::float[]) WITH ORDINALITY best(signal, start, score, place)
-JOIN passages p USING (signal, start) JOIN signals s ON s.id = signal ORDER BY place
-"""
+Lists = dict[postings.Field, list[Numbers]]
 
 
-async def passages(known: Knowledge, words: str, periods: Sequence[Period], k: int) -> list[Hit]:
-    asked = known.bind(query=words, moment=known.valid_at, most=max(k, CANDIDATES))
-    rows = await known.db.rows(
-        _SCORES, asked | {"starts": [each.start for each in periods], "ends": [each.end for each in periods]}
-    )
-    own = {(signal, start): score for signal, start, score in rows}
-    beside: dict[tuple[str, int], float] = {}
-    for *source, signal, start in await known.db.rows(
-        _NEIGHBOURS, asked | {"signals": [each[0] for each in own], "starts": [each[1] for each in own]}
+class Matches(NamedTuple):
+    words: Scores
+    neighbours: Scores  # what they add
+    speaker: Scores
+
+
+async def lists_of(known: Knowledge, terms: Sequence[str], fields: Sequence[postings.Field]) -> Lists:
+    """For each field and term, the numbers that hold it, in order and once for each occurrence."""
+    keys = {field: [postings.key(known.cortex, field, term) for term in terms] for field in fields}
+    blocks = defaultdict(list)
+    for key, numbers in await known.db.binary_rows(
+        "SELECT term, numbers FROM postings WHERE term = ANY(%s::bigint[]) ORDER BY term, block",
+        [[key for each in keys.values() for key in each]],
     ):
-        beside[signal, start] = max(beside.get((signal, start), 0), own[tuple(source)])
-    scores = {
-        each: own.get(each, 0) + NEIGHBOUR_SHARE * beside.get(each, 0) for each in (*own, *sorted(beside))
+        blocks[key].append(numbers)
+    return {
+        field: [np.frombuffer(b"".join(blocks[key]), postings.NUMBER).astype(np.intp) for key in each]
+        for field, each in keys.items()
     }
-    best = sorted(scores, key=lambda each: -round(scores[each], 9))[:k]
-    return await known.db.all(
-        Hit, _HITS, [[each[0] for each in best], [each[1] for each in best], [scores[each] for each in best]]
-    )
+
+
+def _rarity(holding: int, total: int) -> float:
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+def _below(numbers: Numbers, end: int) -> Numbers:
+    return numbers[: numbers.searchsorted(end)]
+
+
+def passage_matches(corpus: Corpus, lists: Lists, with_neighbours: bool) -> Matches:
+    """Words and neighbours together come to 1 for the best passage."""
+    own, whole, speaker = corpus.zeros(), corpus.zeros(), corpus.zeros()
+    sizes, total, end = corpus.columns["size"], int(np.count_nonzero(corpus.known)), len(own) - 1
+    usual = max(float(sizes.sum(where=corpus.known, dtype=float)) / max(total, 1), 1)
+    for occurrences in lists["passage"]:
+        occurrences = _below(occurrences, end)
+        if not len(occurrences := occurrences[corpus.known[occurrences]]):
+            continue
+        edges = np.flatnonzero(np.concatenate(([True], occurrences[1:] != occurrences[:-1], [True])))
+        numbers, often = occurrences[edges[:-1]], (edges[1:] - edges[:-1]).astype(np.float32)
+        scores = often * (K1 + 1) / (often + K1 * (1 - B + B / usual * sizes[numbers]))
+        scores *= corpus.allowed[numbers] * np.float32(_rarity(len(numbers), total))
+        own[numbers] += scores
+        spread = corpus.zeros()
+        spread[numbers] = scores
+        for link, shares in _LENT.items() if with_neighbours else ():
+            reached = numbers
+            for share in shares:
+                reached = corpus.columns[link][reached]
+                spread[reached] = np.maximum(spread[reached], share * scores)
+        whole += spread
+    for numbers in lists["speaker"]:
+        speaker[_below(numbers, end)] = 1
+    whole *= corpus.allowed
+    best = whole.max() or 1
+    return Matches(own / best, (whole - own) / best, speaker)
+
+
+def claim_matches(lists: Lists, total: int) -> Scores:
+    """For the first `total` claims. The best has 1 if it holds every term, and less for fewer."""
+    scores, most = np.zeros(total, np.float32), 0.0
+    for numbers in lists["claim"]:
+        numbers = _below(numbers, total)
+        scores[numbers] += _rarity(len(numbers), total)
+        most += _rarity(len(numbers) or min(total, 1), total)
+    return scores / (math.sqrt(scores.max(initial=0) * most) or 1)

@@ -136,6 +136,10 @@ async def _passage(known: Knowledge, passage: str) -> Block:
     return await _text_of(known, "You asked for", signal, int(start))
 
 
+async def _recalled(known: Knowledge, passage: str) -> Block:
+    return (await _passage(known, passage))._replace(section="Recalled")
+
+
 async def _timeline(known: Knowledge, claim_id: str) -> Block:
     claim = await claims.claim(known, claim_id)
     matter = await known.matter_of((await known.placed([claim_id]))[claim_id])
@@ -271,6 +275,7 @@ _RENDERERS: dict[str, Callable[[Knowledge, str], Awaitable[Block]]] = {
     "notice": _notice,
     "message": _message,
     "passage": _passage,
+    "recalled": _recalled,
     "timeline": _timeline,
     "index": _index,
     "stale": _stale,

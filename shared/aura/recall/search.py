@@ -1,67 +1,117 @@
-"""Keyword search over passages and claims, stemmed for Russian and English."""
+"""The one search over passages and claims, behind `/search`, the view and `ask`."""
 
-from datetime import timedelta
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from aura.domain.answers import Hit, Hits
-from aura.domain.dates import parse_deadline, parse_moment
-from aura.domain.periods import Period, joined
+from aura.domain.encoders import Reranker
 from aura.domain.phrasing import claim_line
-from aura.domain.spans import find_dates
-from aura.recall.keywords import ANY_WORD, passages
+from aura.domain.ranking import Weights
+from aura.domain.terms import is_latin
+from aura.recall.channels import Candidate, HitKind, findings
+from aura.recall.tokens import tokens_in
 from aura.store.knowledge import Knowledge
-from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id
 
 MAX_QUERY_CHARACTERS = 2000
-CLAIMS_TRIED_FOR_EACH_HIT = 10
+RERANKED = 30
+RERANKER_SHARE = 0.5
 
-_CLAIMS = f"""
-SELECT id, ts_rank(words, query, 1) AS score FROM claims, (SELECT {ANY_WORD}) asked(query)
-WHERE mode <> 'echo' AND words @@ query AND cortex = %(cortex)s AND position <= %(position)s
-AND coalesce(retracted > %(position)s, true)
-  AND valid_from <= %(moment)s AND valid_to > %(moment)s
-ORDER BY score DESC, stated_at DESC, id LIMIT %(k)s
+_PASSAGES = """
+SELECT number, signal || ':' || start, s.name, p.text, p.speaker, said_at
+FROM passages p, LATERAL (SELECT name FROM signals WHERE id = p.signal OFFSET 0) s
+WHERE p.cortex = %s AND number = ANY(%s::int[])
 """
 
 
-async def search(known: Knowledge, query: str, k: int, kind: str | None = None) -> Hits:
-    """Scores run up to 1 for the best passage, and likewise for the best claim."""
+class Found(NamedTuple):
+    kind: HitKind
+    id: str
+    signal: str | None
+    text: str
+    speaker: str | None
+    said_at: datetime
+    parts: dict[str, float]
+
+
+async def search(
+    known: Knowledge,
+    query: str,
+    k: int,
+    kind: HitKind | None = None,
+    *,
+    without: Collection[str] = (),
+    budget: int | None = None,
+) -> Hits:
+    """`without` names channels, or 'reranker'. With a `budget`, the best hits whose texts fit in it."""
     query = query[:MAX_QUERY_CHARACTERS]
-    days = {day.text for _, day in find_dates(query, known.valid_at, known.zone)}
-    periods = [
-        Period(parse_moment(day, known.zone)[0], parse_deadline(day, known.zone) + timedelta(seconds=1))
-        for day in sorted(days)
-    ]
-    found = [] if kind == "claim" else await passages(known, query, joined(periods), k)
-    hits = [hit.model_copy(update={"score": round(hit.score / found[0].score, 6)}) for hit in found]
-    if kind != "passage":
-        scores = dict(
-            await known.db.rows(
-                _CLAIMS, known.bind(query=query, moment=known.valid_at, k=k * CLAIMS_TRIED_FOR_EACH_HIT)
-            )
-        )
-        for claim in (await claims_by_id(known, await _believed(known, list(scores), k))).values():
+    reranking = known.aids.reranker.is_set and "reranker" not in without
+    outcome = await findings(known, query, max(k, RERANKED) if reranking else k, kind, without)
+    found, weights = await opened(known, outcome.candidates), outcome.weights
+    for each in found:
+        each.parts["similarity"] = round(weights.similarity(each.parts), 6)
+    notices = [outcome.vectors.notice]
+    if reranking and found:
+        if reranker := await known.aids.reranker.get():
+            found = await _reranked(known, reranker, query, found, weights)
+        else:
+            notices.append(f"{known.aids.reranker.problem}. This search went without it.")
+    hits, tokens = list[Hit](), 0
+    for each in found:
+        cost = tokens_in(each.text) if budget else 0
+        if len(hits) < k and tokens + cost <= (budget or 0):
+            hits.append(Hit(**each._asdict(), score=round(weights.score(each.parts), 6)))
+            tokens += cost
+    return Hits(
+        items=hits,
+        dates=outcome.dates,
+        unembedded=outcome.vectors.unembedded,
+        notices=list(filter(None, notices)),
+        tokens=tokens if budget else None,
+    )
+
+
+async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Found]:
+    """The candidates with their texts, less any that were erased meanwhile."""
+    numbers = [key for key, _ in candidates if isinstance(key, int)]
+    rows = await known.db.rows(_PASSAGES, [known.cortex, numbers]) if numbers else []
+    passages = {number: row for number, *row in rows}
+    claims = await claims_by_id(known, (key for key, _ in candidates if isinstance(key, str)))
+    found = []
+    for key, parts in candidates:
+        if key in passages:
+            found.append(Found._make(["passage", *passages[key], parts]))
+        elif claim := claims.get(str(key)):
             signal = claim.evidence[0].signal if claim.evidence else None
-            hits.append(
-                Hit(
-                    kind="claim",
-                    id=claim.id,
-                    signal=signal,
-                    text=claim_line(claim, known.zone),
-                    score=round(scores[claim.id] / (max(scores.values()) or 1), 6),
-                )
-            )
-    return Hits(items=sorted(hits, key=lambda hit: -hit.score)[:k], dates=sorted(days))
+            line = claim_line(claim, known.zone)
+            found.append(Found("claim", claim.id, signal, line, claim.speaker, claim.stated_at, parts))
+    return found
 
 
-async def _believed(known: Knowledge, claims: list[str], k: int) -> list[str]:
-    placed, words, kept = await known.placed(claims), {}, []
-    for claim in claims:
-        matter = await known.matter_of(placed[claim])
-        if matter not in words:
-            words[matter] = {word.id for word in (await believed(known, matter)).words}
-        if claim in words[matter]:
-            kept.append(claim)
-            if len(kept) == k:
-                break
-    return kept
+async def _reranked(
+    known: Knowledge, reranker: Reranker, query: str, found: list[Found], weights: Weights
+) -> list[Found]:
+    """The model's order is blended with the channels', among the hits whose language it knows."""
+    places = [
+        place
+        for place, each in enumerate(found[:RERANKED])
+        if reranker.multilingual or (is_latin(query) and is_latin(each.text))
+    ]
+    judged = [found[place] for place in places]
+    if len(judged) < 2:
+        return found
+    texts = [
+        f"{each.said_at.astimezone(known.zone):%d %B %Y}. "
+        f"{each.speaker + ': ' if each.speaker else ''}{each.text}"
+        for each in judged
+    ]
+    logits, similarities = await reranker.logits(query, texts), [each.parts["similarity"] for each in judged]
+    low, span = min(similarities), max(similarities) - min(similarities)
+    for each, logit in zip(judged, logits, strict=True):
+        each.parts["reranker"] = round((logit - min(logits)) / (max(logits) - min(logits) or 1), 4)
+        # On the scale of these hits' own similarities, so that none falls behind one that was not judged.
+        its_view = low + max(span, 0.01) * each.parts["reranker"]
+        blend = (1 - RERANKER_SHARE) * each.parts["similarity"] + RERANKER_SHARE * its_view
+        each.parts["similarity"] = round(blend, 6)
+    return sorted(found, key=lambda each: -weights.score(each.parts))

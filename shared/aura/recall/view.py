@@ -25,6 +25,7 @@ _SECTIONS = (
     "Actions so far",
     "Open contradictions",
     "Known",
+    "Recalled",
     "Left out",
     "For reflection",
     "Earlier in the thread",

@@ -24,6 +24,8 @@ R = TypeVar("R")
 def conninfo(url: str, user: str, password: str, schema: str = SCHEMA) -> str:
     # Tables grow from nothing faster than their statistics, and every query here has an index to use.
     options = f"-c search_path={schema},public -c timezone=UTC -c enable_seqscan=off -c jit=off"
+    # Without this, an index scan that meets a filter ends before it has enough vectors.
+    options += " -c hnsw.iterative_scan=relaxed_order -c hnsw.ef_search=100 -c hnsw.scan_mem_multiplier=8"
     return make_conninfo(url, user=user, password=password, options=options, connect_timeout=CONNECT_SECONDS)
 
 
@@ -77,6 +79,11 @@ class Database:
     async def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         async with self._connection() as connection:
             return await (await connection.execute(sql, parameters)).fetchall()
+
+    async def binary_rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        """As `rows`, and quicker for long strings of bytes."""
+        async with self._connection() as connection:
+            return await (await connection.execute(sql, parameters, binary=True)).fetchall()
 
     async def column(self, sql: str, parameters: Parameters = None) -> list[Any]:
         return [row[0] for row in await self.rows(sql, parameters)]

@@ -1,9 +1,12 @@
 """The standpoint of a read: one cortex, as known at a position, asked about a valid time."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
+from aura.domain.encoders import Embedder, Reranker, Supply
 from aura.domain.names import Namer
 from aura.domain.standing import Trouble, flags
 from aura.store.database import Database
@@ -12,22 +15,43 @@ from aura.store.reality import Reality
 MAX_PREMISES = 1000
 
 
+@dataclass
+class Aids:
+    """What a process keeps between searches."""
+
+    embedder: Supply[Embedder] = field(default_factory=Supply)
+    reranker: Supply[Reranker] = field(default_factory=Supply)
+    layouts: dict[str, Any] = field(default_factory=dict)  # by cortex, the longest unused first
+
+
 class Knowledge(Reality):
     def __init__(
-        self, db: Database, cortex: str, position: int, namer: Namer, valid_at: datetime, zone: ZoneInfo
+        self,
+        db: Database,
+        cortex: str,
+        position: int,
+        namer: Namer,
+        valid_at: datetime,
+        zone: ZoneInfo,
+        aids: Aids,
     ) -> None:
         super().__init__(db, cortex, position)
         self.namer = namer
         self.valid_at = valid_at
         self.zone = zone
+        self.aids = aids
         self._troubles: dict[str, set[Trouble]] = {}
 
     def as_of(self, position: int, valid_at: datetime | None = None) -> "Knowledge":
-        return Knowledge(self.db, self.cortex, position, self.namer, valid_at or self.valid_at, self.zone)
+        return Knowledge(
+            self.db, self.cortex, position, self.namer, valid_at or self.valid_at, self.zone, self.aids
+        )
 
     async def as_seen(self, position: int, valid_at: datetime) -> "Knowledge":
         """As `as_of`, and in the time zone that the cortex had then."""
-        return Knowledge(self.db, self.cortex, position, self.namer, valid_at, await self.zone_at(position))
+        return Knowledge(
+            self.db, self.cortex, position, self.namer, valid_at, await self.zone_at(position), self.aids
+        )
 
     async def zone_at(self, position: int) -> ZoneInfo:
         zone = await self.db.value(

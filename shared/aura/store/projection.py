@@ -12,10 +12,11 @@ from aura.log.envelope import NoCommit, Unreadable
 from aura.log.keys import ContentKeys
 from aura.log.layout import LOG, PARTITIONS, partition_subjects
 from aura.log.reader import Reader
+from aura.store import vectors
 from aura.store.database import SCHEMA, Database
 from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
-from aura.store.schema import create_tables
+from aura.store.schema import create_tables, is_current
 
 RUN_COMMITS = 200
 RUN_BYTES = 4 * 2**20
@@ -105,6 +106,8 @@ class Projection:
         await create_tables(self._db, self._broker, NEXT_SCHEMA)
         try:
             await self._catch_up(progress)
+            if await is_current(self._db, SCHEMA):
+                await vectors.carry_over(self._db, SCHEMA)
             await self._db.run(f"SELECT pg_advisory_lock({_SWAP_LOCK})")
             await self._catch_up(progress)
         except Unreadable:

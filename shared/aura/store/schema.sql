@@ -64,6 +64,7 @@ CREATE TABLE predicates (
     cardinality text NOT NULL,
     type text NOT NULL,
     protected boolean NOT NULL,
+    kind text,
     PRIMARY KEY (id, position)
 );
 CREATE INDEX ON predicates (cortex);
@@ -86,6 +87,8 @@ CREATE TABLE signals (
     occurred_at timestamptz NOT NULL,
     length int NOT NULL,
     echo boolean NOT NULL,
+    kind text,
+    importance float8,
     thread_id text,
     action text,
     name text,
@@ -116,23 +119,65 @@ CREATE INDEX ON rejections (cortex, position);
 CREATE UNIQUE INDEX ON rejections (id) WHERE id LIKE 'rej%';
 CREATE INDEX ON rejections USING gin (sources);
 
+-- Search. Each cortex numbers its passages, and its claims, from 0 in the order of the log.
+
+CREATE TABLE shelves (
+    cortex text PRIMARY KEY,
+    passages int NOT NULL DEFAULT 0,
+    claims int NOT NULL DEFAULT 0,
+    erased bigint NOT NULL DEFAULT 0  -- the last erasure
+) WITH (fillfactor = 20);
+
 CREATE TABLE passages (
     signal text NOT NULL,
     cortex text NOT NULL,
     position bigint NOT NULL,
+    number int NOT NULL,
     start int NOT NULL,
     run text NOT NULL,  -- what its neighbours are in: its thread, or else its signal
-    received_at timestamptz NOT NULL,
     said_at timestamptz NOT NULL,
-    size int NOT NULL,  -- in words
+    size int NOT NULL,  -- in terms
+    latin boolean NOT NULL,
     speaker text NOT NULL,
     text text NOT NULL,
-    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(speaker || ' ' || text, 'ёЁ', 'еЕ'))) STORED,
     PRIMARY KEY (signal, start)
 );
-CREATE INDEX ON passages USING gin (words);
-CREATE INDEX ON passages (run, received_at, start);
-CREATE INDEX ON passages (cortex, said_at) INCLUDE (position, size);
+CREATE INDEX ON passages (cortex, number);
+
+CREATE TABLE postings (term bigint, block int, numbers bytea STORAGE MAIN NOT NULL, PRIMARY KEY (term, block))
+WITH (fillfactor = 80, toast_tuple_target = 8160);
+
+CREATE TABLE spaces (
+    cortex text PRIMARY KEY,
+    embedder text NOT NULL,
+    space bigint NOT NULL UNIQUE,
+    embedded int NOT NULL DEFAULT 0,  -- each passage below this number has its row in vectors
+    indexed boolean NOT NULL DEFAULT false
+);
+
+CREATE TABLE vectors (
+    signal text,
+    start int,
+    space bigint NOT NULL,
+    number int NOT NULL,
+    embedding halfvec STORAGE MAIN,  -- none where the embedder refused the text
+    PRIMARY KEY (signal, start, space),
+    FOREIGN KEY (signal, start) REFERENCES passages ON DELETE CASCADE
+);
+CREATE INDEX ON vectors (space, number);
+
+CREATE TABLE marks (
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    hit text NOT NULL,
+    useful boolean NOT NULL,
+    query text,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON marks (cortex, position);
+CREATE INDEX ON marks USING gin (sources);
+
+CREATE TABLE weights (cortex text, position bigint, weights jsonb NOT NULL, PRIMARY KEY (cortex, position));
 
 -- Entities. An entity is not stored: it is the group of mentions that are one, as of a position.
 
@@ -181,6 +226,7 @@ CREATE TABLE claims (
     cortex text NOT NULL,
     position bigint NOT NULL,
     ordinal int NOT NULL,
+    number int NOT NULL,
     slot bigint NOT NULL,
     signal text,
     tick text,
@@ -203,10 +249,7 @@ CREATE TABLE claims (
     sources text[],  -- only where they are more than its own signal
     retracted bigint,
     erased bigint,
-    content jsonb,
-    words tsvector GENERATED ALWAYS AS (to_tsvector('russian', translate(
-        (content #>> '{subject,name}') || ' ' || (content ->> 'predicate') || ' '
-        || left(coalesce(content #>> '{value,amount}', content ->> 'value', ''), 2000), 'ёЁ', 'еЕ'))) STORED
+    content jsonb
 );
 CREATE INDEX ON claims USING gist (slot, tstzrange(valid_from, valid_to), stated_at);
 CREATE INDEX ON claims (valid_from, slot);
@@ -216,7 +259,7 @@ CREATE INDEX ON claims (signal);
 CREATE INDEX ON claims (cortex, position, ordinal);
 CREATE INDEX ON claims (object) WHERE object IS NOT NULL;
 CREATE INDEX ON claims USING gin (sources) WHERE sources IS NOT NULL;
-CREATE INDEX ON claims USING gin (words);
+CREATE INDEX ON claims (cortex, number);
 
 CREATE TABLE decisions (
     slot bigint NOT NULL,  -- the loser's

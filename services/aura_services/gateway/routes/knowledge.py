@@ -7,7 +7,6 @@ from aura.commands.standpoint import position_at
 from aura.domain import answers
 from aura.domain.answers import Page
 from aura.domain.signals import Mode
-from aura.recall.search import search as find
 from aura.reports import dossier as dossiers
 from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, provenance
 from aura_services.gateway.requests import CORTEX, AskedMoment, Known, Part, Reader, Route
@@ -114,16 +113,6 @@ async def why(known: Known, id: str) -> answers.Provenance:
 @router.get("/impact/{id:text}")
 async def impact(known: Known, id: str) -> answers.Provenance:
     return await provenance.impact(known, id)
-
-
-@router.get("/search")
-async def search(
-    known: Known,
-    q: Annotated[str, Query(min_length=1)],
-    k: Annotated[int, Query(ge=1, le=200)] = 10,
-    kind: Literal["passage", "claim"] | None = None,
-) -> answers.Hits:
-    return await find(known, q, k, kind)
 
 
 @router.get("/dossier", response_class=Response)

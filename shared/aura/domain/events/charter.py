@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from aura.domain.events.base import CHARTER, Event, Reason, Record
+from aura.domain.ranking import Kind
 
 
 class CortexSettings(Record):
@@ -32,6 +33,7 @@ class PredicateDeclared(Event, name="predicate.declared"):
     cardinality: Literal["one", "many"]
     type: Literal["text", "number", "money", "date", "boolean", "entity"]
     protected: bool
+    kind: Kind | None = None
     by: str
     content: PredicateContent
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime
 
 from aura.domain.events.base import ERASURES, FACTS, MIND, Event, Reason, Record
+from aura.domain.ranking import Kind
 
 Precision = Literal["instant", "day", "month", "year"]
 
@@ -27,6 +28,8 @@ class SignalReceived(Event, name="signal.received"):
     length: int = 0
     interpret: bool = False
     echo: bool = False  # the cortex's own output, sent back to it
+    kind: Kind | None = None
+    importance: float | None = None
     thread: str | None = None
     action: str | None = None  # set on the outcome of an action
     content: SignalContent | None

@@ -8,7 +8,9 @@ from pydantic_core import to_json
 
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.periods import FOREVER
+from aura.store import postings
 from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.indexing import claim_entry, numbered
 from aura.store.fold.mentions import record_mentions
 from aura.store.reality import mode_group, slot_of
 
@@ -54,7 +56,16 @@ async def record_claims(
         for stamp, together in groupby(claims, key=lambda each: each[0])
         for ordinal, (_, claim) in enumerate(together)
     ]
+    await numbered(db, "claims", rows)
     await db.copy("claims", rows)
+    await postings.add(
+        db,
+        (
+            claim_entry(stamp.cortex, row["number"], claim.content)
+            for row, (stamp, claim) in zip(rows, claims, strict=True)
+            if claim.content and claim.mode != "echo"
+        ),
+    )
     slots = [
         {
             "slot": row["slot"],

@@ -13,7 +13,7 @@ from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
 from aura.log.reader import Commit, Entry
 from aura.store.database import Database
-from aura.store.fold import actions, erasure, items, mind, review, signals
+from aura.store.fold import actions, erasure, indexing, items, mind, review, signals
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
@@ -32,6 +32,9 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.charter.CortexConfigured: review.cortex_configured,
     events.charter.PredicateDeclared: review.predicate_declared,
     events.charter.OperationDeclared: review.operation_declared,
+    events.recall.HitMarked: indexing.hit_marked,
+    events.recall.WeightsApproved: indexing.weights_changed,
+    events.recall.WeightsRolledBack: indexing.weights_changed,
     events.mind.TickAttempted: mind.tick_attempted,
     events.mind.TickFailed: mind.tick_failed,
     events.mind.TickCommitted: mind.tick_committed,

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from aura.domain.events.reality import SignalErased
 from aura.log.reader import Entry
 from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.indexing import unindex
 from aura.store.fold.mentions import respell
 from aura.store.fold.review import claims_withdrawn
 
 _CONTENT = {
     "rejections": ("detail", "body"),
+    "marks": ("query",),
     "remarks": ("reason",),
     "ticks": ("reply", "refusals"),
     "items": ("text", "details"),
@@ -50,7 +52,7 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
         " WHERE id = %s",
         [signal],
     )
-    await db.run("DELETE FROM passages WHERE signal = %s", [signal])
+    await unindex(db, stamp, signal)
     await db.run("DELETE FROM inbox WHERE about = %s", [signal])
     for table, columns in _CONTENT.items():
         cleared = ", ".join(f"{column} = NULL" for column in columns)

@@ -104,7 +104,7 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
         "predicates",
         cortex=stamp.cortex,
         position=stamp.position,
-        **event.model_dump(include={"id", "cardinality", "type", "protected"}),
+        **event.model_dump(include={"id", "cardinality", "type", "protected", "kind"}),
         **event.content.model_dump(),
     )
     slots = await batch.db.rows(

@@ -1,18 +1,17 @@
 """Signals and their claims, applied in bulk. The first body for an id is the one that counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from psycopg.types.json import Jsonb
 
 from aura.domain.events.reality import ClaimAsserted, SignalReceived, SignalRejected
-from aura.domain.spans import sentences
 from aura.log.reader import Entry
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.claims import record_claims
 from aura.store.fold.erasure import admitted
+from aura.store.fold.indexing import record_passages
 
-PASSAGE_CHARACTERS = 800
 _TAKEN = "id: another signal with a different body already has it"
 
 
@@ -35,7 +34,7 @@ async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequenc
         elif isinstance(event, ClaimAsserted) and (event.tick or first_body):
             claims.append((stamp, event))
     await batch.db.copy("signals", (_signal_row(*each) for each in signals))
-    await batch.db.copy("passages", (row for each in signals for row in _passage_rows(*each)))
+    await record_passages(batch.db, signals)
     await _enqueue(batch, signals)
     for stamp, signal in signals:
         if signal.action:
@@ -96,6 +95,8 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "occurred_at": signal.occurred_at,
         "length": signal.length,
         "echo": signal.echo,
+        "kind": signal.kind,
+        "importance": signal.importance,
         "thread_id": signal.thread,
         "action": signal.action,
         "name": content and content.name,
@@ -105,29 +106,3 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "speaker": content and content.speaker,
         "metadata": content and Jsonb(content.metadata),
     }
-
-
-def _passage_rows(stamp: Stamp, signal: SignalReceived) -> Iterator[dict[str, Any]]:
-    if signal.echo or not (signal.content and (text := signal.content.text)):
-        return
-    starts = [0]
-    if len(text) > PASSAGE_CHARACTERS:
-        for sentence in sentences(text):
-            if sentence.end - starts[-1] > PASSAGE_CHARACTERS and sentence.start > starts[-1]:
-                starts.append(sentence.start)
-    place = {
-        "signal": signal.id,
-        "cortex": stamp.cortex,
-        "position": stamp.position,
-        "run": signal.thread or signal.id,
-        "received_at": signal.received_at,
-        "said_at": min(signal.occurred_at, signal.received_at),
-        "speaker": signal.content.speaker or "",
-    }
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        yield {
-            **place,
-            "start": start,
-            "size": len(text[start:end].split()),
-            "text": text[start:end].rstrip(),
-        }

@@ -1,0 +1,1 @@
+"""The small models that search uses: embedders and rerankers."""
