@@ -25,7 +25,7 @@ class Why(Input):
 def _of_one(error: AuraError, index: int, listed: bool) -> AuraError:
     return (
         type(error)(
-            f"signal [{index}]: {error.detail}. None of the list was stored.",
+            f"signal [{index}]: {error.detail.rstrip('.')}. None of the list was stored.",
             index=index,
             signal_detail=error.detail,
         )
