@@ -73,7 +73,8 @@ def _of_token(token: str) -> tuple[str, ...]:
 
 def terms(text: str) -> list[str]:
     """In order, with repeats. Words such as "the" count only where there is nothing else."""
-    text = _ACCENTS.sub("", normal(text))
+    # Normalising would turn "№41" into the one word "no41".
+    text = _ACCENTS.sub("", normal(text.replace("№", " ")))
     tokens = _TOKENS.findall(text)
     found = [term for token in tokens for term in _of_token(token)]
     found += [re.sub(r"\D", "", number[0]) for number in _THOUSANDS.finditer(text)]
