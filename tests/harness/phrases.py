@@ -81,3 +81,12 @@ def everything(cortex, **times):
         cortex.actions,
     ]
     return [entities, timelines, *(list(each(**anytime)) for each in lists)]
+
+
+def say(cortex, *signals):
+    """Store signals that no model reads. Their ids are their places, unless they have their own."""
+    cortex.send_many([{"id": str(number), "interpret": False, **each} for number, each in enumerate(signals)])
+
+
+def found(cortex, query, **options):
+    return [hit.signal for hit in cortex.search(query, **options).items]
