@@ -193,7 +193,7 @@ def test_a_model_may_ask_for_more_a_bounded_number_of_times(cortex, model):
     cortex.declare_predicate("rent", "one")
     cortex.send(text="The warehouse key is with the porter.", interpret=False)
     cortex.send(
-        text="Preamble of the lease. Rent: 100.",
+        text="Preamble of the deed. Rent: 100.",
         origin="contract",
         occurred_at="2025",
         claims=[{"subject": "Lease 17", "predicate": "rent", "value": 100, "quote": "Rent: 100"}],

@@ -200,3 +200,12 @@ def test_the_command_explains_its_hits_and_names_an_unknown_channel(stack, corte
     assert "Lada: The boiler leaks." in shown and "words 1" in shown
     with refused(422, "'colour' is none of words"):
         cortex.search("boiler", without=["colour"])
+
+
+def test_the_graph_lifts_a_passage_only_while_its_claim_is_believed(cortex):
+    cortex.declare_predicate("rent", "one")
+    for year, rent in (("2025", "100"), ("2026", "200")):
+        claim = {"subject": "Lease 17", "predicate": "rent", "value": rent}
+        cortex.send(id=year, origin="contract", occurred_at=year, text=f"It costs {rent}.", claims=[claim])
+    for year in ("2025", "2026"):
+        assert found(cortex, "Lease 17", kind="passage", valid_at=f"{year}-06-01") == [year]

@@ -30,6 +30,7 @@ MOST_RECALLED_PASSAGES = 6
 PASSAGES_FROM_BUDGET = 1200  # a smaller view is for a small model, which takes old text for new
 MOST_DELIVERIES = 40
 MOST_CANDIDATES = 200
+_OWN_MERITS = ("words", "vector", "graph", "date")
 _FRAME_TOKENS = 80  # the date, and the line that counts what was left out
 
 
@@ -146,7 +147,7 @@ def query_of(passages: Sequence[Passage]) -> str:
 
 
 async def _recalled(
-    known: Knowledge, query: str, budget: int, shown: Collection[str]
+    known: Knowledge, query: str, budget: int, shown: Collection[str], threads: Sequence[str]
 ) -> tuple[list[str], Group]:
     """Claims, and earlier passages of other signals than those `shown`."""
     roomy = budget >= PASSAGES_FROM_BUDGET
@@ -157,7 +158,19 @@ async def _recalled(
                 known, query, MOST_RECALLED + len(shown), None if roomy else "claim", without=["reranker"]
             )
         ).items
-    passages = [hit.id for hit in hits if hit.kind == "passage" and hit.id.partition(":")[0] not in shown]
+    # A new signal finds itself, and so its neighbours, even those that a note has replaced.
+    beside = [hit.id for hit in hits if hit.kind == "passage" and not any(map(hit.parts.get, _OWN_MERITS))]
+    in_thread = await known.db.column(
+        "SELECT id FROM signals WHERE id = ANY(%s) AND thread_id = ANY(%s)",
+        [[each.partition(":")[0] for each in beside], list(threads)],
+    )
+    passages = [
+        hit.id
+        for hit in hits
+        if hit.kind == "passage"
+        and (signal := hit.id.partition(":")[0]) not in shown
+        and not (hit.id in beside and signal in in_thread)
+    ]
     # A text that waits its turn must first be met as a new signal.
     unread = await known.db.column(
         "SELECT about FROM inbox WHERE about = ANY(%s) AND coalesce(done > %s, true)",
@@ -189,7 +202,7 @@ async def build(
     reflecting = any(each.kind == "reflect" for each in queue[: len(deliveries)])
     thread = await candidates.thread_group(known, _threads(passages), passages)
     shown = {each.signal for each in passages} | {item.partition(":")[2] for item in thread.items}
-    claims, recalled = await _recalled(known, query_of(passages), budget, shown)
+    claims, recalled = await _recalled(known, query_of(passages), budget, shown, _threads(passages))
     knowledge = await candidates.knowledge_groups(known, entities, claims, most)
     groups = [
         identity,

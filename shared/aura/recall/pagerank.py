@@ -54,7 +54,9 @@ async def claims_near(standing: Standing, query: str) -> dict[FoundClaim, float]
         for claim in found:
             own = [entities[each].id for each in (claim.mention, claim.object) if each in entities]
             if len(own) == 1:
-                ends[claim] = own
+                # Ranking checks that a claim is believed, but not the passage that it lifts.
+                if claim.passage is None or await standing.confirmed(claim, windows):
+                    ends[claim] = own
             elif own and await standing.confirmed(claim, windows):
                 ends[claim] = own
                 edges.add((own[0], own[1]))
