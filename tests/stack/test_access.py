@@ -84,3 +84,17 @@ async def test_a_nats_client_cannot_reach_the_log_or_the_keys(stack, subject):
     await client.publish(subject, b"{}")
     assert "permissions violation" in str(await asyncio.wait_for(errors.get(), 30))
     await client.close()
+
+
+async def test_a_cortex_streams_only_its_own_events(stack, cortex):
+    other, client = stack.cortex(), await nats.connect(stack.client_nats_url)
+    foreign = state(cortex, "crm", "Veresk", "discount", "15%")
+    own = state(other, "crm", "Veresk", "city", "Tver")
+    audit = await client.jetstream().pull_subscribe(f"aura.audit.{other.name}.>", durable=f"own-{other.name}")
+    streamed = ""
+    while own not in streamed:
+        (message,) = await audit.fetch(1, timeout=30)
+        await message.ack()
+        streamed += message.data.decode()
+    await client.close()
+    assert foreign not in streamed
