@@ -144,12 +144,12 @@ def main(options: argparse.Namespace) -> None:
         print(f"The embedder alone: {alone:.0f} texts/s; storing reaches {rate / alone:.0%} of it.")
         store(russian)
         print(f"Russian recall@1: {ask(russian, 1).recall:.3f}; stemmed BM25 {stemmed_bm25(*russian):.3f}")
-        if options.ablation:
-            store(chains())
-            ablation({"LoCoMo": (talks, 10), "XQuAD": (russian, 1), "chains": (chains(), 10)})
         for name in peers.NAMES if options.peers else ():
             asked = sample if name.endswith("reranked") else talks
             others.append(shown(name, peer(name, asked, superuser_url(stack), options.peers)))
+        if options.ablation:
+            store(chains())
+            ablation({"LoCoMo": (talks, 10), "XQuAD": (russian, 1), "chains": (chains(), 10)})
     with fresh_stack(model="none", reranker="local"):
         warm_up()
         store(talks)
@@ -157,7 +157,9 @@ def main(options: argparse.Namespace) -> None:
         reranked = shown("AURA reranked, on the sample", ask(sample, 10))
     if others:
         print(f"p50: {ours.p50_ms / min(each.p50_ms for each in others):.2f} of the fastest peer's")
-        print(f"Storing: {rate / max(each.stored_per_second for each in others):.1f} times the fastest peer's")
+        print(
+            f"Storing: {rate / max(each.stored_per_second for each in others):.1f} times the fastest peer's"
+        )
         print(f"Reranked p50: {reranked.p50_ms / others[-1].p50_ms:.2f} of Hindsight's")
 
 

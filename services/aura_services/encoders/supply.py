@@ -27,7 +27,6 @@ class _Lazy(Supply[T]):
 
     def __init__(self, title: str, load: Callable[[], T]) -> None:
         self._title, self._load = title, load
-        self._model: T | None = None
         self._failure: str | None = None
         self._loading = False
         self._patient_until = self._retry_at = 0.0
@@ -35,7 +34,7 @@ class _Lazy(Supply[T]):
 
     def _try(self) -> None:
         try:
-            self._model = self._load()
+            self.loaded = self._load()
         except Exception as error:
             cause = error.detail if isinstance(error, AuraError) else f"{type(error).__name__}: {error}"
             self._failure = f"{self._title} cannot be used: {cause}"
@@ -45,17 +44,17 @@ class _Lazy(Supply[T]):
         self._loading = False
 
     async def get(self) -> T | None:
-        if self._model is None and not self._loading and time.monotonic() >= self._retry_at:
+        if self.loaded is None and not self._loading and time.monotonic() >= self._retry_at:
             self._loading = True
             self._patient_until = self._patient_until or time.monotonic() + PATIENCE_SECONDS
             threading.Thread(target=self._try, daemon=True).start()  # a download must not hold a shutdown up
         while self._loading and time.monotonic() < self._patient_until:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
-        return self._model
+        return self.loaded
 
     @property
     def problem(self) -> str | None:
-        return None if self._model else self._failure or f"{self._title} is still being fetched"
+        return None if self.loaded else self._failure or f"{self._title} is still being fetched"
 
 
 def load_embedder(settings: Settings) -> Embedder:

@@ -1,12 +1,15 @@
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query, Request
 
 from aura.commands import tuning
 from aura.domain.answers import Hits, Ranking, Tuning, Written
 from aura.domain.errors import Invalid
 from aura.domain.inputs import Identifier, Input, Note
 from aura.domain.ranking import CHANNELS
+from aura.recall.search import MAX_QUERY_CHARACTERS
 from aura.recall.search import search as find
 from aura_services.gateway.requests import CORTEX, Known, Operator, Reader, Route
 from aura_services.gateway.routes.signals import Why
@@ -23,7 +26,15 @@ class Mark(Input):
     useful: bool = True
 
 
-@router.get("/search")
+async def _head_start(request: Request, caller: Reader) -> AsyncIterator[None]:
+    """The model takes longer than all the rest, so it starts before the standpoint is known."""
+    embedder, asked = caller.core.aids.embedder.loaded, request.query_params
+    wanted = asked.get("q") and "vector" not in asked.get("without", "")
+    with embedder.expecting(asked["q"][:MAX_QUERY_CHARACTERS]) if embedder and wanted else nullcontext():
+        yield
+
+
+@router.get("/search", dependencies=[Depends(_head_start)])
 async def search(
     known: Known,
     q: Annotated[str, Query(min_length=1)],
