@@ -21,7 +21,7 @@ from aura import Cortex
 from aura.commands.standpoint import standpoint
 from aura.core import Core
 from aura.recall.layout import corpus_of
-from aura.recall.nearness import nearest
+from aura.recall.nearness import NEAREST, nearest
 from aura.settings import Secrets, Settings
 from aura.store import vectors
 from aura_services.encoders.supply import load_embedder
@@ -75,9 +75,9 @@ async def index_recall(stack: Stack, cortex: str, questions: list[str]) -> None:
             for question in questions:
                 vector = await embedder.of_query(question)
                 found = await nearest(known, corpus, embedder, vector, corpus.allowed)
-                exact = await vectors.nearest_of(core.db, corpus.shelf.space, vector, allowed, len(found))
+                exact = await vectors.nearest_of(core.db, corpus.shelf.space, vector, allowed, NEAREST)
                 recalls.append(len(dict(found).keys() & dict(exact).keys()) / len(exact))
-            print(f"valid_at leaves {len(allowed)}: recall@{len(found)} {statistics.mean(recalls):.3f}")
+            print(f"valid_at leaves {len(allowed)}: recall@{NEAREST} {statistics.mean(recalls):.3f}")
 
 
 def main(options: argparse.Namespace) -> None:

@@ -209,3 +209,28 @@ def test_the_graph_lifts_a_passage_only_while_its_claim_is_believed(cortex):
         cortex.send(id=year, origin="contract", occurred_at=year, text=f"It costs {rent}.", claims=[claim])
     for year in ("2025", "2026"):
         assert found(cortex, "Lease 17", kind="passage", valid_at=f"{year}-06-01") == [year]
+
+
+def test_repeats_of_a_fact_are_one_hit(cortex):
+    claim = {"subject": "Acme", "predicate": "phone", "value": "555-0100"}
+    say(cortex, {"text": "Acme has moved."}, *({"origin": f"o{n}", "claims": [claim]} for n in range(15)))
+    assert sorted(hit.kind for hit in cortex.search("Acme phone").items) == ["claim", "passage"]
+
+
+def test_a_query_means_the_last_such_month_a_whole_range_and_a_date_as_a_whole(cortex):
+    say(cortex, *({"text": "A call.", "occurred_at": f"2025-0{month}-12"} for month in (1, 3, 5, 7)))
+    cortex.send(id="invoice", text="Invoice 12 of 2025.", occurred_at="2025-09-01", interpret=False)
+    assert cortex.search("что обещали в мае", valid_at="2025-12-25").dates == ["2025-05"]
+    assert cortex.search("what is due in May", valid_at="2025-12-25").dates == ["2026-05"]
+    for query in ("from January to June 2025", "с января по июнь 2025"):
+        assert sorted(found(cortex, query)) == ["0", "1", "2"]
+    assert found(cortex, "what happened on 12 May 2025") == ["2"]
+
+
+def test_a_retracted_claim_backdates_no_passage_and_a_later_date_gets_a_notice(cortex):
+    claim = {"subject": "Depot", "predicate": "holds", "value": "zebras", "valid_from": "2020"}
+    (stated,) = cortex.send(text="It held zebras.", claims=[claim]).claims
+    assert found(cortex, "zebras", valid_at="2021-01-01", kind="passage")
+    assert "valid_at" in cortex.search("zebras in June 2022", valid_at="2021-01-01").notices[0]
+    cortex.retract(stated, "wrong")
+    assert not found(cortex, "zebras", valid_at="2021-01-01")

@@ -77,6 +77,7 @@ async def _measure(start: Callable[[Job], AbstractAsyncContextManager[Peer]], jo
     async with start(job) as peer:
         await peer.open("warm_up")
         await peer.store(_WARM_UP.texts)
+        await _untimed(peer)
         for question in _WARM_UP.questions:
             # Peers swallow errors, and a broken set-up must not pass for poor recall.
             if not await peer.search(question, job.k):
@@ -86,12 +87,19 @@ async def _measure(start: Callable[[Job], AbstractAsyncContextManager[Peer]], jo
             began = time.perf_counter()
             await peer.store(corpus.texts)
             store_seconds += time.perf_counter() - began
+            await _untimed(peer)
             found.append([])
             for question in corpus.questions:
                 began = time.perf_counter()
                 found[-1].append(await peer.search(question, job.k))
                 search_seconds.append(time.perf_counter() - began)
     return {"store_seconds": store_seconds, "found": found, "search_seconds": search_seconds}
+
+
+async def _untimed(peer: Peer) -> None:
+    """What only the benchmark needs of a peer."""
+    if learn_ids := getattr(peer, "learn_ids", None):
+        await learn_ids()
 
 
 def _job(given: dict[str, Any]) -> Job:

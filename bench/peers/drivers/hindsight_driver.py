@@ -54,6 +54,8 @@ class Hindsight:
     async def store(self, texts: list[Text]) -> None:
         items = [_item(text) for text in texts]
         await self._engine.retain_batch_async(self._bank, items, request_context=self._context)
+
+    async def learn_ids(self) -> None:
         # Retain gives all of a document's units to its first item, and recall omits some metadata.
         units = await self._engine.list_memory_units(
             self._bank, limit=2**31 - 1, request_context=self._context

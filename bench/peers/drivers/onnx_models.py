@@ -47,7 +47,7 @@ class Embedder(_Model):
 
 class Reranker(_Model):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder, most_tokens=512)
+        super().__init__(folder, most_tokens=256)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """A logit for each (question, text)."""

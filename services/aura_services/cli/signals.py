@@ -34,6 +34,10 @@ def send(
     occurred_at: Annotated[str | None, typer.Option(help="When it was said.")] = None,
     thread: str | None = None,
     speaker: str | None = None,
+    kind: Annotated[
+        str | None, typer.Option(help="profile, regulation, market or task: how it ages.")
+    ] = None,
+    importance: Annotated[float | None, typer.Option(help="From 0 to 1, for search. Default: 0.5.")] = None,
     claim: Annotated[
         list[str] | None, typer.Option(help='A claim as JSON: {"subject": …, "predicate": …, "value": …}.')
     ] = None,
@@ -55,6 +59,8 @@ def send(
             occurred_at=occurred_at,
             thread=thread,
             speaker=speaker,
+            kind=kind,
+            importance=importance,
             text=text,
             claims=claims,
         )

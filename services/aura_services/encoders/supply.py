@@ -54,7 +54,7 @@ class _Lazy(Supply[T]):
 
     @property
     def problem(self) -> str | None:
-        return None if self.loaded else self._failure or f"{self._title} is still being fetched"
+        return None if self.loaded else self._failure or f"{self._title} is still being fetched or loaded"
 
 
 def load_embedder(settings: Settings) -> Embedder:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from aura.domain.events.base import Record
+from pydantic import BaseModel, ConfigDict
 
 Kind = Literal["profile", "regulation", "market", "task"]
 Channel = Literal["words", "neighbours", "thread", "speaker", "date", "vector", "graph"]
@@ -23,7 +23,9 @@ USUAL_IMPORTANCE = 0.5
 RECENCY_DIGITS = 3
 
 
-class Weights(Record):
+class Weights(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
     alpha: float = 0.8
     beta: float = 0.1
     gamma: float = 0.1

@@ -8,12 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aura.domain.dates import parse_deadline, parse_moment
-from aura.domain.periods import Period, joined
+from aura.domain.periods import Period
 from aura.domain.ranking import CHANNELS, RECENCY_DIGITS, USUAL_IMPORTANCE, Weights, recency
-from aura.domain.spans import find_dates
 from aura.domain.terms import terms
 from aura.recall import keywords
+from aura.recall.asked_dates import dates_in
 from aura.recall.layout import Corpus, Numbers, Scores, corpus_of
 from aura.recall.nearness import Nearness, nearness
 from aura.recall.pagerank import claims_near
@@ -51,6 +50,7 @@ class Findings(NamedTuple):
     weights: Weights
     dates: list[str]
     vectors: Nearness
+    ahead: bool  # the query asks about claims of a time after the valid one
 
 
 async def findings(
@@ -64,13 +64,12 @@ async def findings(
     near = asyncio.create_task(nearness(known, corpus, query, "vector" in on))
     try:
         await asyncio.sleep(0)  # the model starts on the query while the other channels work
-        days = sorted({day.text for _, day in find_dates(query, known.valid_at, known.zone)})
-        periods = joined(
-            Period(parse_moment(day, known.zone)[0], parse_deadline(day, known.zone) + timedelta(seconds=1))
-            for day in (days if "date" in on else ())
-        )
+        dates = dates_in(query, known.valid_at, known.zone)
+        periods = dates.periods if "date" in on else []
         words = list(dict.fromkeys(terms(query)))[:MOST_TERMS] if "words" in on else []
         lists = await keywords.lists_of(known, words, fields)
+        for spelling in dates.spellings:
+            keywords.keep_together(lists, [words.index(each) for each in terms(spelling) if each in words])
         standing = Standing(known, periods)
         linked = await claims_near(standing, query) if "graph" in on and corpus.shelf.claims else {}
         matches = keywords.passage_matches(corpus, lists, "neighbours" in on) if kind != "claim" else None
@@ -83,7 +82,8 @@ async def findings(
     if "claim" in fields:
         found += await _claims(standing, lists, vectors, linked, on, weights, most)
     found.sort(key=lambda each: -round(weights.score(each.parts), 6))
-    return Findings(found[:most], weights, days, vectors)
+    ahead = "claim" in fields and len(standing.asked) < len(periods)
+    return Findings(found[:most], weights, dates.days, vectors, ahead)
 
 
 def _best(scores: NDArray[np.floating], most: int) -> Numbers:
@@ -199,11 +199,16 @@ async def _claims(
         return score, claim.valid_from.timestamp(), claim.number
 
     ordered, kept = sorted(set(found), key=promise, reverse=True), list[Candidate]()
+    facts = set[tuple[str, ...]]()
     for place, claim in enumerate(ordered):
         if place % most == 0:
             await known.entities(each.mention for each in ordered[place : place + most])
+        fact = ((await known.entity(claim.mention)).id, claim.predicate, claim.mode, claim.value)
+        if fact in facts:  # repeats would crowd all else out
+            continue
         then = await standing.confirmed(claim, standing.asked)
         if said := then or await standing.confirmed(claim, [standing.now]):
+            facts.add(fact)
             kept.append(Candidate(claim.id, parts_of(claim, bool(then), known.valid_at - said)))
             if len(kept) == most:
                 break

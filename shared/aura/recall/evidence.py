@@ -1,5 +1,6 @@
 """What might answer a question: believed claims, and the sentences that no later claim has outdated."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from aura.domain.answers import Claim, Quote
@@ -14,6 +15,7 @@ from aura.store.queries.beliefs import believed, matters_of
 from aura.store.queries.claims import claims_by_id
 
 MOST_CLAIMS = 60
+MOST_REPEATS = 3  # of one value
 MOST_PASSAGES = 8
 MOST_SENTENCES = 3  # of one passage
 
@@ -40,7 +42,10 @@ async def evidence_for(known: Knowledge, question: str) -> list[Piece]:
     ids = []
     for entity in await entities_in(known, question):
         for matter in (await matters_of(known, entity))[:MOST_CLAIMS]:
-            ids += [word.id for word in (await believed(known, matter)).words[-MOST_CLAIMS:]]
+            sides = defaultdict(list)
+            for word in (await believed(known, matter)).words:
+                sides[word.value, word.negated].append(word.id)
+            ids += [each for side in sides.values() for each in side[-MOST_REPEATS:]][-MOST_CLAIMS:]
     ids += [hit.id for hit in (await search(known, question, 10, "claim")).items]
     pieces = []
     for claim in (await claims_by_id(known, list(dict.fromkeys(ids))[: 4 * MOST_CLAIMS])).values():

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,14 @@ async def lists_of(known: Knowledge, terms: Sequence[str], fields: Sequence[post
         field: [np.frombuffer(b"".join(blocks[key]), postings.NUMBER).astype(np.intp) for key in each]
         for field, each in keys.items()
     }
+
+
+def keep_together(lists: Lists, places: Sequence[int]) -> None:
+    """Make these terms count only where all of them occur, as the parts of a date must."""
+    for each in lists.values() if len(places) > 1 else ():
+        together = reduce(np.intersect1d, (each[place] for place in places))
+        for place in places:
+            each[place] = together
 
 
 def _rarity(holding: int, total: int) -> float:

@@ -48,7 +48,7 @@ WHERE p.cortex = %s AND number >= %s AND number < %s ORDER BY number
 _BACKDATED = """
 SELECT DISTINCT p.number FROM claims c JOIN passages p USING (signal)
 WHERE c.cortex = %(cortex)s AND c.position <= %(position)s AND said_at > %(moment)s
-AND valid_from <= %(moment)s AND valid_to > %(moment)s
+AND coalesce(retracted > %(position)s, true) AND valid_from <= %(moment)s AND valid_to > %(moment)s
 """
 
 

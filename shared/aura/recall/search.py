@@ -18,6 +18,7 @@ MAX_QUERY_CHARACTERS = 2000
 RERANKED = 30
 RERANKER_SHARE = 0.5
 
+_AHEAD = "The query names a later date than valid_at. For the claims of that date, give it as valid_at."
 _PASSAGES = """
 SELECT number, signal || ':' || start, s.name, p.text, p.speaker, said_at
 FROM passages p, LATERAL (SELECT name FROM signals WHERE id = p.signal OFFSET 0) s
@@ -51,7 +52,7 @@ async def search(
     found, weights = await opened(known, outcome.candidates), outcome.weights
     for each in found:
         each.parts["similarity"] = round(weights.similarity(each.parts), 6)
-    notices = [outcome.vectors.notice]
+    notices = [outcome.vectors.notice, _AHEAD * outcome.ahead]
     if reranking and found:
         if reranker := await known.aids.reranker.get():
             found = await _reranked(known, reranker, query, found, weights)

@@ -10,6 +10,7 @@ from aura.store.reality import Matter
 
 _FOUND = """
 SELECT c.id, c.number, s.mention, s.predicate, s.mode, c.object, c.stated_at, c.valid_from, c.valid_to,
+       c.value_hash || c.negated AS value,
        coalesce((SELECT kind FROM predicates WHERE id = s.predicate AND position <= %(position)s
                  ORDER BY position DESC LIMIT 1), g.kind) AS kind, g.importance,
        (SELECT number FROM passages WHERE signal = c.signal AND start <= coalesce(c.span_start, 0)
@@ -34,6 +35,7 @@ class FoundClaim:
     predicate: str
     mode: str
     object: str | None
+    value: str
     stated_at: datetime
     valid_from: datetime
     valid_to: datetime

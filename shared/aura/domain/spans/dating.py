@@ -10,11 +10,14 @@ from aura.domain.spans.written_dates import Written, written_dates
 from aura.domain.spelling import folded
 
 
-def find_dates(text: str, said: datetime, zone: ZoneInfo) -> list[tuple[Span, Day]]:
-    """The dates in the order of the text. Ambiguous ones are left out."""
+def find_dates(text: str, said: datetime, zone: ZoneInfo, past: bool = False) -> list[tuple[Span, Day]]:
+    """The dates in the order of the text. Ambiguous ones are left out.
+
+    One with no year is the nearest such date or, with `past`, the last that has begun.
+    """
     today = _local_day(said, zone)
     written = written_dates(text)
-    found = [(one.start, one.end, _settled(one, today)) for one in written]
+    found = [(one.start, one.end, _settled(one, today, past)) for one in written]
     rest = blanked(folded(text), ((one.start, one.end) for one in written))
     found += relative_dates(rest, today)
     dates: list[tuple[Span, Day]] = []
@@ -36,7 +39,7 @@ def _local_day(said: datetime, zone: ZoneInfo) -> date:
         return said.date()
 
 
-def _settled(written: Written, today: date) -> Day | None:
+def _settled(written: Written, today: date, past: bool) -> Day | None:
     if not written.readable:
         return None
     if written.year is not None:
@@ -47,5 +50,6 @@ def _settled(written: Written, today: date) -> Day | None:
     reach = 4 if (written.month, written.day) == (2, 29) else 1
     years = range(today.year + reach, today.year - reach - 1, -1)
     days = [day for year in years if (day := day_of(year, written.month, written.day))]
+    days = [day for day in days if not past or day.first <= today]
     origin = today if written.day else today.replace(day=1)
     return min(days, key=lambda day: abs(day.first - origin), default=None)
