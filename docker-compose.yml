@@ -152,7 +152,7 @@ services:
       <<: [*addresses, *search, *model]
       AURA_SECRETS: /secrets/gateway/secrets.json
       AURA_HOST: 0.0.0.0
-    volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache"]
+    volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache", "/tmp"]  # uploads wait in /tmp
     # For several replicas, give a range: AURA_GATEWAY_PORTS=8420-8429.
     ports: ["127.0.0.1:${AURA_GATEWAY_PORTS:-8420}:8420"]
 

@@ -60,6 +60,7 @@ MAY_WRITE = {
         *("action.succeeded", "action.failed", "limits.set", "effects.paused", "effects.resumed"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),
         *("token.issued", "token.revoked", "item.accepted", "reflection.due"),
+        *("file.stored", "file.repeats", "file.read", "table.exported"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
     ),
 }

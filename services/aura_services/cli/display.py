@@ -9,7 +9,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from aura.domain import answers
-from aura.domain.phrasing import claim_line, moment_text, value_text
+from aura.domain.phrasing import claim_line, moment_text, place_text, value_text
 from aura.domain.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 
@@ -33,7 +33,9 @@ def _values(answer: answers.Belief | answers.Stretch) -> str:
 def _evidence(claim: answers.Claim, indent: str) -> None:
     for evidence in claim.evidence:
         say(f"{indent}“{_brief(evidence.quote)}”")
-    source = "".join(f", signal {evidence.signal}" for evidence in claim.evidence)
+    source = "".join(
+        f", {place_text(each.place)}" if each.place else f", signal {each.signal}" for each in claim.evidence
+    )
     say(f"{indent}{claim.origin}{source}, {claim.id}", "dim")
     if marks := [*claim.flags, *(["retracted"] if claim.retracted else [])]:
         say(f"{indent}{', '.join(marks).replace('_', ' ')}", "red")
@@ -173,6 +175,8 @@ def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
 
 def signal(found: answers.Signal, zone: ZoneInfo) -> None:
     signal_line(found, zone, longest=len(found.text or ""))
+    if found.place:
+        say(f"  from {place_text(found.place)} ({found.place.file})", "dim")
 
 
 def rejection(found: answers.Rejection, _: ZoneInfo) -> None:

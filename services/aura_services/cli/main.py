@@ -5,7 +5,7 @@ import sys
 import typer
 
 from aura.domain.errors import AuraError
-from aura_services.cli import decisions, knowledge, mind, recall, setup, signals, stack, state
+from aura_services.cli import decisions, files, knowledge, mind, recall, setup, signals, stack, state
 from aura_services.cli.options import safe
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (stack, signals, knowledge, recall, decisions, state, mind, setup):
+for commands in (stack, files, signals, knowledge, recall, decisions, state, mind, setup):
     app.add_typer(commands.app)
 
 

@@ -1,7 +1,6 @@
 """Commands that send signals and look at them."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -83,31 +82,6 @@ def send(
 
 
 @app.command()
-def ingest(
-    paths: Annotated[
-        list[Path], typer.Argument(help="Files or folders: text, Markdown, or JSON Lines of signals.")
-    ],
-    origin: Annotated[str | None, typer.Option(help="The origin of signals that name none.")] = None,
-    cortex: CortexName = "default",
-    as_json: AsJson = False,
-) -> None:
-    """Read files. Returns when they can be queried; the model reads their text after that."""
-    from dataclasses import asdict
-
-    from aura_services.cli.importing import import_files
-
-    with session(cortex, as_json) as here:
-        report = import_files(here.cortex, paths, origin)
-    if as_json:
-        print_json(asdict(report))
-    else:
-        say(f"{report.new} new, {report.known} already known, {len(report.failed)} failed.")
-        for failure in report.failed:
-            say(f"{failure['place']}: {failure['cause']}", "red")
-    raise typer.Exit(1 if report.failed else 0)
-
-
-@app.command()
 def signal(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> None:
     """Show one signal, and whether it has been read."""
     with session(cortex, as_json) as here:
@@ -141,7 +115,7 @@ def retry(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> N
 
 @app.command()
 def erase(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
-    """Destroy a signal's content and all that was read from it. This cannot be undone."""
+    """Destroy a signal's or a file's content, and all that was read from it. This cannot be undone."""
     with session(cortex, as_json) as here:
         written = here.cortex.erase(id, reason)
         here.cortex.audit(commits=1)  # waits for the projector, which is what destroys the keys

@@ -57,6 +57,7 @@ class Route(APIRoute):
         handle = super().get_route_handler()
 
         async def checked(incoming: Request) -> Response:
+            incoming.state.content_type = incoming.headers.get("content-type", "")
             headers = [each for each in incoming.scope["headers"] if each[0] != b"content-type"]
             incoming.scope["headers"] = [*headers, (b"content-type", b"application/json")]
             request = _BoundedRequest(incoming.scope, incoming.receive)

@@ -13,10 +13,12 @@ from aura.commands.intake import Intake
 from aura.domain.errors import Unavailable
 from aura.store.queries.status import status
 from aura_services.gateway.problems import answer_with_problems
+from aura_services.gateway.reading import Readers
 from aura_services.gateway.routes import (
     actions,
     administration,
     asking,
+    files,
     knowledge,
     mind,
     recall,
@@ -37,9 +39,10 @@ def application(service: Service) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.core, app.state.intake = service.core, Intake(service.core)
+    app.state.settings, app.state.readers = service.settings, Readers()
     app.state.asker = asking.Asker(service.settings)
     answer_with_problems(app)
-    for routes in (recall, signals, knowledge, asking, review, mind, state, actions, administration):
+    for routes in (recall, signals, files, knowledge, asking, review, mind, state, actions, administration):
         app.include_router(routes.router)
 
     @app.get("/", include_in_schema=False)

@@ -2,9 +2,12 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from functools import partial
+from typing import Any, BinaryIO
 
 import httpx
 
@@ -31,6 +34,10 @@ def as_text(value: object) -> str:
     if isinstance(value, Decimal | str | int):
         return str(value)
     raise TypeError(f"{type(value).__name__} cannot be sent as JSON")
+
+
+def _params(query: dict[str, Any]) -> dict[str, str]:
+    return {name: as_text(value) for name, value in query.items() if value is not None}
 
 
 class Connection:
@@ -65,22 +72,47 @@ class Connection:
         seconds: float = TIMEOUT_SECONDS,
     ) -> httpx.Response:
         content = None if body is None else json.dumps(body, default=as_text)
-        params = {name: as_text(value) for name, value in (query or {}).items() if value is not None}
         try:
-            response = self._http.request(method, path, content=content, params=params, timeout=seconds)
+            response = self._http.request(
+                method, path, content=content, params=_params(query or {}), timeout=seconds
+            )
         except httpx.HTTPError as error:
-            raise CortexError(
-                503, f"the gateway at {self._url} did not answer: {error or type(error).__name__}"
-            ) from None
+            raise self._silence(error) from None
         if response.is_success:
             return response
+        raise self._refusal(response)
+
+    @contextmanager
+    def streamed(
+        self, method: str, path: str, query: dict[str, Any], file: BinaryIO | None = None
+    ) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(
+                method,
+                path,
+                content=file and iter(partial(file.read, 2**20), b""),
+                params=_params(query),
+                headers={"Accept": "application/x-ndjson, */*"},
+                timeout=TIMEOUT_SECONDS,
+            ) as response:
+                if not response.is_success:
+                    response.read()
+                    raise self._refusal(response)
+                yield response
+        except httpx.HTTPError as error:
+            raise self._silence(error) from None
+
+    def _silence(self, error: Exception) -> CortexError:
+        return CortexError(503, f"the gateway at {self._url} did not answer: {error or type(error).__name__}")
+
+    def _refusal(self, response: httpx.Response) -> CortexError:
         try:
             problem = response.json()
-            raise CortexError(response.status_code, problem["detail"], problem)
+            return CortexError(response.status_code, problem["detail"], problem)
         except (ValueError, KeyError, TypeError):
-            raise CortexError(
+            return CortexError(
                 response.status_code, f"{self._url} answered {response.status_code}: {response.text[:200]}"
-            ) from None
+            )
 
     def close(self) -> None:
         self._http.close()

@@ -1,11 +1,15 @@
 """The Python client."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
+from os import PathLike
+from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 from urllib.parse import quote
 
 from aura.client.connection import Connection, CortexError
+from aura.client.uploads import Reading, upload
 from aura.domain import answers
 from aura.domain.answers import Answer, Written
 
@@ -140,6 +144,42 @@ class Cortex:
 
     def retry(self, signal: str) -> Written:
         return self._post(f"/signals/{_part(signal)}/retry")
+
+    # Files
+
+    def ingest(
+        self,
+        path: str | PathLike[str],
+        *,
+        progress: Callable[[float], object] | None = None,
+        **reading: Unpack[Reading],
+    ) -> answers.FileReport:
+        """One file, with the options of `aura ingest`. What could not be read is in `failed`."""
+        with (
+            upload(Path(path), reading) as (file, query),
+            self._connection.streamed("POST", f"{self._path}/files", query, file) as response,
+        ):
+            for line in map(json.loads, response.iter_lines()):
+                if "detail" in line:
+                    raise CortexError(line["status"], line["detail"])
+                if "name" in line:
+                    self.position = max(self.position, line["position"])
+                    return answers.FileReport.model_validate(line)
+                if progress:
+                    progress(line["progress"])
+        raise CortexError(503, "the gateway stopped before the file was read; send it again")
+
+    def files(self, **times: Unpack[Times]) -> Iterator[answers.File]:
+        return self._list(answers.File, "/files", **times)
+
+    def original(self, file: str, path: str | PathLike[str]) -> None:
+        """Save a file exactly as it came."""
+        address = f"{self._path}/files/{_part(file)}/original"
+        with (
+            self._connection.streamed("GET", address, {"after": self.position}) as response,
+            Path(path).open("wb") as copy,
+        ):
+            copy.writelines(response.iter_bytes())
 
     # Knowledge
 

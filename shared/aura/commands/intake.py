@@ -44,12 +44,19 @@ class Intake:
         self._recent: OrderedDict[str, _First] = OrderedDict()
 
     async def check(
-        self, cortex: str, arrivals: Sequence[Arrival], origins: Sequence[tuple[str, ...]]
+        self,
+        cortex: str,
+        arrivals: Sequence[Arrival],
+        origins: Sequence[tuple[str, ...]],
+        charter: Charter | None = None,
     ) -> list[Checked | AuraError]:
         """Each arrival's events, or the reason for refusing it. Nothing is written."""
         namer = self._core.namer(cortex)
         ids = [namer.signal(arrival.name) for arrival in arrivals]
-        charter, projected = await asyncio.gather(self._core.charter(cortex), self._projected(ids))
+        if charter is None:
+            charter, projected = await asyncio.gather(self._core.charter(cortex), self._projected(ids))
+        else:
+            projected = await self._projected(ids)
         digests: dict[str, str] = {}
         results: list[Checked | AuraError] = []
         for signal_id, arrival, allowed in zip(ids, arrivals, origins, strict=True):

@@ -9,14 +9,13 @@ from aura.domain.answers import Written
 from aura.domain.contradictions import Dispute, decisions_for, fingerprint
 from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
-from aura.domain.events.base import ERASURES, FACTS, Reason
+from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
     ClaimRetracted,
     ContradictionReported,
     ContradictionResolved,
     EntitiesMerged,
     EntitiesUnmerged,
-    SignalErased,
 )
 from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
@@ -24,7 +23,7 @@ from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ContradictionReport
 from aura.domain.signals import Claim, Signal, Subject
 from aura.store.knowledge import Knowledge
-from aura.store.queries import claims, contradictions, entities, signals
+from aura.store.queries import claims, contradictions, entities
 
 
 async def _write(core: Core, cortex: str, about: str, *events: Event) -> Written:
@@ -158,24 +157,3 @@ async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) 
     return await _write(
         core, cortex, merge_id, EntitiesUnmerged(id=merge_id, by=by, content=Reason(reason=reason))
     )
-
-
-async def erase(core: Core, cortex: str, name: str, reason: str, by: str) -> Written:
-    """Erase a signal or a rejected input. The projector destroys the keys as it applies the event."""
-    known = await core.latest(cortex)
-    rejected = await known.db.value("SELECT id FROM rejections WHERE id = %s AND cortex = %s", [name, cortex])
-    doomed = rejected or await signals.require_signal(known, name)
-    if position := await known.db.value("SELECT position FROM erasures WHERE signal = %s", [doomed]):
-        return Written(id=name, position=position)
-    # A receiver's answer may repeat the arguments that are about to go.
-    signals_too = await known.db.column(
-        """WITH RECURSIVE doomed(id) AS (
-               SELECT %s::text
-               UNION
-               SELECT dependent FROM doomed JOIN actions a ON a.sources @> ARRAY[doomed.id]
-               JOIN links ON premise = a.id AND relation = 'outcome_of')
-           SELECT id FROM doomed""",
-        [doomed],
-    )
-    events = [SignalErased(id=each, by=by, content=Reason(reason=reason)) for each in signals_too]
-    return Written(id=name, position=await core.writer.append(cortex, ERASURES, events))

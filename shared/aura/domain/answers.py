@@ -44,6 +44,72 @@ class Remark(Answer):
     details: dict[str, Any] = {}
 
 
+class Place(Answer):
+    """Where in a file."""
+
+    name: str
+    file: str | None = None
+    part: str | None = None  # an attachment, or a member of an archive
+    sheet: str | None = None
+    page: int | None = None
+    row: int | None = None
+    line: int | None = None
+    message: int | None = None
+
+
+class File(Answer):
+    id: str
+    name: str | None
+    size: int
+    sha256: str | None
+    sent_by: str
+    position: int
+    recorded_at: datetime
+    erased: bool
+
+
+class Failure(Answer):
+    place: Place
+    cause: str
+
+
+class Notice(Answer):
+    place: Place
+    text: str
+
+
+class Column(Answer):
+    header: str
+    predicate: str
+    type: str
+    cardinality: str
+    declared_now: bool
+
+
+class Table(Answer):
+    place: Place
+    origin: str
+    as_of: datetime
+    subject: str
+    columns: list[Column]
+
+
+class FileReport(Answer):
+    name: str
+    file: str | None = None
+    format: str | None = None
+    new: int = 0
+    known: int = 0
+    claims: int = 0
+    ticks: int = 0  # about how many the model needs for the new texts
+    failures: int = 0
+    failed: list[Failure] = []
+    notices: list[Notice] = []
+    tables: list[Table] = []
+    sample: list[dict[str, Any]] = []  # of a dry run: the first new signals
+    position: int = 0
+
+
 class Signal(Answer):
     id: str
     status: Literal["stored", "waiting", "interpreted", "parked", "erased"]
@@ -58,6 +124,7 @@ class Signal(Answer):
     metadata: dict[str, Any] | None
     claims: list[str]
     cause: str | None = None
+    place: Place | None = None
 
 
 class Rejection(Answer):
@@ -73,6 +140,7 @@ class Evidence(Answer):
     quote: str
     start: int | None
     end: int | None
+    place: Place | None = None
 
 
 class Claim(Answer):

@@ -12,6 +12,7 @@ from aura.domain.errors import Invalid
 from aura.domain.events.reality import (
     ClaimAsserted,
     ClaimContent,
+    Location,
     Precision,
     SignalContent,
     SignalReceived,
@@ -43,6 +44,7 @@ class Arrival(NamedTuple):
     name: str
     by: str
     received_at: datetime
+    location: Location | None = None
 
 
 def body_digest(signal: Signal, namer: Namer) -> str:
@@ -56,7 +58,7 @@ def claim_ids(signal: Signal, signal_id: str, namer: Namer) -> list[str]:
 def recorded(
     arrival: Arrival, digest: str, charter: Charter, namer: Namer
 ) -> tuple[SignalReceived, list[ClaimAsserted]]:
-    signal, name, by, received_at = arrival
+    signal, name, by, received_at, location = arrival
     signal_id = namer.signal(name)
     occurred_at = _moment(signal.occurred_at, "occurred_at", charter)[0] or received_at
     origin = signal.origin or f"signal:{name}"
@@ -82,6 +84,7 @@ def recorded(
         kind=signal.kind,
         importance=signal.importance,
         thread=signal.thread and namer.id("thr", signal.thread),
+        file=location and location.file,
         sources=(signal_id,),
         content=SignalContent(
             name=name,
@@ -90,6 +93,7 @@ def recorded(
             thread=signal.thread,
             speaker=signal.speaker,
             metadata=signal.metadata,
+            location=location,
         ),
     )
     return received, claims
@@ -152,6 +156,12 @@ def asserted(
             object=named,
         ),
     )
+
+
+def reading_of(raw: Any, predicate: str, charter: Charter, namer: Namer) -> tuple[ValueType, str]:
+    """The entry in a claim's `readings` by which its value is compared today."""
+    value, _ = _typed(raw, charter.type_of(predicate) or _shape_of(raw))
+    return value.type, namer.hash("value", value.key)
 
 
 def _moment(raw: str | None, field: str, charter: Charter) -> tuple[datetime | None, Precision]:

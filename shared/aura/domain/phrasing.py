@@ -1,11 +1,13 @@
 """Claims as one line of text, for a model's view and for people."""
 
+from collections.abc import Mapping
 from datetime import datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from aura.domain.answers import Claim
+from aura.domain.answers import Claim, Place
 
+_WITHIN = ("sheet", "page", "row", "message", "line")
 _FORMATS = {"year": "%Y", "month": "%Y-%m"}
 
 
@@ -31,6 +33,13 @@ def period_text(claim: Claim, zone: ZoneInfo) -> str:
         if claim.valid_to
         else start
     )
+
+
+def place_text(place: Place, words: Mapping[str, str] | None = None) -> str:
+    """`words` translates 'sheet', 'page', 'row', 'line' and 'message'."""
+    given = place.model_dump(exclude_none=True)
+    within = (f"{(words or {}).get(key, key)} {given[key]}" for key in _WITHIN if key in given)
+    return ", ".join([f"{place.name} › {place.part}" if place.part else place.name, *within])
 
 
 def claim_line(claim: Claim, zone: ZoneInfo) -> str:

@@ -1,9 +1,14 @@
 """Bytes of a text file, as people's editors save them."""
 
 import codecs
+import os
 import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
 
 from aura.domain.errors import Invalid
+from aura.domain.files import MAX_WHOLE_BYTES, size_text
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -17,16 +22,60 @@ _SAMPLE_BYTES = 65_536
 
 
 def decoded(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
+    encoding = _encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise Invalid(f"it looks like {encoding}, but byte {error.start} is not; save it as UTF-8") from None
+        raise _damaged(encoding, error.start) from None
+    _require_text(text)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(path: Path) -> str:
+    """Reads the file through, a block at a time, so that none of a damaged one is taken in."""
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+        while len(sample) < 4 * _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
+            if not block.isascii() or not sample[-1:].isascii():
+                sample += block
+        encoding = _encoding(sample)
+        _require_text(sample.decode(encoding, errors="replace"))
+        file.seek(0)
+        decoder, done = codecs.getincrementaldecoder(encoding)(), 0
+        try:
+            while block := file.read(_SAMPLE_BYTES):
+                decoder.decode(block)
+                done += len(block)
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError as error:
+            raise _damaged(encoding, done + error.start) from None
+    return encoding
+
+
+def lines_of(file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_WHOLE_BYTES):
+        if len(line) == MAX_WHOLE_BYTES:
+            raise Invalid(f"it has a line of over {size_text(MAX_WHOLE_BYTES)}; split it")
+        yield line
+
+
+def share_read(file: TextIO) -> float:
+    return os.lseek(file.fileno(), 0, os.SEEK_CUR) / (os.fstat(file.fileno()).st_size or 1)
+
+
+def _encoding(data: bytes) -> str:
+    return next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
+
+
+def _damaged(encoding: str, offset: int) -> Invalid:
+    return Invalid(f"it looks like {encoding}, but byte {offset} is not; save it as UTF-8")
+
+
+def _require_text(text: str) -> None:
     if len(re.findall("[\x00-\x08\x0e-\x19]", text[:_SAMPLE_BYTES])) > max(
         3, len(text[:_SAMPLE_BYTES]) // 100
     ):
         raise Invalid("it is not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _unmarked(data: bytes) -> str:

@@ -1,100 +1,59 @@
-"""Files as signals. Ids come from content, so reading a file again, or a copy of it, adds nothing."""
+"""Chooses the reader for a file, and for each file inside it."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator
+from importlib import import_module
 
 from aura.domain.errors import Invalid
-from aura.domain.inputs import read_json, validated
-from aura.domain.signals import SIGNAL
-from aura.domain.text import canonical, clean
-from aura.readers.encodings import decoded
+from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
+from aura.readers.findings import Finding, Findings, Format, Notice, Progress, Source, Unread
+from aura.readers.kinds import READERS, is_document, refusal, suffix_of
 
-MAX_FILE_BYTES = 256 * 2**20
-
-
-class Read(NamedTuple):
-    place: str
-    signal: dict[str, Any]
-    named_by_content: bool
+_SIGNATURES = {rb"%PDF-": ".pdf", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": ".html"}
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
 
 
-class Unread(NamedTuple):
-    place: str
-    cause: str
+def read(source: Source) -> Iterator[Finding]:
+    """Whatever goes wrong is a finding, and stops only the innermost file."""
+    unpacked = 0
 
-
-def _content_id(*parts: object) -> str:
-    return hashlib.sha256(clean(canonical(parts)).encode()).hexdigest()[:20]
-
-
-def _document(path: Path, text: str, origin: str | None) -> Iterator[Read | Unread]:
-    if not (text := text.strip()):
-        raise Invalid("it is empty")
-    signal = {
-        "id": f"file-{_content_id(origin, text)}",
-        "origin": origin,
-        "text": text,
-        "metadata": {"file": clean(path.name)},
-    }
-    yield Read(str(path), signal, named_by_content=True)
-
-
-def _json_lines(path: Path, text: str, origin: str | None) -> Iterator[Read | Unread]:
-    if not text.strip():
-        raise Invalid("it is empty")
-    if text.lstrip().startswith("["):
-        raise Invalid(
-            "it holds a JSON array; JSON Lines has one signal on each line, with no brackets or commas"
-        )
-    seen = Counter[str]()
-    for number, line in enumerate(text.split("\n"), 1):
-        if not (line := line.strip().lstrip("\ufeff")):
-            continue
+    def within(source: Source, depth: int) -> Iterator[Finding]:
+        nonlocal unpacked
         try:
-            signal = read_json(line)
-            validated(SIGNAL, signal)
+            if depth > MAX_DEPTH:
+                raise Invalid(f"it lies over {MAX_DEPTH} archives or letters deep; unpack it")
+            for found in _findings(source):
+                if not isinstance(found, Source):
+                    if not (depth and isinstance(found, Format | Progress)):
+                        yield found
+                elif (unpacked := unpacked + found.path.stat().st_size) > MAX_UNPACKED_BYTES:
+                    raise Invalid(f"it unpacks to over {size_text(MAX_UNPACKED_BYTES)}; split it")
+                elif is_document(found.name):
+                    yield from within(found, depth + 1)
+                else:
+                    yield Notice(found.where, "skipped: this kind of file is not read")
         except Invalid as error:
-            yield Unread(f"{path}:{number}", error.detail)
-            continue
-        signal["origin"], unnamed = signal.get("origin") or origin, signal.get("id") is None
-        if unnamed:
-            # The same line twice in a file is two messages.
-            seen[content := _content_id(signal)] += 1
-            signal["id"] = f"line-{content}-{seen[content]}"
-        yield Read(f"{path}:{number}", signal, unnamed)
+            yield Unread(source.where, error.detail)
+        except MemoryError:
+            yield Unread(source.where, "reading it takes too much memory; split it")
+        except Exception as error:  # the libraries have no one error for a damaged file
+            cause = f"{type(error).__name__}: {error}"[:200]
+            yield Unread(source.where, f"it is damaged, or is no {suffix_of(source.name)} file ({cause})")
+
+    return within(source, 0)
 
 
-_READERS: dict[str, Callable[[Path, str, str | None], Iterator[Read | Unread]]] = {
-    **dict.fromkeys((".txt", ".text", ".md", ".markdown"), _document),
-    **dict.fromkeys((".jsonl", ".ndjson"), _json_lines),
-}
-
-
-def files_under(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        if path.is_dir():
-            found = (each for each in path.rglob("*") if not each.is_dir())
-            yield from sorted(
-                each
-                for each in found
-                if not any(part.startswith(".") for part in each.relative_to(path).parts)
-            )
-        else:
-            yield path
-
-
-def read_file(path: Path, origin: str | None) -> Iterator[Read | Unread]:
-    try:
-        size, reader = path.stat().st_size, _READERS.get(path.suffix.lower())
-        if reader is None:
-            raise Invalid(f"this kind of file is not read; those that are end in {', '.join(_READERS)}")
-        if size > MAX_FILE_BYTES:
-            raise Invalid(f"it is over {MAX_FILE_BYTES // 2**20} MiB; split it")
-        yield from reader(path, decoded(path.read_bytes()), origin)
-    except Invalid as error:
-        yield Unread(str(path), error.detail)
-    except OSError as error:
-        yield Unread(str(path), error.strerror or str(error))
+def _findings(source: Source) -> Findings:
+    with source.path.open("rb") as file:
+        head = file.read(1024)
+    suffix = suffix_of(source.name)
+    if suffix not in READERS:
+        raise Invalid(refusal(source.name))
+    if not head:
+        raise Invalid("it is empty")
+    if head.startswith(_OFFICE_97):
+        raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
+    if suffix not in (".txt", ".md"):
+        suffix = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
+    module, _, function = READERS[suffix].partition(".")
+    yield from getattr(import_module(f"aura.readers.{module}"), function)(source)

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
 from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
-from aura.domain.phrasing import moment_text, value_text
+from aura.domain.phrasing import moment_text, place_text, value_text
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, contradictions, entities, graph, provenance
 from aura.store.queries.claims import claims_by_id
@@ -172,6 +172,7 @@ def rendered(dossier: Dossier, form: Format, language: Language) -> str:
             words["values"].get(value_text(value), value_text(value)) if not isinstance(value, str) else value
         ),
         "when": when,
+        "place": lambda place: place_text(place, words),
         "numbers": lambda claims: [
             numbers[each] for each in (getattr(c, "id", c) for c in claims) if each in numbers
         ],

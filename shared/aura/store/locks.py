@@ -10,12 +10,29 @@ from contextlib import asynccontextmanager, suppress
 import psycopg
 from psycopg import AsyncConnection
 
+RETRY_SECONDS = 0.2
+
 
 class Locks:
     def __init__(self, info: str) -> None:
         self._info = info
         self._connection: AsyncConnection | None = None
         self._connecting = asyncio.Lock()
+        self._held: set[str] = set()  # PostgreSQL would give a lock to its holder again
+
+    @asynccontextmanager
+    async def holding(self, name: str) -> AsyncIterator[None]:
+        """Waits for the lock."""
+        while True:
+            async with self.trying(name) as taken:
+                if taken and name not in self._held:
+                    self._held.add(name)
+                    try:
+                        yield
+                    finally:
+                        self._held.remove(name)
+                    return
+            await asyncio.sleep(RETRY_SECONDS)
 
     @asynccontextmanager
     async def trying(self, name: str) -> AsyncIterator[bool]:

@@ -96,8 +96,11 @@ CREATE TABLE signals (
     text text,
     thread text,
     speaker text,
-    metadata jsonb
+    metadata jsonb,
+    file text,
+    location jsonb
 );
+CREATE INDEX ON signals (file) WHERE file IS NOT NULL;
 CREATE INDEX ON signals (cortex, position);
 CREATE INDEX ON signals (thread_id, position) WHERE thread_id IS NOT NULL;
 
@@ -118,6 +121,43 @@ CREATE TABLE rejections (
 CREATE INDEX ON rejections (cortex, position);
 CREATE UNIQUE INDEX ON rejections (id) WHERE id LIKE 'rej%';
 CREATE INDEX ON rejections USING gin (sources);
+
+-- Files.
+
+CREATE TABLE files (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    size bigint NOT NULL,
+    sent_by text NOT NULL,
+    parts text[] NOT NULL,
+    name text,
+    sha256 text,
+    key text,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON files (cortex, position);
+CREATE INDEX ON files USING gin (sources);
+
+CREATE TABLE repeats (signal text, file text, PRIMARY KEY (signal, file));
+CREATE INDEX ON repeats (file);
+
+CREATE TABLE file_reads (way text PRIMARY KEY, items int NOT NULL);
+
+CREATE TABLE exports (
+    id text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    at timestamptz NOT NULL,
+    "table" text NOT NULL,
+    columns text NOT NULL,
+    series text NOT NULL,
+    origin text NOT NULL,
+    part text NOT NULL,
+    file_name text NOT NULL,
+    path text NOT NULL
+);
+CREATE INDEX ON exports (cortex);
 
 -- Search. Each cortex numbers its passages, and its claims, from 0 in the order of the log.
 

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Request
 from pydantic import SkipValidation
 
-from aura.commands import review, ticks
+from aura.commands import erasing, ticks
 from aura.commands.intake import Checked, Intake
 from aura.domain import answers
 from aura.domain.answers import Page, Receipt, Written
@@ -83,7 +83,7 @@ async def get_signal(known: Known, id: str) -> answers.Signal:
 
 @router.post("/signals/{id:text}/erase")
 async def erase(caller: Operator, id: str, body: Why) -> Written:
-    return await review.erase(caller.core, caller.cortex, id, body.reason, caller.name)
+    return await erasing.erase(caller.core, caller.cortex, id, body.reason, caller.name)
 
 
 @router.post("/signals/{id:text}/retry")

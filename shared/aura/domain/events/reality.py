@@ -10,6 +10,19 @@ from aura.domain.ranking import Kind
 Precision = Literal["instant", "day", "month", "year"]
 
 
+class Location(Record):
+    """Where in a file a signal was."""
+
+    file: str
+    name: str
+    part: str | None = None  # an attachment, or a member of an archive
+    sheet: str | None = None
+    row: int | None = None
+    line: int | None = None
+    message: int | None = None
+    pages: tuple[int, ...] = ()  # the offset in the text at which each starts
+
+
 class SignalContent(Record):
     name: str
     origin: str
@@ -17,6 +30,7 @@ class SignalContent(Record):
     thread: str | None = None
     speaker: str | None = None
     metadata: dict[str, Any] = {}
+    location: Location | None = None
 
 
 class SignalReceived(Event, name="signal.received"):
@@ -32,6 +46,7 @@ class SignalReceived(Event, name="signal.received"):
     importance: float | None = None
     thread: str | None = None
     action: str | None = None  # set on the outcome of an action
+    file: str | None = None
     content: SignalContent | None
 
     def belongs_on(self, topic: str) -> bool:

@@ -13,7 +13,7 @@ from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
 from aura.log.reader import Commit, Entry
 from aura.store.database import Database
-from aura.store.fold import actions, erasure, indexing, items, mind, review, signals
+from aura.store.fold import actions, erasure, files, indexing, items, mind, review, signals
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
@@ -29,6 +29,10 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.reality.ContradictionResolved: review.contradiction_resolved,
     events.reality.EntitiesMerged: review.entities_merged,
     events.reality.EntitiesUnmerged: review.entities_unmerged,
+    events.files.FileStored: files.file_stored,
+    events.files.FileRepeats: files.file_repeats,
+    events.files.FileRead: files.file_read,
+    events.files.TableExported: files.table_exported,
     events.charter.CortexConfigured: review.cortex_configured,
     events.charter.PredicateDeclared: review.predicate_declared,
     events.charter.OperationDeclared: review.operation_declared,

@@ -12,6 +12,7 @@ from aura.store.fold.review import claims_withdrawn
 
 _CONTENT = {
     "rejections": ("detail", "body"),
+    "files": ("name", "sha256", "key"),
     "marks": ("query",),
     "remarks": ("reason",),
     "ticks": ("reply", "refusals"),
@@ -47,9 +48,8 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     for keys in await db.column("DELETE FROM content_keys WHERE signal = %s RETURNING keys", [signal]):
         batch.doomed_keys += keys
     await db.run(
-        "UPDATE signals SET (name, origin, text, thread, speaker, metadata) = (NULL, NULL, NULL, NULL, "
-        "NULL, NULL)"
-        " WHERE id = %s",
+        """UPDATE signals SET (name, origin, text, thread, speaker, metadata, location)
+           = (NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = %s""",
         [signal],
     )
     await unindex(db, stamp, signal)

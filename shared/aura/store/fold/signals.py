@@ -105,4 +105,6 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "thread": content and content.thread,
         "speaker": content and content.speaker,
         "metadata": content and Jsonb(content.metadata),
+        "file": signal.file,
+        "location": content and content.location and content.location.model_dump_json(exclude_defaults=True),
     }

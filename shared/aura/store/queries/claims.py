@@ -10,6 +10,7 @@ from aura.domain.errors import Invalid, NotFound
 from aura.domain.periods import FOREVER
 from aura.domain.values import parse_value
 from aura.store.knowledge import Knowledge
+from aura.store.queries.files import place_of
 
 _CLAIMS = """
 SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c.valid_to, c.content,
@@ -19,7 +20,8 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        coalesce(c.retracted <= %(position)s, false) AS retracted,
        (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
        (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
-       s.name AS signal, s.speaker, substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
+       s.name AS signal, s.speaker, s.location,
+       substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
 WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s
 AND c.content IS NOT NULL
@@ -52,7 +54,9 @@ async def _claim(known: Knowledge, row: dict[str, Any]) -> Claim:
     evidence = []
     if row["signal"]:
         quote = row["quote"] or _as_sent(content)
-        evidence = [Evidence(signal=row["signal"], quote=quote, start=row["span_start"], end=row["span_end"])]
+        start, end = row["span_start"], row["span_end"]
+        place = place_of(row["location"], start)
+        evidence = [Evidence(signal=row["signal"], quote=quote, start=start, end=end, place=place)]
     return Claim.model_validate(
         {
             **row,
