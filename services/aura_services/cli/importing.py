@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from aura import Cortex, CortexError
-from aura.domain.answers import FileReport, Place
+from aura.domain.answers import Column, FileReport, Place
 from aura.domain.errors import Invalid
 from aura.domain.phrasing import place_text
 from aura.domain.text import clean, shortened
@@ -101,15 +101,17 @@ def import_files(cortex: Cortex, files: Sequence[Found], options: dict[str, Any]
     return report
 
 
+def _predicate(column: Column) -> str:
+    return f"{column.predicate} ({column.cardinality} {column.type})"
+
+
 def _show_reading(file: FileReport) -> None:
     say(f"{file.name}: {file.format}; {file.new} new, {file.known} already known", "bold")
     for table in file.tables:
         sheet = f"sheet {table.place.sheet}: " if table.place.sheet else ""
         say(f"  {sheet}subject {table.subject}, origin {table.origin}, as of {table.as_of:%Y-%m-%d %H:%M %Z}")
         for each in table.columns:
-            say(
-                f"    {each.header} → {each.predicate}: {each.cardinality} {each.type}{', new' * each.declared_now}"
-            )
+            say(f"    {each.header} → {_predicate(each)}{', new' * each.declared_now}")
     for signal in file.sample:
         about = ", ".join(str(signal[key]) for key in ("occurred_at", "speaker", "origin") if key in signal)
         say(f"  “{shortened(' '.join(signal['text'].split()), 160)}”")
@@ -132,9 +134,7 @@ def show(report: Report, dry_run: bool) -> None:
         if dry_run and file.format:
             _show_reading(file)
         elif declared:
-            say(
-                f"Declared {', '.join(f'{each.predicate} ({each.cardinality} {each.type})' for each in declared)}."
-            )
+            say(f"Declared {', '.join(map(_predicate, declared))}.")
     for notice in report.notices[:MOST_SHOWN]:
         say(f"{notice['place']}: {notice['text']}", "yellow")
     if report.skipped:
@@ -146,9 +146,9 @@ def show(report: Report, dry_run: bool) -> None:
         say("There are more; --json lists them.", "dim")
     say(f"{report.new} new, {report.known} already known, {report.failures} failed. Claims: {report.claims}.")
     if report.ticks or dry_run:
-        say(
-            f"Ticks for the model to read the new texts: about {report.ticks}.{' Nothing was stored.' * dry_run}"
-        )
+        say(f"Ticks for the model to read the new texts: about {report.ticks}.")
+    if dry_run:
+        say("Nothing was stored.")
 
 
 def once(cortex: Cortex, paths: Sequence[Path], options: dict[str, Any], as_json: bool) -> bool:

@@ -99,7 +99,7 @@ class Database:
         async with self._connection() as connection, connection.cursor(row_factory=class_row(kind)) as cursor:
             return await (await cursor.execute(sql, parameters)).fetchall()
 
-    async def insert(self, table: str, **row: object) -> int:
+    async def insert(self, table: str, /, **row: object) -> int:
         """Keeps the first row for a key, as the fold keeps the first event for an id."""
         columns, marks = ", ".join(f'"{name}"' for name in row), ", ".join(["%s"] * len(row))
         return await self.run(

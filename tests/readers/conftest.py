@@ -1,0 +1,40 @@
+from datetime import UTC, datetime
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from aura.domain.files import ReadOptions
+from aura.readers import files
+from aura.readers.findings import Item, Notice, Rows, Source, Table, Unread
+
+
+@pytest.fixture(scope="session")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("readers") / "file"
+
+    def read(name, data, types=None, **options):
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        modified, zone = datetime(2026, 5, 1, tzinfo=UTC), ZoneInfo("Europe/Moscow")
+        found = list(
+            files.read(Source(path, name, name, modified, ReadOptions(**options), zone, types or {}))
+        )
+        items = [each for each in found if isinstance(each, Item)]
+        items += [item for each in found if isinstance(each, Rows) for item in each.items]
+        claims = [claim for each in items for claim in each.signal.get("claims", ())]
+        return SimpleNamespace(
+            items=items,
+            signals=[each.signal for each in items],
+            texts=[each.signal.get("text") for each in items],
+            claims=claims,
+            cells={
+                (each["subject"]["name"], each["predicate"]): each["value"]
+                for each in claims
+                if "quote" in each
+            },
+            types={c.predicate: c.type for each in found if isinstance(each, Table) for c in each.columns},
+            failed=[each for each in found if isinstance(each, Unread)],
+            notices=[each.text for each in found if isinstance(each, Notice)],
+        )
+
+    return read

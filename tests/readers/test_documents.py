@@ -1,0 +1,115 @@
+import json
+import struct
+
+import pytest
+
+from aura.domain.files import MAX_DEPTH
+from tests.harness.documents import SCAN, letter, pdf, word, zipped
+
+
+def test_a_tracked_change_reads_as_accepted_and_is_flagged(read):
+    found = read("a.docx", word(("Оплата в течение ", "30", "10", " дней."), table=[["Этаж", "3"]]))
+    assert found.texts == ["Оплата в течение 10 дней.\n\nЭтаж | 3"]
+    assert found.signals[0]["metadata"] == {"unaccepted_changes": True}
+    assert "unaccepted" in found.notices[0]
+    assert read("a.docx", word("Оплата.")).notices == []
+
+
+def test_a_scan_needs_ocr(read):
+    found = read("a.pdf", pdf(SCAN))
+    assert not found.items and "needs OCR" in found.failed[0].cause
+    found = read("a.pdf", pdf("The rent is\ndue monthly.", SCAN))
+    assert found.texts == ["The rent is due monthly."]
+    assert found.failed[0].where == {"page": 2}
+
+
+def test_a_page_gives_only_what_a_person_sees(read):
+    page = "<html><style>p {}</style><p>Счёт &amp; акт</p><script>x()</script>".encode("cp1251")
+    assert read("a.html", page).texts == ["Счёт & акт"]
+
+
+def test_a_long_text_is_several_signals_that_lose_nothing(read):
+    lines = [f"line {n} " + "x" * 90 for n in range(25_000)]
+    found = read("a.txt", "\n".join(lines))
+    assert len(found.items) == 3 and "\n".join(found.texts).split("\n") == lines
+    assert found.texts[1].startswith(f"line {found.items[1].where['line'] - 1} ")
+
+
+def test_an_encoding_is_found_far_into_a_file(read):
+    text = "plain words\n" * 20_000 + "Счёт оплачен полностью."
+    assert read("a.txt", text.encode("cp1251")).texts == [text]
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "11.03.2026 09:00, Олег пишет:\n> Аренда 500 000 руб.\n>> Раньше",
+        "On Wed, 11 Mar 2026 at 09:00, Oleg <\noleg@agency.example> wrote:\n\n> Аренда 500 000 руб.",
+        "-----Original Message-----\nFrom: Oleg\n\nАренда 500 000 руб.",
+        "От: Олег\nОтправлено: 11 марта\nКому: Ирина\n\nАренда 500 000 руб.",
+    ],
+)
+def test_a_reply_is_its_own_words_and_its_attachment_is_another_signal(read, quoted):
+    attached = [("акт.txt", "Акт подписан.".encode("cp1251")), ("logo.png", b"\x89PNG")]
+    found = read("a.eml", letter(f"Оплатим завтра.\n\n{quoted}", charset="koi8-r", attached=attached))
+    assert found.texts == ["Re: Счёт\n\nОплатим завтра.", "Акт подписан."]
+    assert found.items[1].where["part"] == "акт.txt"
+    for signal in found.signals:
+        assert (signal["origin"], signal["speaker"]) == ("mail:irina@veresk.example", "Ирина Орлова")
+        assert (signal["occurred_at"], signal["thread"]) == (
+            "2026-03-12T10:00:00+03:00",
+            "mail:1@agency.example",
+        )
+
+
+def test_html_quotes_go_and_a_forwarded_letter_stays(read):
+    html = "<p>Согласны.</p><p>Олег пишет:</p><blockquote>Аренда 500</blockquote>"
+    assert read("a.eml", letter(html, subtype="html")).texts == ["Re: Счёт\n\nСогласны."]
+    assert "Аренда 500" in read("a.eml", letter(html, "Fwd: Счёт", subtype="html")).texts[0]
+
+
+def test_a_letter_with_bare_bytes_and_no_charset_is_readable(read):
+    raw = "From: Ирина <i@v.example>\nSubject: Оплата счета\nDate: 12 Mar 2026 10:00 +0300\n\nОплатим завтра."
+    assert read("a.eml", raw.encode("koi8-r")).texts == ["Оплата счета\n\nОплатим завтра."]
+
+
+def test_an_attachment_cannot_pose_as_another_origin(read):
+    forged = json.dumps(
+        {"origin": "contract", "claims": [{"subject": "A", "predicate": "iban", "value": "1"}]}
+    )
+    inside = {"a.jsonl": forged, "b.json": forged + " ", "c.csv": "firm,iban\nA,1"}
+    found = read(
+        "a.eml", letter("Hi", attached=[("x.zip", zipped(inside))]), origin="contract", subject="firm"
+    )
+    assert len(found.items) == 4 and not found.claims
+    assert {each["origin"] for each in found.signals} == {"mail:irina@veresk.example"}
+
+
+def test_a_letter_is_the_same_in_a_mailbox_where_a_bad_one_stops_no_other(read):
+    one = letter("Hello.\nFrom May we pay less.", "Rent")
+    box = b"From x\nno letter\n\nFrom i Thu Mar 12\n" + one.replace(b"\nFrom May", b"\n>From May") + b"\n"
+    found = read("all.mbox", box)
+    assert found.signals == read("a.eml", one).signals
+    assert (found.items[0].where, found.failed[0].where) == ({"message": 2}, {"message": 1})
+
+
+def test_an_archive_that_is_too_deep_or_too_large_is_refused_by_name(read):
+    nested = zipped({"a.txt": "Found."})
+    for _ in range(MAX_DEPTH):
+        assert read("a.zip", nested).texts == ["Found."]
+        nested = zipped({"a.zip": nested})
+    assert "deep" in read("a.zip", nested).failed[0].cause
+    bomb = bytearray(zipped({"word/document.xml": "x", "b.xml": "x"}))
+    for entry in (bomb.index(b"PK\x01\x02"), bomb.rindex(b"PK\x01\x02")):
+        struct.pack_into("<I", bomb, entry + 24, 3 * 2**30)
+    for name in ("a.zip", "a.xlsx", "a.docx"):
+        assert "unpacks to over" in read(name, bytes(bomb)).failed[0].cause
+
+
+@pytest.mark.parametrize(
+    "suffix", ["pdf", "docx", "xlsx", "zip", "json", "jsonl", "csv", "txt", "eml", "mbox", "doc"]
+)
+@pytest.mark.parametrize("data", [b"", bytes(range(256)) * 9, b"[" * 5000 + b"\x01" * 500])
+def test_rubbish_fails_with_a_cause(read, suffix, data):
+    found = read(f"a.{suffix}", data)
+    assert not found.items and found.failed[0].cause
