@@ -117,8 +117,8 @@ def test_decay_lowers_a_claim_until_it_is_confirmed_and_changes_no_belief(cortex
 
     assert recencies() == [(founder, 1), (price, 0)]
     assert believed(cortex, "Veresk", "price") == ("held", ["90"])
-    state(cortex, "shop", "Veresk", "price", "90")
-    assert dict(recencies())[price] == 1
+    confirmation = state(cortex, "shop", "Veresk", "price", "90")
+    assert dict(recencies()) == {founder: 1, confirmation: 1}
 
 
 def test_importance_orders_equal_matches_and_the_parts_add_up_to_the_score(cortex):
@@ -128,8 +128,8 @@ def test_importance_orders_equal_matches_and_the_parts_add_up_to_the_score(corte
     weights = cortex.weights().weights
     assert weights == Weights().model_dump()
     alpha, beta, gamma = (weights.pop(name) for name in ("alpha", "beta", "gamma"))
-    for kind in ("passage", "claim"):
-        assert found(cortex, "boiler", kind=kind) == ["0", "2", "1"]
+    assert found(cortex, "boiler", kind="passage") == ["0", "2", "1"]
+    assert found(cortex, "boiler", kind="claim") == ["0"]
     for hit in cortex.search("boiler").items:
         parts = hit.parts
         mean = sum(weight * parts.get(name, 0) for name, weight in weights.items()) / sum(weights.values())

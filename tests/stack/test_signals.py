@@ -197,7 +197,7 @@ def test_ingest_reads_a_folder_and_is_safe_to_run_again(stack, cortex, tmp_path)
     )
     report = json.loads(first.stdout)
     assert (first.returncode, report["new"], report["known"]) == (1, 2, 1)
-    assert sorted(each["place"].rpartition(":")[2] for each in report["failed"]) == ["2", "4"]
+    assert sorted(each["place"].rpartition(", line ")[2] for each in report["failed"]) == ["2", "4"]
     assert json.loads(second.stdout)["new"] == 0
     assert {each.text for each in cortex.signals()} == {None, "# Заметка\nСчёт оплачен."}
     assert "2100 (held)" in stack.cli("belief", "Lease 17", "rent", cortex=cortex).stdout
