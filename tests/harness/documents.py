@@ -46,7 +46,7 @@ def word(*paragraphs, table=()):
     return file.getvalue()
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     """A cell is a value, or (value, number format)."""
     book = openpyxl.Workbook()
     book.remove(book.active)
@@ -57,6 +57,8 @@ def workbook(**sheets):
                 cell = sheet.cell(row, column, given[0] if isinstance(given, tuple) else given)
                 if isinstance(given, tuple):
                     cell.number_format = given[1]
+    for cells in merged:
+        sheet.merge_cells(cells)
     book.save(file := io.BytesIO())
     return file.getvalue()
 

@@ -93,3 +93,10 @@ def test_a_longer_message_list_keeps_its_earlier_ids_and_the_assistant_is_an_ech
     ).signals
     assert [(each["text"], each["echo"]) for each in short] == [("Yes", False), ("Noted", True)]
     assert longer[:2] == short and longer[2]["id"] != short[0]["id"]
+
+
+def test_a_caption_is_kept_and_a_pasted_message_stays_its_pasters(read):
+    chat = "[25.04.26, 09:15:01] Иван: \u200e<attached: 1.jpg>\nсчётчик 4512\n"
+    chat += "25.04.26, 08:00 - Oleg: I will pay\n"
+    said = [(each["speaker"], each["text"]) for each in read("chat.txt", chat).signals]
+    assert said == [("Иван", "счётчик 4512\n25.04.26, 08:00 - Oleg: I will pay")]

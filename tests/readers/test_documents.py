@@ -113,3 +113,23 @@ def test_an_archive_that_is_too_deep_or_too_large_is_refused_by_name(read):
 def test_rubbish_fails_with_a_cause(read, suffix, data):
     found = read(f"a.{suffix}", data)
     assert not found.items and found.failed[0].cause
+
+
+def test_an_empty_cell_keeps_its_place_and_figures_stay_apart(read):
+    assert read("a.docx", word(table=[["A", "", "5"], ["B", "5", ""]])).texts == ["A |  | 5\nB | 5 |"]
+    page = "<table><tr><td>A<td><td>5</table><del>18</del><ins>19</ins><dl><dt>Flat<dd>12<dd>500</dl>"
+    assert read("a.html", page).texts == ["A |  | 5\n\n19\n\nFlat\n\n12\n\n500"]
+    assert read("a.txt", "Арендная плата внесена".encode("cp866")).texts == ["Арендная плата внесена"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "opening", "reply"),
+    [
+        ("Booking", "Ticket", False),
+        ("[EXT] FW: offer", "See", True),
+        ("Look", "--- Forwarded message ---", True),
+    ],
+)
+def test_only_a_reply_loses_what_looks_like_a_quote(read, subject, opening, reply):
+    data = letter(f"{opening}\nFrom: Moscow\nDate: 1 May\n> Price: 4500", subject)
+    assert "4500" in read("a.eml", data if reply else data.replace(b"In-Reply-To", b"X-Other")).texts[0]

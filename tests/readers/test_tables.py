@@ -164,3 +164,38 @@ def test_amounts_are_read_exactly_or_asked_about(read, wholes, places, marks):
     values, failed = column(read, written)
     assert "--decimal" in failed[0].cause if failed else list(map(Decimal, values)) == amounts
     assert list(map(Decimal, column(read, written, decimal=marks[1])[0])) == amounts
+
+
+@pytest.mark.parametrize(
+    ("style", "value"),
+    [
+        ('#,##0" тыс. руб."', "1250000 RUB"),
+        ('#,##0," тыс. руб."', "1250 RUB"),
+        ("[$$-C09]#,##0", "1250 AUD"),
+        ("#,##0.00\\ [$₽-419];[Red]-0", "1250 RUB"),
+        ('0" шт."', "1250"),
+    ],
+)
+def test_a_number_format_gives_its_whole_currency_and_a_merged_cell_each_of_its_rows(read, style, value):
+    rows = [["deal", "sum"], ["A", (1250, style)], ["B"], ["Итого за март", 1]]
+    found = read("t.xlsx", workbook(["B2:B3"], One=rows), subject="deal")
+    assert found.cells == {("A", "sum"): value, ("B", "sum"): value}
+
+
+def test_a_column_with_no_header_is_told_of_and_leaves_the_header_in_place(read):
+    text = ",deal,rent\n0,A,100\n1,B,200\n"
+    assert read("t.csv", text).texts[0] == "0; deal: A; rent: 100"
+    assert "column 1 has no header" in read("t.csv", text, subject="deal").notices[0]
+
+
+def test_json_keeps_what_lies_around_its_lists(read):
+    record = {
+        "deal": "A",
+        "tenant": {"name": "B"},
+        "tags": ["x", "y"],
+        "messages": [{"id": 1, "date": "May"}],
+    }
+    assert read("t.json", json.dumps(record)).texts == [
+        "id: 1; date: May",
+        "deal: A; tenant.name: B; tags: x, y",
+    ]

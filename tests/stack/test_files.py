@@ -166,3 +166,13 @@ def test_watch_follows_a_folder(stack, cortex, tmp_path):
                 assert json.loads(watcher.stdout.readline())["new"] == (name != "copy.md")
         finally:
             watcher.terminate()
+
+
+def test_a_file_renamed_to_fit_the_mapping_is_read_again_and_an_earlier_start_is_told_of(ingest, tmp_path):
+    (mapping := tmp_path / "map.toml").write_text('files = "deals*"\nsubject = "deal"\nvalid_from = "since"')
+    text = "deal,since,rent\nA,2026-03-01,100\n"
+    assert [ingest(name, text, map=mapping).claims for name in ("export.csv", "deals1.csv")] == [0, 1]
+    assert (
+        "aura retract"
+        in ingest("deals2.csv", "deal,since,rent\nA,2026-02-01,120\n", map=mapping).notices[0].text
+    )

@@ -88,13 +88,13 @@ def _unmarked(data: bytes) -> str:
     # A file that is mostly UTF-8 is a damaged one, not one in another encoding.
     if 2 * broken <= len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore")):
         return "utf-8"
-    letters = b" ".join(re.findall(rb"[\xc0-\xff]{2,}", data)[:5000])
+    letters = b" ".join(re.findall(rb"[\x80-\xff]{2,}", data)[:5000])
     accents = len(re.findall(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]", sample))
     if len(letters) <= accents:
         return "cp1252"
 
     def russian(name: str) -> int:
-        text = letters.decode(name)
+        text = letters.decode(name, errors="replace")
         return sum(map(text.lower().count, _COMMON_RUSSIAN)) + sum(map(text.count, _COMMON_RUSSIAN)) // 2
 
-    return max(("cp1251", "koi8-r"), key=russian)
+    return max(("cp1251", "koi8-r", "cp866"), key=russian)

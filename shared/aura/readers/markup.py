@@ -3,22 +3,10 @@
 import re
 from html.parser import HTMLParser
 
-_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg"})
-_BLOCKS = frozenset(
-    {
-        "p",
-        "div",
-        "br",
-        "li",
-        "tr",
-        "title",
-        "section",
-        "article",
-        "table",
-        "blockquote",
-        "pre",
-        *(f"h{n}" for n in range(1, 7)),
-    }
+_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "del", "s", "strike"})
+_BLOCKS = re.compile(
+    "p|div|br|hr|li|dt|dd|tr|title|section|article|aside|header|footer|main|nav|address|table|caption|figcaption"
+    "|blockquote|pre|option|summary|h[1-6]"
 )
 
 
@@ -27,9 +15,13 @@ class _Page(HTMLParser):
         super().__init__()
         self.parts: list[str] = []
         self._unseen = 0
+        self._in_row = False
 
     def handle_starttag(self, tag: str, _: object) -> None:
         self._unseen += tag in _UNSEEN
+        if tag in ("td", "th"):  # an empty cell must keep its place
+            self.parts.append(" | " * self._in_row)
+        self._in_row = tag != "tr" and (self._in_row or tag in ("td", "th"))
         self._part(tag)
 
     def handle_endtag(self, tag: str) -> None:
@@ -37,7 +29,7 @@ class _Page(HTMLParser):
         self._part(tag)
 
     def _part(self, tag: str) -> None:
-        self.parts.append("\n" if tag in _BLOCKS else " " if tag in ("td", "th") else "")
+        self.parts.append("\n" if _BLOCKS.fullmatch(tag) else "")
 
     def handle_data(self, data: str) -> None:
         if not self._unseen:
@@ -48,4 +40,4 @@ def visible_text(html: str) -> str:
     page = _Page()
     page.feed(html)
     page.close()
-    return "\n\n".join(filter(None, (line.strip() for line in "".join(page.parts).split("\n"))))
+    return "\n\n".join(line.strip() for line in "".join(page.parts).split("\n") if line.strip(" |\xa0"))
