@@ -1,5 +1,6 @@
 """Founds an installation: its secrets, then its streams, certificates, database role and first token."""
 
+import hmac
 import json
 import os
 import secrets
@@ -13,7 +14,7 @@ from aura.domain.access import TokenRequest, token_digest
 from aura.domain.charter import SettingsChange
 from aura.domain.errors import Unavailable
 from aura.domain.events.base import TOKENS, TRUST
-from aura.domain.events.installation import KeyCertified
+from aura.domain.events.installation import KeyCertified, Role
 from aura.domain.names import DEFAULT_CORTEX, INSTALLATION
 from aura.log import layout
 from aura.log.broker import Broker
@@ -25,6 +26,7 @@ from aura.store.database import SCHEMA, Database
 from aura.store.schema import create_tables
 
 ROOT = "root"
+FIRST_ROLES: tuple[Role, ...] = ("admin", "operator", "agent")
 POSTGRES_OWNER = "aura"
 POSTGRES_READER = "aura_reader"
 
@@ -73,6 +75,12 @@ class RootSecrets(Secrets):
     admin_token: str
     client_password: str
     reader_password: str
+
+    def token_of(self, role: Role) -> str:
+        """The installation's first token of a role."""
+        if role == "admin":
+            return self.admin_token
+        return f"aura_{hmac.new(self.admin_token.encode(), role.encode(), 'sha256').hexdigest()[:43]}"
 
 
 def secrets_file(folder: Path, role: str) -> Path:
@@ -220,8 +228,9 @@ async def provision(nats_url: str, postgres_url: str, root: RootSecrets, replica
     async with Core.open(nats_url, postgres_url, root) as core:
         await _certify(core, root)
         issued = await core.tokens.load(INSTALLATION, TOKENS)
-        if token_digest(root.admin_token) not in {*issued.live, *issued.revoked}:
-            await tokens.issue(core, TokenRequest(role="admin", name="admin"), ROOT, root.admin_token)
+        for role in FIRST_ROLES:
+            if token_digest(root.token_of(role)) not in {*issued.live, *issued.revoked}:
+                await tokens.issue(core, TokenRequest(role=role, name=role), ROOT, root.token_of(role))
         await charter.configure(core, DEFAULT_CORTEX, SettingsChange(), ROOT)
         await _create_reader(core.db, root.reader_password)
         await create_tables(core.db, core.broker, SCHEMA, unless_current=True)

@@ -1,12 +1,12 @@
-"""AURA Cortex. The public Python API is what this module and `aura.adapters` export."""
+"""AURA Cortex. The public Python API is what this module, `aura.adapters` and `aura.testing` export."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from aura.client.connection import CortexError
-    from aura.client.cortex import Cortex
+    from aura.client.cortex import AsyncCortex, Cortex
 
-__all__ = ["Cortex", "CortexError"]
+__all__ = ["AsyncCortex", "Cortex", "CortexError"]
 
 
 def __getattr__(name: str) -> object:

@@ -17,6 +17,7 @@ class Running(BaseModel):
     ports: dict[str, int] = {}
     processes: dict[str, int] = {}
     client: dict[str, str] = {}  # what `aura env` prints
+    tokens: dict[str, str] = {}  # by role: for the console and for `aura mcp`
     services: dict[str, str] = {}  # the settings that the services were given, less the model's key
     model: str = ""
     notice: str = ""

@@ -58,6 +58,19 @@ def belief(found: answers.Belief, zone: ZoneInfo) -> None:
             _evidence(each, "  ")
 
 
+def history(found: answers.History, zone: ZoneInfo) -> None:
+    say(found.predicate + ("" if found.mode == "stated" else f" ({found.mode})"), "bold")
+    for era in found.eras:
+        say(f"  known from {moment_text(era.recorded_at, zone)} (position {era.position})", "dim")
+        for band in era.bands:
+            values = [*band.values, *(f"not {each}" for each in band.denied)]
+            period = f"{moment_text(band.start, zone)} → {moment_text(band.end, zone) if band.end else '…'}"
+            say(
+                f"    {period}: {(' vs ' if band.status == 'disputed' else ', ').join(values)}",
+                _STYLES[band.status],
+            )
+
+
 def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
     origins = dict.fromkeys(each.origin for side in (*found.values, *found.denied) for each in side.claims)
     end = moment_text(found.end, zone) if found.end else "…"

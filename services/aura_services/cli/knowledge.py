@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aura_services.cli import display
-from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, say, session, times
+from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, session, tell, times
 
 app = typer.Typer()
 
@@ -59,6 +59,21 @@ def timeline(
     with session(cortex, as_json) as here:
         here.show_all(
             here.cortex.timeline(subject, predicate, mode=mode, **times(valid_at, known_at)), display.stretch
+        )
+
+
+@app.command()
+def history(
+    subject: Subject,
+    predicate: str | None = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Both times at once: the timeline as it stood after each change in what was known."""
+    with session(cortex, as_json) as here:
+        here.show_all(
+            here.cortex.history(subject, predicate=predicate, **times(None, known_at)), display.history
         )
 
 
@@ -133,10 +148,15 @@ def entity(
 
 
 @app.command()
-def entities(known_at: KnownAt = None, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+def entities(
+    name: Annotated[str | None, typer.Option(help="A part of the name, or of an id.")] = None,
+    known_at: KnownAt = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
     """List entities."""
     with session(cortex, as_json) as here:
-        here.show_all(here.cortex.entities(**times(None, known_at)), display.entity_name)
+        here.show_all(here.cortex.entities(name=name, **times(None, known_at)), display.entity_name)
 
 
 @app.command()
@@ -218,6 +238,7 @@ def dossier(
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
+    as_json: AsJson = False,
 ) -> None:
     """One entity as of one date, as a document: facts, disputes, decisions and evidence."""
     form = format or ("html" if output and output.suffix.lower() in (".html", ".htm") else "markdown")
@@ -225,4 +246,4 @@ def dossier(
         text = here.cortex.dossier(subject, format=form, language=language, **times(valid_at, known_at))
     if output:
         output.write_text(text, encoding="utf-8")
-    say(f"Wrote {output}." if output else text)
+    tell(as_json, f"Wrote {output}." if output else text, format=form, text=text)

@@ -1,12 +1,16 @@
 """The `aura` command."""
 
 import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import typer
 
 from aura.domain.errors import AuraError
-from aura_services.cli import decisions, files, knowledge, mind, recall, setup, signals, stack, state
-from aura_services.cli.options import safe
+from aura_services.cli import decisions, faces, files, knowledge, mind, recall, setup, signals, stack, state
+from aura_services.cli.options import print_json, safe
 
 app = typer.Typer(
     help="AURA Cortex: the durable state of an agent. Start with `aura demo`, or `aura up --detach`.",
@@ -14,14 +18,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (stack, files, signals, knowledge, recall, decisions, state, mind, setup):
+for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup):
     app.add_typer(commands.app)
+
+
+def commands_under(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:
+    for name, each in group.commands.items():
+        yield from commands_under(each, f"{name} ") if hasattr(each, "commands") else [(above + name, each)]
+
+
+def with_examples() -> Any:
+    root = typer.main.get_command(app)
+    examples = tomllib.loads(Path(__file__).with_name("examples.toml").read_text(encoding="utf-8"))
+    for name, command in commands_under(root):
+        if name in examples:
+            command.epilog = "\b\nExamples:\n" + "\n".join(f"  {each}" for each in examples[name])
+    return root
+
+
+def _fail(status: int, detail: str) -> None:
+    if "--json" in sys.argv:
+        print_json({"status": status, "detail": detail})
+    sys.exit(f"error: {safe(detail)}")
 
 
 def main() -> None:
     try:
-        app(prog_name="aura")
+        (with_examples() if "--help" in sys.argv else app)(prog_name="aura")
     except AuraError as error:
-        sys.exit(f"error: {safe(error.detail)}")
+        _fail(error.status, error.detail)
     except OSError as error:
-        sys.exit(f"error: {error}")
+        _fail(500, str(error))

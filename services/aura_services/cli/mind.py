@@ -86,10 +86,11 @@ def experience(
         bool, typer.Option("--chat", help="Chat fine-tuning form, of the ticks with no refusal or erasure.")
     ] = False,
     cortex: CortexName = "default",
+    as_json: Annotated[bool, typer.Option("--json", help="It always is.")] = True,
 ) -> None:
     """JSON Lines of each tick's view, decision, provenance and observed outcome."""
     with (
-        session(cortex, False) as here,
+        session(cortex, as_json) as here,
         output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout) as file,
     ):
         for each in here.cortex.experience(**times()):

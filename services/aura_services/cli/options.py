@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from aura import Cortex
-    from aura.client.cortex import Times
+    from aura.client.calls import Times
     from aura.domain.answers import Answer, Written
 
 A = TypeVar("A", bound="Answer")
@@ -51,6 +51,10 @@ def say(text: object = "", style: str | None = None) -> None:
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def tell(as_json: bool, sentence: str, **fields: object) -> None:
+    print_json(fields) if as_json else say(sentence)
 
 
 def json_argument(text: str, name: str) -> Any:

@@ -8,7 +8,7 @@ import typer
 
 from aura.domain.errors import Invalid
 from aura_services.cli import display
-from aura_services.cli.options import AsJson, CortexName, json_argument, print_json, say, session
+from aura_services.cli.options import AsJson, CortexName, json_argument, print_json, say, session, tell
 
 app = typer.Typer()
 
@@ -184,7 +184,7 @@ def set_limits(
 
 
 @secrets.command("set")
-def set_secret(name: str, cortex: CortexName = "default") -> None:
+def set_secret(name: str, cortex: CortexName = "default", as_json: AsJson = False) -> None:
     """Keep a secret for one cortex of the embedded stack. Its value comes from standard input."""
     from pydantic import TypeAdapter
 
@@ -199,7 +199,7 @@ def set_secret(name: str, cortex: CortexName = "default") -> None:
     if not value.strip():
         raise Invalid("the secret is empty")
     write_private(path, value.strip())
-    say(f"Kept in {path}.")
+    tell(as_json, f"Kept in {path}.", path=str(path))
 
 
 @tokens.command("create")

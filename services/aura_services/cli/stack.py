@@ -2,23 +2,31 @@
 
 import gc
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from aura.domain.errors import AuraError
-from aura_services.cli.options import AsJson, print_json, say
+from aura_services.cli.faces import console_link
+from aura_services.cli.options import AsJson, CortexName, print_json, say, tell
 
 app = typer.Typer()
 
 
-def _announce() -> None:
+def _announce(as_json: bool) -> None:
     from aura.home import Home
 
     home = Home()
     state = home.running()
+    link = console_link(state.client["AURA_URL"], state.tokens["operator"])
+    if as_json:
+        return print_json(
+            {"url": state.client["AURA_URL"], "console": link, "model": state.model, "notice": state.notice}
+        )
     say(f"AURA is up at {state.client['AURA_URL']}, with its data in {home.path}. Model: {state.model}.")
+    say(f"The console (this link signs in; keep it private): {link}")
     if state.notice:
         say(state.notice, "yellow")
 
@@ -29,29 +37,34 @@ def up(
         bool, typer.Option("--detach", "-d", help="Return when it is ready, and leave it running.")
     ] = False,
     detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Start the embedded stack: NATS, PostgreSQL, the model and the services."""
     from aura.home import Home
     from aura_services.local import daemon
 
     if not detach:
-        daemon.run_until_stopped(daemon.let_go if detached else _announce)
+        daemon.run_until_stopped(daemon.let_go if detached else lambda: _announce(as_json))
     elif Home().is_up():
-        _announce()
-        say("It was running already, and keeps its settings. To change them, `aura down` first.")
+        _announce(as_json)
+        print(
+            "It was running already, and keeps its settings. To change them, `aura down` first.",
+            file=sys.stderr,
+        )
     elif daemon.detach():
-        _announce()
+        _announce(as_json)
     else:
         raise typer.Exit(1)
 
 
 @app.command()
-def down() -> None:
+def down(as_json: AsJson = False) -> None:
     """Stop the embedded stack. Its data stays."""
     from aura.home import Home
     from aura_services.local import daemon
 
-    say("Stopped." if daemon.stop(Home()) else "It was not running.")
+    stopped = daemon.stop(Home())
+    tell(as_json, "Stopped." if stopped else "It was not running.", stopped=stopped)
 
 
 @app.command()
@@ -102,6 +115,22 @@ def status(as_json: AsJson = False) -> None:
 
 
 @app.command()
+def doctor(cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Name what is missing or stuck, and how to mend it."""
+    from aura_services.cli.doctor import findings
+
+    found = list(findings(cortex))
+    ok = all(each.state != "fault" for each in found)
+    if as_json:
+        print_json({"ok": ok, "items": [each._asdict() for each in found]})
+    for each in () if as_json else found:
+        say(f"{each.state:6}{each.name}: {each.detail}", {"fault": "red", "note": "yellow"}.get(each.state))
+        if each.mend:
+            say(f"      {each.mend}")
+    raise typer.Exit(0 if ok else 1)
+
+
+@app.command()
 def serve(
     name: Annotated[
         str, typer.Argument(help="ingest, projector, tick-runner, authorizer, action-adapters or gateway")
@@ -125,23 +154,24 @@ def healthy() -> None:
 
 
 @app.command()
-def init(folder: Path) -> None:
+def init(folder: Path, as_json: AsJson = False) -> None:
     """Write the secrets of a new installation on your own servers, a subfolder for each holder."""
     from aura_services.installation import write_secrets
 
     write_secrets(folder)
-    say(f"The secrets are in {folder}.")
+    tell(as_json, f"The secrets are in {folder}.", folder=str(folder))
 
 
 @app.command()
 def provision(
     print_token: Annotated[bool, typer.Option("--print-token", help="Print the admin token alone.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Prepare your own servers: streams, certificates, tables and the admin token. Safe to repeat."""
     from aura_services.cli import operating
 
     token = operating.provision()
-    print(token if print_token else "Provisioned.")
+    tell(as_json, token if print_token else "Provisioned.", token=token if print_token else None)
 
 
 @app.command()
@@ -150,7 +180,7 @@ def rebuild(as_json: AsJson = False) -> None:
     from aura_services.cli import operating
 
     commits = operating.rebuild()
-    print_json({"commits": commits}) if as_json else say(f"Rebuilt from {commits} commits.")
+    tell(as_json, f"Rebuilt from {commits} commits.", commits=commits)
 
 
 @app.command()

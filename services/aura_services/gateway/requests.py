@@ -52,6 +52,13 @@ class _BoundedRequest(Request):
         return self._json
 
 
+async def authenticated(request: Request) -> TokenIssued:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthenticated("send a token as `Authorization: Bearer <token>`; `aura env` prints one")
+    return await tokens.authenticate(request.app.state.core, token.strip())
+
+
 class Route(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -62,12 +69,7 @@ class Route(APIRoute):
             incoming.scope["headers"] = [*headers, (b"content-type", b"application/json")]
             request = _BoundedRequest(incoming.scope, incoming.receive)
             # Before the body is read, so that a stranger costs nothing.
-            scheme, _, token = request.headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer":
-                raise Unauthenticated(
-                    "send a token as `Authorization: Bearer <token>`; `aura env` prints one"
-                )
-            request.state.token = await tokens.authenticate(request.app.state.core, token.strip())
+            request.state.token = await authenticated(request)
             if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
                 raise Invalid("the URL holds a NUL")
             if self.body_field:
@@ -118,6 +120,11 @@ def _may_everywhere(right: Right) -> Callable[..., Awaitable[Caller]]:
     return caller
 
 
+async def _anyone(request: Request, _: Annotated[HTTPAuthorizationCredentials, _BEARER]) -> Caller:
+    return Caller(request.app.state.core, ANY, request.state.token)
+
+
+Anyone = Annotated[Caller, Depends(_anyone)]
 Reader = Annotated[Caller, Depends(_may("read"))]
 Producer = Annotated[Caller, Depends(_may("send"))]
 Agent = Annotated[Caller, Depends(_may("propose"))]

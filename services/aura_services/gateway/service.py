@@ -12,6 +12,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 from aura.commands.intake import Intake
 from aura.domain.errors import Unavailable
 from aura.store.queries.status import status
+from aura_services.gateway.console import serve_console
+from aura_services.gateway.mcp_endpoint import McpEndpoint
 from aura_services.gateway.problems import answer_with_problems
 from aura_services.gateway.reading import Readers
 from aura_services.gateway.routes import (
@@ -45,9 +47,8 @@ def application(service: Service) -> FastAPI:
     for routes in (recall, signals, files, knowledge, asking, review, mind, state, actions, administration):
         app.include_router(routes.router)
 
-    @app.get("/", include_in_schema=False)
-    async def root() -> dict[str, str]:
-        return {"name": app.title, "version": app.version, "openapi": "/openapi.json"}
+    app.add_route("/mcp", McpEndpoint(app), include_in_schema=False)  # type: ignore[arg-type]
+    serve_console(app)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

@@ -14,18 +14,19 @@ from aura_services.local.progress import working
 
 # Older servers have no `sync_interval`, and so can lose writes that they acknowledged.
 _OLDEST_NATS = (2, 10)
+POSTGRES = "postgresql-18"
 
 
 def postgres_bin() -> Path:
     """The bin directory of PostgreSQL 18 with pgvector, btree_gist and pg_trgm."""
-    return conda_prefix("postgresql-18", ["postgresql 18.*", "pgvector >=0.8"], "PostgreSQL") / "bin"
+    return conda_prefix(POSTGRES, ["postgresql 18.*", "pgvector >=0.8"], "PostgreSQL") / "bin"
 
 
 def ollama() -> Path:
     return conda_prefix("ollama", ["ollama >=0.12 cpu*"], "Ollama") / "bin" / "ollama"
 
 
-def nats_server() -> Path:
+def nats_at_hand() -> Path | None:
     if named := os.environ.get("AURA_NATS_SERVER"):
         program = Path(shutil.which(named) or named).expanduser().absolute()
         if not _is_recent_nats(program):
@@ -36,8 +37,12 @@ def nats_server() -> Path:
         return program
     if (found := shutil.which("nats-server")) and _is_recent_nats(Path(found)):
         return Path(found).absolute()
-    if cached := _cached_nats():
-        return cached
+    return _cached_nats()
+
+
+def nats_server() -> Path:
+    if found := nats_at_hand():
+        return found
     with locked("nats"):
         return _cached_nats() or _fetch_nats()
 

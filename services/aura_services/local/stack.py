@@ -17,6 +17,7 @@ from aura.home import Home, Running
 from aura.settings import SERVICES, Settings
 from aura_services.health import answers_healthy
 from aura_services.installation import (
+    FIRST_ROLES,
     POSTGRES_READER,
     RootSecrets,
     provision,
@@ -131,6 +132,7 @@ class Stack:
         self.state.services = {
             name: str(value) for name, value in services.items() if name not in _KEY_HOLDERS
         }
+        self.state.tokens = {role: root.token_of(role) for role in FIRST_ROLES}
         self.state.client, self.state.ready = self._client_environment(root), True
         self.state.model = self.state.model or settings.model
         self._save()

@@ -2,19 +2,20 @@
 
 import json
 import os
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
-from functools import partial
-from typing import Any, BinaryIO
+from typing import Any, TypeVar
 
 import httpx
 
+from aura.client.calls import Call
 from aura.domain.errors import AuraError, Unavailable
 from aura.home import Home
 
-TIMEOUT_SECONDS = 150  # the gateway itself gives up on a position after 120
+C = TypeVar("C", httpx.Client, httpx.AsyncClient)
 
 
 class CortexError(AuraError):
@@ -36,11 +37,9 @@ def as_text(value: object) -> str:
     raise TypeError(f"{type(value).__name__} cannot be sent as JSON")
 
 
-def _params(query: dict[str, Any]) -> dict[str, str]:
-    return {name: as_text(value) for name, value in query.items() if value is not None}
+class Gateway:
+    """Where the gateway is, and what its answers and silences mean."""
 
-
-class Connection:
     def __init__(self, url: str | None, token: str | None) -> None:
         url, token = url or os.environ.get("AURA_URL"), token or os.environ.get("AURA_TOKEN")
         if not url:
@@ -51,68 +50,53 @@ class Connection:
             url, token = local["AURA_URL"], token or local["AURA_TOKEN"]
         if not token:
             raise CortexError(401, f"a token is needed for {url}; set AURA_TOKEN")
-        self._url = url
+        self.url, self.token = url, token.strip()
+
+    def client(self, kind: type[C], **more: Any) -> C:
         try:
-            loopback = httpx.URL(url).host in ("127.0.0.1", "localhost", "::1")
-            self._http = httpx.Client(
-                base_url=url,
-                headers={"Authorization": f"Bearer {token.strip()}"},
-                trust_env=not loopback,
-                verify=url.startswith("https"),  # loading the certificates takes longer than a request
+            return kind(
+                base_url=self.url,
+                headers={"Authorization": f"Bearer {self.token}"},
+                trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "localhost", "::1"),
+                verify=self._trust(),
+                **more,
             )
         except (httpx.InvalidURL, UnicodeError) as error:
             raise CortexError(422, f"AURA_URL or AURA_TOKEN is malformed: {error}") from None
 
-    def call(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        query: dict[str, Any] | None = None,
-        seconds: float = TIMEOUT_SECONDS,
-    ) -> httpx.Response:
-        content = None if body is None else json.dumps(body, default=as_text)
+    def _trust(self) -> ssl.SSLContext | bool:
+        if not self.url.lower().startswith("https"):
+            return False  # loading the certificates takes longer than a request
         try:
-            response = self._http.request(
-                method, path, content=content, params=_params(query or {}), timeout=seconds
-            )
-        except httpx.HTTPError as error:
-            raise self._silence(error) from None
-        if response.is_success:
-            return response
-        raise self._refusal(response)
+            return ssl.create_default_context(cafile=os.environ.get("AURA_TLS_CA") or None)
+        except OSError as error:
+            raise CortexError(422, f"AURA_TLS_CA: cannot be read: {error}") from None
 
     @contextmanager
-    def streamed(
-        self, method: str, path: str, query: dict[str, Any], file: BinaryIO | None = None
-    ) -> Iterator[httpx.Response]:
+    def answering(self) -> Iterator[None]:
         try:
-            with self._http.stream(
-                method,
-                path,
-                content=file and iter(partial(file.read, 2**20), b""),
-                params=_params(query),
-                headers={"Accept": "application/x-ndjson, */*"},
-                timeout=TIMEOUT_SECONDS,
-            ) as response:
-                if not response.is_success:
-                    response.read()
-                    raise self._refusal(response)
-                yield response
+            yield
         except httpx.HTTPError as error:
-            raise self._silence(error) from None
+            cause = str(error) or type(error).__name__
+            raise CortexError(503, f"the gateway at {self.url} did not answer: {cause}") from None
 
-    def _silence(self, error: Exception) -> CortexError:
-        return CortexError(503, f"the gateway at {self._url} did not answer: {error or type(error).__name__}")
-
-    def _refusal(self, response: httpx.Response) -> CortexError:
+    def accepted(self, response: httpx.Response) -> httpx.Response:
+        if response.is_success:
+            return response
         try:
             problem = response.json()
-            return CortexError(response.status_code, problem["detail"], problem)
+            raise CortexError(response.status_code, problem["detail"], problem)
         except (ValueError, KeyError, TypeError):
-            return CortexError(
-                response.status_code, f"{self._url} answered {response.status_code}: {response.text[:200]}"
-            )
+            raise CortexError(
+                response.status_code, f"{self.url} answered {response.status_code}: {response.text[:200]}"
+            ) from None
 
-    def close(self) -> None:
-        self._http.close()
+
+def as_request(call: Call[Any]) -> dict[str, Any]:
+    return {
+        "method": call.method,
+        "url": call.path,
+        "content": None if call.body is None else json.dumps(call.body, default=as_text),
+        "params": {name: as_text(value) for name, value in call.query.items() if value is not None},
+        "timeout": call.seconds,
+    }

@@ -195,6 +195,29 @@ class Stretch(Answer):
     denied: list[Side] = []
 
 
+class Band(Answer):
+    start: datetime = Field(alias="from")
+    end: datetime | None = Field(alias="to")
+    status: Literal["held", "disputed"]
+    values: list[str]
+    denied: list[str]
+
+
+class Era(Answer):
+    """A timeline as it was known from this position until the next era's."""
+
+    position: int
+    recorded_at: datetime
+    bands: list[Band]
+
+
+class History(Answer):
+    predicate: str
+    mode: str
+    eras: list[Era]
+    truncated: bool  # there are earlier eras, or later bands
+
+
 class Contradiction(Answer):
     id: str
     state: Literal["open", "resolved", "lapsed"]
@@ -470,6 +493,18 @@ class AuditEntry(Answer):
     cortex: str
     name: str
     items: list[dict[str, Any]]
+
+
+class Commit(Answer):
+    position: int
+    recorded_at: datetime
+    events: list[AuditEntry]
+
+
+class Holder(Answer):
+    name: str
+    role: str
+    cortexes: list[str]
 
 
 class Token(Answer):

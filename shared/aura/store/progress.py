@@ -35,6 +35,17 @@ class Progress:
         ((reached, floor, stopped),) = await self._db.rows(sql, [partition_of(cortex)])
         return reached, floor, stopped
 
+    async def news(self, cortex: str, since: int, seconds: float) -> None:
+        """Wait a while for anything of the cortex's after a position."""
+        alarm, sql = asyncio.Event(), "SELECT 1 FROM journal WHERE cortex = %s AND position > %s LIMIT 1"
+        deadline = asyncio.get_running_loop().time() + seconds
+        with self._hints.listening("folded", lambda folded: alarm.set() if folded == cortex else None):
+            while (
+                not await self._db.value(sql, [cortex, since])
+                and asyncio.get_running_loop().time() < deadline
+            ):
+                await woken(alarm, 4 * POLL_SECONDS)
+
     async def wait(self, cortex: str, position: int, seconds: float = WAIT_SECONDS) -> int:
         """As `reach`, for a position that is known to be the cortex's own."""
         loop, alarm = asyncio.get_running_loop(), asyncio.Event()

@@ -30,8 +30,10 @@ async def propose(caller: Agent, body: ActionRequest) -> Written:
 
 
 @router.get("/actions")
-async def list_actions(known: Known, part: Part, state: State | None = None) -> Page[answers.Action]:
-    return await actions.actions(known, state, part)
+async def list_actions(
+    known: Known, part: Part, state: State | None = None, latest_first: bool = False
+) -> Page[answers.Action]:
+    return await actions.actions(known, state, part, latest_first)
 
 
 @router.get("/actions/{id}")

@@ -4,8 +4,9 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from aura.commands import actions, charter, tokens
+from aura.commands.standpoint import standpoint
 from aura.domain import answers
-from aura.domain.access import TokenRequest
+from aura.domain.access import TokenRequest, reaches
 from aura.domain.answers import Page, Written
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange
 from aura.domain.inputs import Input, Text
@@ -14,6 +15,7 @@ from aura.store.queries import status
 from aura_services.gateway.requests import (
     CORTEX,
     Admin,
+    Anyone,
     InstallationAdmin,
     InstallationReader,
     Known,
@@ -74,12 +76,24 @@ async def set_limits(caller: Admin, body: Limits) -> Written:
 
 @router.get(CORTEX + "/audit")
 async def audit(
+    caller: Reader,
     known: Known,
     since: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
     commits: Annotated[int, Query(ge=1, le=1000)] = 20,
+    wait: Annotated[int, Query(ge=0, le=60, description="Seconds to wait for one after `since`.")] = 0,
 ) -> Page[answers.AuditEntry]:
     """The events of the commits after `since`, or of the latest ones."""
+    if wait and since is not None and since >= known.position:
+        await caller.core.progress.news(caller.cortex, since, wait)
+        known = await standpoint(caller.core, caller.cortex)
     return await status.audit(known, since, commits)
+
+
+@router.get("/v1/me")
+async def whoami(caller: Anyone) -> answers.Holder:
+    names = await caller.core.db.column("SELECT DISTINCT cortex FROM cortexes ORDER BY 1")
+    reached = [name for name in names if reaches(caller.token, name)]
+    return answers.Holder(name=caller.name, role=caller.token.role, cortexes=reached)
 
 
 @router.get("/v1/status")

@@ -8,7 +8,7 @@ from aura.domain import answers
 from aura.domain.answers import Page
 from aura.domain.signals import Mode
 from aura.reports import dossier as dossiers
-from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, provenance
+from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, history, provenance
 from aura_services.gateway.requests import CORTEX, AskedMoment, Known, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["knowledge"])
@@ -38,6 +38,14 @@ async def timeline(
 ) -> Page[answers.Stretch]:
     """All of valid time or, with `valid_at`, the stretch that holds it."""
     return await beliefs.timeline(known, subject, predicate, mode, part, moment)
+
+
+@router.get("/history")
+async def histories(
+    known: Known, part: Part, subject: Subject, predicate: str | None = None
+) -> Page[answers.History]:
+    """Both times at once: each predicate's timeline as it stood after each change in what was known."""
+    return await history.histories(known, subject, predicate, part)
 
 
 @router.get("/claims/{id}")
@@ -80,8 +88,10 @@ async def list_changes(
 
 
 @router.get("/entities")
-async def list_entities(known: Known, part: Part) -> Page[answers.EntityName]:
-    return await entities.entities(known, part)
+async def list_entities(
+    known: Known, part: Part, name: Annotated[str, Query(description="A part of it.")] = ""
+) -> Page[answers.EntityName]:
+    return await entities.entities(known, part, name)
 
 
 @router.get("/entity")

@@ -38,8 +38,8 @@ async def commit_tick(caller: Agent, body: TickRequest) -> answers.TickResult:
 
 
 @router.get("/ticks")
-async def list_ticks(known: Known, part: Part) -> Page[answers.Tick]:
-    return await mind.ticks(known, part)
+async def list_ticks(known: Known, part: Part, latest_first: bool = False) -> Page[answers.Tick]:
+    return await mind.ticks(known, part, latest_first)
 
 
 @router.get("/ticks/{id}")

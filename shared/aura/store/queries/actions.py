@@ -14,14 +14,18 @@ SELECT * FROM (
         WHERE about = a.id AND position <= %(position)s
          AND event = ANY(%(steps)s) ORDER BY position DESC LIMIT 1), 'proposed') AS state
     FROM actions a WHERE cortex = %(cortex)s AND position <= %(position)s
-) each WHERE {which} ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s
+) each WHERE {which} ORDER BY position {order}, id OFFSET %(offset)s LIMIT %(limit)s
 """
 
 
-async def _actions(known: Knowledge, which: str, part: Slice, **parameters: object) -> list[Action]:
+async def _actions(
+    known: Knowledge, which: str, part: Slice, order: str = "", **parameters: object
+) -> list[Action]:
     steps = [f"action.{state}" for state in STATES]
     found = await known.db.all(
-        Action, _ACTIONS.format(which=which), known.bind(steps=steps, **part.bind(), **parameters)
+        Action,
+        _ACTIONS.format(which=which, order=order),
+        known.bind(steps=steps, **part.bind(), **parameters),
     )
     for each in found:
         each.steps = await remarks_on(known, [each.id])
@@ -36,7 +40,10 @@ async def action(known: Knowledge, action_id: str) -> Action:
     return found[0]
 
 
-async def actions(known: Knowledge, state: str | None, part: Slice) -> Page[Action]:
+async def actions(
+    known: Knowledge, state: str | None, part: Slice, latest_first: bool = False
+) -> Page[Action]:
     return part.page(
-        await _actions(known, "state = coalesce(%(state)s, state)", part, state=state), known.position
+        await _actions(known, "state = coalesce(%(state)s, state)", part, "DESC" * latest_first, state=state),
+        known.position,
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from aura.domain.answers import EntityName, Page, Suggestion
 from aura.domain.entities import normal_id, told_apart
 from aura.domain.errors import Conflict, NotFound
+from aura.domain.spelling import folded
 from aura.domain.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
@@ -70,16 +71,21 @@ async def require(known: Knowledge, subject: str) -> Entity:
     return entity
 
 
-async def entities(known: Knowledge, part: Slice) -> Page[EntityName]:
+async def entities(known: Knowledge, part: Slice, name: str = "") -> Page[EntityName]:
     mentions = await known.db.column(
         """SELECT id FROM mentions WHERE cortex = %(cortex)s AND position <= %(position)s
+           AND strpos(translate(lower(name || coalesce(ids::text, '')), 'ё', 'е'), %(name)s) > 0
            ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s""",
-        known.bind(**part.bind()),
+        known.bind(name=folded(name.strip()), **part.bind()),
     )
     page, found = part.page(mentions, known.position), await known.entities(mentions)
-    # Each entity is listed where its oldest mention is.
-    items = [named(found[each]) for each in page.items if found[each].id == each and found[each].name]
-    return Page(items=items, next=page.next)
+    # Unless it is sought by a name, each entity is listed where its oldest mention that has one is.
+    listed = {
+        found[each].id: named(found[each])
+        for each in page.items
+        if name or each == next(mention.id for mention in found[each].mentions if mention.name)
+    }
+    return Page(items=list(listed.values()), next=page.next)
 
 
 async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:

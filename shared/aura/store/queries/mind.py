@@ -18,8 +18,8 @@ async def tick(known: Knowledge, tick_id: str) -> Tick:
     return found[0]
 
 
-async def ticks(known: Knowledge, part: Slice) -> Page[Tick]:
-    sql = f"{_TICKS} ORDER BY position OFFSET %(offset)s LIMIT %(limit)s"
+async def ticks(known: Knowledge, part: Slice, latest_first: bool) -> Page[Tick]:
+    sql = f"{_TICKS} ORDER BY position {'DESC' * latest_first} OFFSET %(offset)s LIMIT %(limit)s"
     return part.page(await known.db.all(Tick, sql, known.bind(**part.bind())), known.position)
 
 

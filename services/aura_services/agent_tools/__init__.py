@@ -1,0 +1,1 @@
+"""The MCP face: a few tools on top of the Python client."""

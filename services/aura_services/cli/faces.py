@@ -1,0 +1,47 @@
+"""Commands that open the other faces: the console and MCP."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from aura_services.cli.options import AsJson, CortexName, print_json, session
+
+app = typer.Typer()
+
+
+def console_link(url: str, token: str) -> str:
+    """A browser never sends the part after '#', so the token reaches no log."""
+    return f"{url.rstrip('/')}/#token={token}"
+
+
+@app.command()
+def console(
+    name: Annotated[
+        str, typer.Argument(help="Who will use it. Their decisions are recorded under this name.")
+    ],
+    role: Annotated[str, typer.Option(help="operator, or reader for one who only looks.")] = "operator",
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Print a link that signs a person in to the web console. `aura token revoke` ends it."""
+    from aura.client.connection import Gateway
+
+    with session(cortex, as_json) as here:
+        token = here.cortex.create_token(role, name=name)
+    link = console_link(Gateway(None, None).url, token.token or "")
+    print_json({"id": token.id, "link": link}) if as_json else print(link)
+
+
+@app.command()
+def mcp(cortex: CortexName = "default") -> None:
+    """Serve the MCP tools over stdio, with AURA_TOKEN or else the embedded stack's agent token."""
+    from aura import AsyncCortex
+    from aura.home import Home
+    from aura_services.agent_tools.server import tools
+
+    def connect(_: object) -> AsyncCortex:
+        named = os.environ.get("AURA_URL") or os.environ.get("AURA_TOKEN")
+        return AsyncCortex(cortex, token=None if named else Home().last_state().tokens.get("agent"))
+
+    tools(connect).run()

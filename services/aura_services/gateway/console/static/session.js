@@ -1,0 +1,89 @@
+// Who is signed in, where and when they are looking, and requests to the gateway.
+
+export const session = { cortex: null, me: null, zone: "UTC", position: 0, page: "inbox", query: new URLSearchParams() };
+
+export class Problem extends Error {
+  constructor(status, body) {
+    super(body.detail);
+    Object.assign(this, { status, body });
+  }
+}
+
+export function readAddress() {
+  const token = /^#token=([\w-]+)$/.exec(location.hash);
+  if (token) {
+    localStorage.setItem("aura.token", token[1]);
+    session.me = null;
+    history.replaceState(null, "", "#/inbox");
+  }
+  const [, page, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash);
+  Object.assign(session, { page: page || "inbox", query: new URLSearchParams(query) });
+}
+
+const given = (fields) => new URLSearchParams(Object.entries(fields).filter(([, value]) => value || value === 0));
+
+/** The cortex and both dates follow the user from page to page. */
+export function address(page, fields = {}) {
+  const kept = Object.fromEntries(["cortex", "valid", "known"].map((name) => [name, session.query.get(name)]));
+  const query = given({ ...kept, ...fields }).toString();
+  return `#/${page}${query && `?${query}`}`;
+}
+
+export const here = (fields) => address(session.page, { ...Object.fromEntries(session.query), ...fields });
+export const refresh = () => window.dispatchEvent(new Event("refresh"));
+export const inThePast = () => session.query.has("known");
+export const mayDecide = () => ["operator", "admin"].includes(session.me.role) && !inThePast();
+
+function times() {
+  const known = session.query.get("known");
+  // "As known on" a day means by the end of it.
+  return { valid_at: session.query.get("valid"), known_at: known?.length === 10 ? `${known}T23:59:59.999999` : known };
+}
+
+export async function request(path, query = {}, options = {}) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem("aura.token")}`, ...options.headers };
+  const response = await fetch(`v1/${path}?${given(query)}`, { ...options, headers }).catch((error) => {
+    throw new Problem(0, { detail: error.message });
+  });
+  if (!response.ok) throw new Problem(response.status, await response.json().catch(() => ({ detail: response.statusText })));
+  return response;
+}
+
+export const part = (name) => encodeURIComponent(name).replaceAll(".", "%2E");
+export const own = (path, query, options) => request(`cortexes/${part(session.cortex)}${path}`, query, options);
+export const read = (path, query, options) => own(path, { after: session.position, ...times(), ...query }, options);
+export const get = async (path, query, options) => (await read(path, query, options)).json();
+
+export async function post(path, body = {}) {
+  const written = await (await own(path, {}, { method: "POST", body: JSON.stringify(body) })).json();
+  session.position = Math.max(session.position, written.position);
+  return written;
+}
+
+const listeners = new Set();
+let following = null;
+
+/** Calls back with the names of new events, for as long as the element is on the page. */
+export function onNews(element, listener) {
+  listeners.add({ element, listener });
+  return element;
+}
+
+export async function follow() {
+  following?.abort();
+  const { signal } = (following = new AbortController());
+  let since = null;
+  while (!signal.aborted) {
+    try {
+      const { next, items } = await (await own("/audit", { since, wait: 25, commits: since === null ? 1 : 200 }, { signal })).json();
+      for (const each of since === null || !items.length ? [] : listeners) {
+        if (each.element.isConnected) each.listener(new Set(items.map((entry) => entry.name)));
+        else listeners.delete(each);
+      }
+      since = Number(next ?? since ?? 0);
+    } catch (error) {
+      if (error.status === 401) return;
+    }
+    await new Promise((resume) => setTimeout(resume, 700));
+  }
+}

@@ -1,0 +1,37 @@
+"""A person's decisions."""
+
+from collections.abc import Sequence
+
+from aura.client.calls import (
+    Call,
+    Calls,
+    part,
+    request,
+)
+from aura.domain.answers import Written
+
+
+class Decisions(Calls):
+    @request
+    def retract(self, claim: str, reason: str) -> Call[Written]:
+        return self._post(f"/claims/{part(claim)}/retract", reason=reason)
+
+    @request
+    def correct(self, claim: str, value: object, reason: str) -> Call[Written]:
+        return self._post(f"/claims/{part(claim)}/correct", value=value, reason=reason)
+
+    @request
+    def report(self, claims: Sequence[str], reason: str) -> Call[Written]:
+        return self._post("/contradictions", claims=list(claims), reason=reason)
+
+    @request
+    def resolve(self, contradiction: str, claim: str, reason: str) -> Call[Written]:
+        return self._post(f"/contradictions/{part(contradiction)}/resolve", claim=claim, reason=reason)
+
+    @request
+    def merge(self, entities: Sequence[str], reason: str) -> Call[Written]:
+        return self._post("/merges", entities=list(entities), reason=reason)
+
+    @request
+    def unmerge(self, merge: str, reason: str) -> Call[Written]:
+        return self._post(f"/merges/{part(merge)}/undo", reason=reason)

@@ -1,0 +1,147 @@
+"""Reading knowledge, and searching it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Unpack
+
+from aura.client.calls import (
+    THINKING_SECONDS,
+    Call,
+    Calls,
+    Listing,
+    Times,
+    listing,
+    part,
+    request,
+)
+from aura.domain import answers
+from aura.domain.answers import Written
+
+
+class Knowledge(Calls):
+    @request
+    def belief(
+        self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
+    ) -> Call[answers.Belief]:
+        return self._read(answers.Belief, "/belief", subject=subject, predicate=predicate, mode=mode, **times)
+
+    @listing
+    def timeline(
+        self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
+    ) -> Listing[answers.Stretch]:
+        return self._list(
+            answers.Stretch, "/timeline", subject=subject, predicate=predicate, mode=mode, limit=1000, **times
+        )
+
+    @listing
+    def history(
+        self, subject: str, *, predicate: str | None = None, **times: Unpack[Times]
+    ) -> Listing[answers.History]:
+        """Each predicate's timeline, as it stood after each change in what was known."""
+        return self._list(answers.History, "/history", subject=subject, predicate=predicate, **times)
+
+    @request
+    def claim(self, id: str, **times: Unpack[Times]) -> Call[answers.Claim]:
+        return self._read(answers.Claim, f"/claims/{part(id)}", **times)
+
+    @listing
+    def contradictions(
+        self, *, state: str | None = None, subject: str | None = None, **times: Unpack[Times]
+    ) -> Listing[answers.Contradiction]:
+        return self._list(answers.Contradiction, "/contradictions", state=state, subject=subject, **times)
+
+    @request
+    def contradiction(self, id: str, **times: Unpack[Times]) -> Call[answers.Contradiction]:
+        return self._read(answers.Contradiction, f"/contradictions/{part(id)}", **times)
+
+    @listing
+    def changes(
+        self, since: str | date | int = 0, *, subject: str | None = None, **times: Unpack[Times]
+    ) -> Listing[answers.Change]:
+        return self._list(answers.Change, "/changes", since=since, subject=subject, **times)
+
+    @request
+    def entity(self, subject: str, **times: Unpack[Times]) -> Call[answers.Entity]:
+        return self._read(answers.Entity, "/entity", subject=subject, **times)
+
+    @listing
+    def entities(self, *, name: str | None = None, **times: Unpack[Times]) -> Listing[answers.EntityName]:
+        return self._list(answers.EntityName, "/entities", name=name, **times)
+
+    @listing
+    def suggestions(self, **times: Unpack[Times]) -> Listing[answers.Suggestion]:
+        return self._list(answers.Suggestion, "/suggestions", **times)
+
+    @request
+    def graph(self, subject: str, *, depth: int | None = None, **times: Unpack[Times]) -> Call[answers.Graph]:
+        return self._read(answers.Graph, "/graph", subject=subject, depth=depth, **times)
+
+    @request
+    def path(
+        self, subject: str, to: str, *, depth: int | None = None, **times: Unpack[Times]
+    ) -> Call[answers.Graph]:
+        return self._read(answers.Graph, "/path", subject=subject, to=to, depth=depth, **times)
+
+    @request
+    def why(self, id: str, **times: Unpack[Times]) -> Call[answers.Provenance]:
+        return self._read(answers.Provenance, f"/why/{part(id)}", **times)
+
+    @request
+    def impact(self, id: str, **times: Unpack[Times]) -> Call[answers.Provenance]:
+        return self._read(answers.Provenance, f"/impact/{part(id)}", **times)
+
+    @request
+    def search(
+        self,
+        query: str,
+        *,
+        k: int | None = None,
+        kind: str | None = None,
+        budget: int | None = None,
+        without: Sequence[str] = (),
+        **times: Unpack[Times],
+    ) -> Call[answers.Hits]:
+        """`budget` is in tokens. `without` names channels to leave out, or 'reranker'."""
+        left_out = (without if isinstance(without, str) else ",".join(without)) or None
+        return self._read(
+            answers.Hits, "/search", q=query, k=k, kind=kind, budget=budget, without=left_out, **times
+        )
+
+    @request
+    def mark(self, query: str, hit: str, *, useful: bool = True) -> Call[Written]:
+        return self._post("/marks", query=query, hit=hit, useful=useful)
+
+    @request
+    def tune(self) -> Call[answers.Tuning]:
+        return replace(self._write(answers.Tuning, "POST", "/weights/tune", None), seconds=THINKING_SECONDS)
+
+    @request
+    def weights(self) -> Call[answers.Ranking]:
+        return self._read(answers.Ranking, "/weights")
+
+    @request
+    def approve_weights(self, id: str) -> Call[Written]:
+        return self._post(f"/weights/{part(id)}/approve")
+
+    @request
+    def roll_back_weights(self, reason: str) -> Call[Written]:
+        return self._post("/weights/rollback", reason=reason)
+
+    @request
+    def ask(self, question: str, **times: Unpack[Times]) -> Call[answers.Reply]:
+        call = self._read(answers.Reply, "/ask", **times)
+        return replace(call, method="POST", body={"question": question}, seconds=THINKING_SECONDS)
+
+    @request
+    def dossier(
+        self, subject: str, *, format: str = "html", language: str = "en", **times: Unpack[Times]
+    ) -> Call[str]:
+        return self._get(
+            lambda response: response.text,
+            "/dossier",
+            subject=subject,
+            format=format,
+            language=language,
+            **times,
+        )

@@ -1,0 +1,50 @@
+"""Setting a cortex up."""
+
+
+from aura.client.calls import (
+    Call,
+    Calls,
+    part,
+    request,
+)
+from aura.domain import answers
+from aura.domain.answers import Written
+
+
+class Setup(Calls):
+    @request
+    def configure(self, **settings: object) -> Call[Written]:
+        """Create the cortex, or change `identity`, `timezone` and its other settings."""
+        return self._put("", **settings)
+
+    @request
+    def describe(self) -> Call[answers.Charter]:
+        return self._read(answers.Charter, "")
+
+    @request
+    def declare_predicate(
+        self,
+        name: str,
+        cardinality: str,
+        *,
+        type: str = "text",
+        protected: bool = False,
+        kind: str | None = None,
+        description: str | None = None,
+    ) -> Call[Written]:
+        return self._put(
+            f"/predicates/{part(name)}",
+            cardinality=cardinality,
+            type=type,
+            protected=protected,
+            kind=kind,
+            description=description,
+        )
+
+    @request
+    def declare_operation(self, name: str, **declaration: object) -> Call[Written]:
+        return self._put(f"/operations/{part(name)}", **declaration)
+
+    @request
+    def set_policy(self, cedar: str) -> Call[answers.PolicyWritten]:
+        return self._write(answers.PolicyWritten, "PUT", "/policy", {"cedar": cedar})

@@ -1,0 +1,56 @@
+"""Signals and files."""
+
+from collections.abc import Mapping, Sequence
+from typing import Unpack
+
+from aura.client.calls import (
+    Call,
+    Calls,
+    Listing,
+    Times,
+    listing,
+    part,
+    request,
+)
+from aura.domain import answers
+from aura.domain.answers import Written
+
+
+class Signals(Calls):
+    @request
+    def send(self, **signal: object) -> Call[answers.Receipt]:
+        return self._write(answers.Receipt, "POST", "/signals", signal)
+
+    @request
+    def send_many(self, signals: Sequence[Mapping[str, object]]) -> Call[list[answers.Receipt]]:
+        """Up to 1,000. If any is refused, none is stored."""
+        return Call(
+            "POST",
+            f"{self._path}/signals",
+            lambda response: [self._noted(answers.Receipt, each) for each in response.json()],
+            list(signals),
+        )
+
+    @request
+    def signal(self, id: str, **times: Unpack[Times]) -> Call[answers.Signal]:
+        return self._read(answers.Signal, f"/signals/{part(id)}", **times)
+
+    @listing
+    def signals(self, *, status: str | None = None, **times: Unpack[Times]) -> Listing[answers.Signal]:
+        return self._list(answers.Signal, "/signals", status=status, **times)
+
+    @listing
+    def rejections(self, **times: Unpack[Times]) -> Listing[answers.Rejection]:
+        return self._list(answers.Rejection, "/rejections", **times)
+
+    @request
+    def erase(self, signal: str, reason: str) -> Call[Written]:
+        return self._post(f"/signals/{part(signal)}/erase", reason=reason)
+
+    @request
+    def retry(self, signal: str) -> Call[Written]:
+        return self._post(f"/signals/{part(signal)}/retry")
+
+    @listing
+    def files(self, **times: Unpack[Times]) -> Listing[answers.File]:
+        return self._list(answers.File, "/files", **times)
