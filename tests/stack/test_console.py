@@ -1,4 +1,4 @@
-"""The console in headless Chromium. With AURA_SCREENSHOTS set to a folder, each step leaves its picture there."""
+"""The console in headless Chromium. Set AURA_SCREENSHOTS to a folder to get each step's picture."""
 
 import base64
 import csv
@@ -174,8 +174,10 @@ def test_an_operators_day(stack, cortex, model, receiver, visit):
     page.keyboard.press("Enter")
     page.get_by_role("link", name="Open the source").first.click()
     expect(page.locator("mark")).to_contain_text("318")
+    model.script(None, lambda call: {"evidence": re.findall(r"^(e\d+):", call.view, re.M), "answer": ""})
     go(page, "ask", q="What is the rent under Lease 17?")
     expect(page.locator("article").first).to_contain_text("disputed")
+    model.script(None, {"claims": []})
 
     phone = visit(locale="ru-RU", width=375)
     expect(phone.locator("h1")).to_have_text("Входящие")

@@ -1,4 +1,4 @@
-"""A request described apart from its sending, so that one description serves the sync and the async client."""
+"""A request described apart from its sending, so that it serves the sync and the async client."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from dataclasses import dataclass, field, replace

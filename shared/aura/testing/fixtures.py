@@ -26,7 +26,7 @@ def _aura_endpoint() -> Iterator[ScriptedModel]:
 def aura_stack(
     tmp_path_factory: pytest.TempPathFactory, _aura_endpoint: ScriptedModel
 ) -> Iterator[dict[str, str]]:
-    """A real stack in a home of its own, with the scripted model and no embedder. Gives what `aura env` does."""
+    """What `aura env` prints for a real stack of its own, with the scripted model and no embedder."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("AURA_")}
     env |= {name: os.environ[name] for name in ("AURA_CACHE", "AURA_NATS_SERVER") if name in os.environ}
     env |= {

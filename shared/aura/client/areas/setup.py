@@ -1,6 +1,5 @@
 """Setting a cortex up."""
 
-
 from aura.client.calls import (
     Call,
     Calls,
