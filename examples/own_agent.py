@@ -8,7 +8,7 @@ from aura import Cortex, CortexError
 
 def think(view: str) -> list[dict[str, str]]:
     """Your model goes here. This stand-in notes each question that it is shown."""
-    return [{"kind": "question", "text": each} for each in re.findall(r"(?m)^s\d+\W+(.+\?)$", view)]
+    return [{"kind": "question", "text": each} for each in re.findall(r"[A-Z][\w ,]*\?", view)]
 
 
 with Cortex(os.environ.get("AURA_CORTEX", "default")) as cortex:

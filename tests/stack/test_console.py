@@ -70,7 +70,12 @@ def go(page, name, **query):
 def picture(page, name):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
     if folder := os.environ.get("AURA_SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True, style=".toast { display: none }")
+        page.screenshot(
+            path=Path(folder) / f"{name}.png",
+            full_page=True,
+            animations="disabled",
+            style=".toast { display: none }",
+        )
 
 
 def test_an_operators_day(stack, cortex, model, receiver, visit):
@@ -130,6 +135,7 @@ def test_an_operators_day(stack, cortex, model, receiver, visit):
     page.get_by_role("link", name="Actions").click()
     page.locator("table").get_by_role("link", name="Why").click()
     expect(page.locator("mark")).to_have_text(words)
+    expect(page.locator("pre")).to_contain_text(str(2**53 + 1))
     picture(page, "why")
     page.locator("article", has=page.locator("mark")).get_by_role("link", name="Impact").click()
     expect(page.locator("h1")).to_have_text("Impact")

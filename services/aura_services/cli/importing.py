@@ -89,7 +89,7 @@ def import_files(cortex: Cortex, files: Sequence[Found], options: dict[str, Any]
         for each in files:
             name, size = clean(str(each.path)), _size(each.path)
             bar.update(task, completed=done, description=safe(shortened(clean(each.path.name), 40)))
-            own = options | {"map": options["map"] or (None if options["subject"] else each.map)}
+            own: Any = options | {"map": options["map"] or (None if options["subject"] else each.map)}
             try:
                 report.add(name, cortex.ingest(each.path, progress=partial(advance, done, size), **own))
             except CortexError as error:

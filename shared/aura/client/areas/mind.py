@@ -71,7 +71,7 @@ class Mind(Calls):
         return self._list(answers.Experience, "/experience", limit=20, **times)
 
     @request
-    def add_item(self, kind: str, text: str, **fields: object) -> Call[Written]:
+    def add_item(self, /, kind: str, text: str, **fields: object) -> Call[Written]:
         return self._post("/items", kind=kind, text=text, **given(**fields))
 
     @request

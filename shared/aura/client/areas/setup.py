@@ -12,7 +12,7 @@ from aura.domain.answers import Written
 
 class Setup(Calls):
     @request
-    def configure(self, **settings: object) -> Call[Written]:
+    def configure(self, /, **settings: object) -> Call[Written]:
         """Create the cortex, or change `identity`, `timezone` and its other settings."""
         return self._put("", **settings)
 
@@ -41,7 +41,7 @@ class Setup(Calls):
         )
 
     @request
-    def declare_operation(self, name: str, **declaration: object) -> Call[Written]:
+    def declare_operation(self, /, name: str, **declaration: object) -> Call[Written]:
         return self._put(f"/operations/{part(name)}", **declaration)
 
     @request

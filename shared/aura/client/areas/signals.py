@@ -18,7 +18,7 @@ from aura.domain.answers import Written
 
 class Signals(Calls):
     @request
-    def send(self, **signal: object) -> Call[answers.Receipt]:
+    def send(self, /, **signal: object) -> Call[answers.Receipt]:
         return self._write(answers.Receipt, "POST", "/signals", signal)
 
     @request

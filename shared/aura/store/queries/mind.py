@@ -18,7 +18,7 @@ async def tick(known: Knowledge, tick_id: str) -> Tick:
     return found[0]
 
 
-async def ticks(known: Knowledge, part: Slice, latest_first: bool) -> Page[Tick]:
+async def ticks(known: Knowledge, part: Slice, latest_first: bool = False) -> Page[Tick]:
     sql = f"{_TICKS} ORDER BY position {'DESC' * latest_first} OFFSET %(offset)s LIMIT %(limit)s"
     return part.page(await known.db.all(Tick, sql, known.bind(**part.bind())), known.position)
 

@@ -8,20 +8,17 @@ import { day, instant, isoDay, period, t, term } from "./words.js";
 const DUE_WITHIN_DAYS = 30;
 const AFFECTS_THE_INBOX = /^(action|contradiction|item|entities)\.|^signal\.parked/;
 
-// The API's own digits: JSON.parse would round a long number, and a person approves exactly what is shown.
-const exactly = (key, value, context) => (typeof value === "number" && context && JSON.rawJSON ? JSON.rawJSON(context.source) : value);
 // Signs that reorder or hide text are spelled out.
 const visible = (text) => text.replace(/[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
 
 async function actionCard(action, ...decisions) {
-  const exact = JSON.parse(await (await own(`/actions/${action.id}`)).text(), exactly).arguments ?? {};
   const premises = await Promise.all(action.premises.map((id) => get(`/claims/${id}`).catch(() => null)));
   const shown = (given) => visible(typeof given === "string" ? given : JSON.stringify(given, null, 2));
   return h("article.card",
     h(".row", h("h3", action.operation), badge(action.state), action.flags.map(badge), h("span.quiet", t("proposed by {0}", action.proposed_by))),
     h("p", action.reason),
     h(".sides",
-      h("", h("h4", t("Exact arguments")), h("dl.arguments", Object.entries(exact).map(([name, given]) => [h("dt", visible(name)), h("dd", shown(given))]))),
+      h("", h("h4", t("Exact arguments")), h("dl.arguments", Object.entries(action.arguments ?? {}).map(([name, given]) => [h("dt", visible(name)), h("dd", shown(given))]))),
       h("", h("h4", t("Premises")), premises.length ? premises.map((claim) => (claim ? claimBody(claim) : badge("erased"))) : h("p.quiet", t("It cites no premise.")))),
     action.state === "unknown" && h("p.quiet", t("It may have happened. Check with the receiver, then say what came of it."), " ", action.steps.at(-1)?.reason),
     h(".row.actions", decisions, link("why", { id: action.id }, t("Why"))));

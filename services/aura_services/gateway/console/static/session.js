@@ -52,7 +52,10 @@ export async function request(path, query = {}, options = {}) {
 export const part = (name) => encodeURIComponent(name).replaceAll(".", "%2E");
 export const own = (path, query, options) => request(`cortexes/${part(session.cortex)}${path}`, query, options);
 export const read = (path, query, options) => own(path, { after: session.position, ...times(), ...query }, options);
-export const get = async (path, query, options) => (await read(path, query, options)).json();
+
+// The API's own digits: JSON.parse would round a long number, and a person approves exactly what is shown.
+const exactly = (key, value, context) => (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && JSON.rawJSON ? JSON.rawJSON(context.source) : value);
+export const get = async (path, query, options) => JSON.parse(await (await read(path, query, options)).text(), exactly);
 
 export async function post(path, body = {}) {
   const written = await (await own(path, {}, { method: "POST", body: JSON.stringify(body) })).json();
