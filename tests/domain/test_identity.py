@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.entities import entities, mention_of
+from aura.domain.entities import entities, likeness, mention_of
 from aura.domain.events.reality import Spelling
 from aura.domain.names import Namer
 from tests.harness.reference import seeded
@@ -56,3 +56,8 @@ def test_order_never_matters_and_two_tax_ids_are_never_one_entity(found, random)
     assert groups == set(map(frozenset, entities(random.sample(found, len(found)), [])))
     for group in groups:
         assert len({each.ids["inn"] for each in found if each.id in group and "inn" in each.ids}) <= 1
+
+
+def test_a_legal_form_in_full_is_as_its_letters():
+    assert likeness("Acme Limited") == likeness("Acme Ltd")
+    assert likeness("Общество с ограниченной ответственностью «Вереск»") == likeness("ООО Вереск")

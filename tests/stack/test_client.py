@@ -86,3 +86,12 @@ def test_the_examples_run(stack, cortex):
     assert "1 passed" in python(
         "-m", "pytest", "-q", "-p", "no:cacheprovider", "examples/test_with_fixtures.py"
     )
+
+
+def test_a_misspelt_argument_is_refused(cortex):
+    with pytest.raises(TypeError, match=r"no argument 'validat'.*valid_at"):
+        cortex.belief("A", "p", validat="2026-03-01")
+    with pytest.raises(TypeError, match="no argument 'status'"):
+        list(cortex.actions(status="rejected"))
+    with pytest.raises(TypeError, match="no argument 'dryrun'"):
+        cortex.ingest(__file__, dryrun=True)

@@ -64,7 +64,7 @@ def visit(browser, stack, cortex):
 def go(page, name, **query):
     page.goto(f"{page.url.partition('#')[0]}#/{name}?{urlencode(query)}")
     page.reload()
-    expect(page.locator("h1, .trouble").first).to_be_visible()
+    expect(page.locator("h1, main .trouble").first).to_be_visible()
 
 
 def picture(page, name):
@@ -89,7 +89,7 @@ def test_an_operators_day(stack, cortex, model, receiver, visit):
         DROP, [(each.name, base64.b64encode(each.read_bytes()).decode()) for each in folder]
     )
     expect(page.get_by_text("Finished.")).to_be_visible()
-    expect(page.locator(".failure, .trouble")).to_have_count(0)
+    expect(page.locator("main").locator(".failure, .trouble")).to_have_count(0)
     picture(page, "import")
 
     words = "С 1 апреля 2026 года арендная плата по договору 41/26 составляет 510 000 руб. в месяц."
@@ -135,7 +135,7 @@ def test_an_operators_day(stack, cortex, model, receiver, visit):
     page.get_by_role("link", name="Actions").click()
     page.locator("table").get_by_role("link", name="Why").click()
     expect(page.locator("mark")).to_have_text(words)
-    expect(page.locator("pre")).to_contain_text(str(2**53 + 1))
+    expect(page.locator(".arguments")).to_contain_text(str(2**53 + 1))
     picture(page, "why")
     page.locator("article", has=page.locator("mark")).get_by_role("link", name="Impact").click()
     expect(page.locator("h1")).to_have_text("Impact")
@@ -208,6 +208,46 @@ def test_users_text_stays_text_on_the_page_and_in_a_spreadsheet(cortex, visit):
         page.get_by_role("button", name="Export CSV").click()
     cells = [cell for row in csv.reader(download.value.path().read_text().splitlines()) for cell in row]
     assert "'=HYPERLINK(\"x\");'+1" in cells and not any(cell.startswith("=") for cell in cells)
+
+
+def test_arguments_are_exact_and_a_tab_decides_under_the_name_that_it_shows(stack, cortex, receiver, visit):
+    cortex.declare_operation("pay", adapter="webhook", url=receiver.url)
+    cortex.set_policy("permit (principal, action, resource) when { context.approved };")
+    action = cortex.propose("pay", {"a": "x\u202e\U000e0041\xad", "b": "100", "c": 100}, "due").id
+    reaches(cortex, action, "awaiting_approval")
+    page = visit()
+    for name in ("why", "inbox"):
+        go(page, name, id=action)
+        expect(page.locator(".arguments dd")).to_have_text([r'"x\u{202e}\u{e0041}\u{ad}"', '"100"', "100"])
+    other = page.context.new_page()
+    other.goto(f"{stack.url}/#token={cortex.create_token('operator', name='Boris').token}")
+    expect(other.locator(".account")).to_contain_text("Boris")
+    page.get_by_role("button", name="Approve").click()
+    page.get_by_role("button", name="Confirm").click()
+    steps = reaches(cortex, action, "succeeded").steps
+    assert [each.by for each in steps if each.event == "action.approved"] == ["Anna"]
+
+
+def test_nothing_is_hidden_or_passed_over_in_silence(cortex, visit):
+    cortex.declare_predicate("rent", "one")
+    for origin in ("crm", "bank"):
+        state(cortex, origin, "Lease 9", "rent", origin, valid_from="2026-01-01")
+    assert believed(cortex, "Lease 9", "rent")[0] == "disputed"
+    page = visit()
+    go(page, "inbox", valid="2020-01-01")
+    expect(page.locator(".side")).to_have_count(2)
+    go(page, "import", known="2026-01-01")
+    expect(page.get_by_text("only in the present").last).to_be_visible()
+    expect(page.locator(".drop")).to_have_count(0)
+    go(page, "import")
+    page.locator(".drop").evaluate(DROP, [("scan.jpg", ""), ("note.txt", "SGkgdGhlcmUu")])
+    expect(page.get_by_text("Not read: scan.jpg")).to_be_visible()
+    page.route("**/audit?*", lambda route: route.abort())
+    go(page, "mind")
+    expect(page.get_by_text("Not connected")).to_be_visible()
+    expect(page.locator(".live")).to_be_hidden()
+    page.unroute("**/audit?*")
+    expect(page.locator(".live")).to_be_visible()
 
 
 def test_a_revoked_link_says_what_to_do(stack, cortex, visit):

@@ -74,3 +74,11 @@ async def test_a_reader_cannot_record_and_a_stranger_cannot_connect(stack, corte
     assert refused.is_error and "may not send" in refused.content[0].text
     async with httpx.AsyncClient(trust_env=False) as http:
         assert (await http.post(f"{stack.url}/mcp", json={})).status_code == 401
+
+
+async def test_an_argument_that_a_tool_lacks_is_refused(stack, cortex):
+    async with connected(stack, cortex, "agent") as client:
+        refused = await client.call_tool("beliefs", {"subject": "Lease 9", "as_of": "2026-04-01"})
+        schemas = [tool.input_schema for tool in (await client.list_tools()).tools]
+    assert refused.is_error and "no argument 'as_of'" in refused.content[0].text
+    assert all("description" in each for schema in schemas for each in schema["properties"].values())

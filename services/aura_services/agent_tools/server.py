@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
 from aura import AsyncCortex, CortexError
@@ -31,8 +31,25 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
+class _Server(MCPServer):
+    """The SDK drops an argument that a tool lacks, and the answer would be to another question."""
+
+    async def list_tools(self) -> list[Tool]:
+        return [
+            each.model_copy(update={"input_schema": {**each.input_schema, "additionalProperties": False}})
+            for each in await super().list_tools()
+        ]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Call | None = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}; it takes {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
-    server = MCPServer(
+    server = _Server(
         "aura", "AURA Cortex", instructions=INSTRUCTIONS, version=version("aura-cortex"), log_level="WARNING"
     )
 
@@ -72,7 +89,11 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
 
     @server.tool(annotations=_READS)
     async def search(
-        call: Call, query: str, k: int = 10, valid_at: ValidAt = None, known_at: KnownAt = None
+        call: Call,
+        query: Annotated[str, Field(description="A question, or a few words.")],
+        k: Annotated[int, Field(description="How many hits.")] = 10,
+        valid_at: ValidAt = None,
+        known_at: KnownAt = None,
     ) -> answers.Hits:
         """Find passages and believed claims by words, meaning, names and dates, in Russian or English."""
         async with reached(call) as cortex:
@@ -98,7 +119,11 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
 
     @server.tool(annotations=_READS)
     async def why(
-        call: Call, id: str, direction: Literal["rests_on", "impact"] = "rests_on"
+        call: Call,
+        id: Annotated[str, Field(description="As another tool gave it.")],
+        direction: Annotated[
+            Literal["rests_on", "impact"], Field(description="Down to the quotes, or up.")
+        ] = "rests_on",
     ) -> answers.Provenance:
         """Trace a claim, action, goal or signal down to its quotes, or up to all that was built on it.
 
@@ -141,11 +166,14 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
     async def propose_action(
         call: Call,
         operation: Annotated[str, Field(description="One of the operations that the view lists.")],
-        arguments: dict[str, Any],
+        arguments: Annotated[dict[str, Any], Field(description="As the operation's schema says.")],
         reason: Annotated[str, Field(description="Shown to the person who approves.")],
         premises: Annotated[list[str] | None, Field(description="Ids of the claims that justify it.")] = None,
     ) -> answers.Written:
-        """Ask for an effect in the world. Policy allows it, denies it or holds it for a person."""
+        """Ask for an effect in the world. Policy allows it, denies it or holds it for a person.
+
+        The verdict comes later: give the id to `why`.
+        """
         async with reached(call) as cortex:
             return await cortex.propose(operation, arguments, reason, premises=premises or ())
 

@@ -1,7 +1,7 @@
 """Commands that open the other faces: the console and MCP."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -20,7 +20,9 @@ def console(
     name: Annotated[
         str, typer.Argument(help="Who will use it. Their decisions are recorded under this name.")
     ],
-    role: Annotated[str, typer.Option(help="operator, or reader for one who only looks.")] = "operator",
+    role: Annotated[
+        Literal["operator", "reader", "admin"], typer.Option(help="A reader only looks.")
+    ] = "operator",
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
@@ -28,6 +30,7 @@ def console(
     from aura.client.connection import Gateway
 
     with session(cortex, as_json) as here:
+        here.cortex.describe()  # refuses a cortex that does not exist
         token = here.cortex.create_token(role, name=name)
     link = console_link(Gateway(None, None).url, token.token or "")
     print_json({"id": token.id, "link": link}) if as_json else print(link)

@@ -1,9 +1,10 @@
 """A request described apart from its sending, so that it serves the sync and the async client."""
 
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import wraps
+from inspect import signature
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypedDict, TypeVar, overload
 from urllib.parse import quote
 
@@ -96,6 +97,26 @@ class Calls:
         return self._get(page, path, **query)
 
 
+def refuse_unknown(method: str, keywords: Iterable[str], known: Collection[str]) -> None:
+    if unknown := sorted(set(keywords).difference(known)):
+        raise TypeError(f"{method}() has no argument {unknown[0]!r}; it takes {', '.join(known)}")
+
+
+def _strict(describe: Callable[..., T]) -> Callable[..., T]:
+    """The gateway passes over a parameter that it does not know, so a slip would give another answer."""
+    _, *names = signature(describe).parameters
+    if "times" not in names:
+        return describe
+    known = [*names[:-1], *Times.__annotations__]
+
+    @wraps(describe)
+    def checked(*arguments: Any, **options: Any) -> T:
+        refuse_unknown(describe.__name__, options, known)
+        return describe(*arguments, **options)
+
+    return checked
+
+
 class Blocking(Protocol):
     def _send(self, call: Call[T]) -> T: ...
 
@@ -108,7 +129,7 @@ class request(Generic[P, T]):
     """On `Cortex` the method returns its answer, and on `AsyncCortex` a coroutine."""
 
     def __init__(self, describe: Callable[Concatenate[Any, P], Call[T]]) -> None:
-        self._describe, self.__doc__ = describe, describe.__doc__
+        self._describe, self.__doc__ = _strict(describe), describe.__doc__
 
     @overload
     def __get__(self, client: Blocking, owner: type) -> Callable[P, T]: ...
@@ -134,7 +155,7 @@ class listing(Generic[P, T]):
     """The method gives an iterator, sync or async, that fetches page after page."""
 
     def __init__(self, describe: Callable[Concatenate[Any, P], Listing[T]]) -> None:
-        self._describe, self.__doc__ = describe, describe.__doc__
+        self._describe, self.__doc__ = _strict(describe), describe.__doc__
 
     @overload
     def __get__(self, client: Blocking, owner: type) -> Callable[P, Iterator[T]]: ...

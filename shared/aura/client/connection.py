@@ -42,12 +42,14 @@ class Gateway:
 
     def __init__(self, url: str | None, token: str | None) -> None:
         url, token = url or os.environ.get("AURA_URL"), token or os.environ.get("AURA_TOKEN")
+        self._authority = os.environ.get("AURA_TLS_CA")
         if not url:
             try:
                 local = Home().running().client
             except Unavailable as error:
                 raise CortexError(503, f"{error.detail}, or set AURA_URL and AURA_TOKEN") from None
             url, token = local["AURA_URL"], token or local["AURA_TOKEN"]
+            self._authority = self._authority or local.get("AURA_TLS_CA")
         if not token:
             raise CortexError(401, f"a token is needed for {url}; set AURA_TOKEN")
         self.url, self.token = url, token.strip()
@@ -68,7 +70,7 @@ class Gateway:
         if not self.url.lower().startswith("https"):
             return False  # loading the certificates takes longer than a request
         try:
-            return ssl.create_default_context(cafile=os.environ.get("AURA_TLS_CA") or None)
+            return ssl.create_default_context(cafile=self._authority or None)
         except OSError as error:
             raise CortexError(422, f"AURA_TLS_CA: cannot be read: {error}") from None
 

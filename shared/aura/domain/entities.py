@@ -21,6 +21,10 @@ _SCHEME_NAMES = {"инн": "inn", "огрн": "ogrn", "кпп": "kpp", "e_mail":
 _LEGAL_FORMS = frozenset(
     {"ooo", "oao", "zao", "pao", "ao", "ip", "llc", "ltd", "inc", "jsc", "gmbh", "plc", "corp", "co"}
 )
+_FORMS_IN_FULL = re.compile(
+    r"\b(limited( liability company)?|incorporated|corporation|общество с ограниченной ответственностью"
+    r"|((публичное|закрытое|открытое) )?акционерное общество|индивидуальный предприниматель)\b"
+)
 
 
 def normal_id(scheme: str, value: str) -> tuple[str, str]:
@@ -109,7 +113,9 @@ def likeness(name: str) -> tuple[str, str]:
 
     The block holds every number in the name, since "Договор 41/26" is nothing like "Договор 47/26".
     """
-    words = re.findall(r"[a-z]+|\d+", anyascii(normal(name)).lower().replace("'", ""))
+    words = re.findall(
+        r"[a-z]+|\d+", anyascii(_FORMS_IN_FULL.sub(" ", normal(name))).lower().replace("'", "")
+    )
     letters = " ".join(sorted(word for word in words if word.isalpha() and word not in _LEGAL_FORMS))
     return letters, f"{letters[:3]} {' '.join(word for word in words if word.isdigit())}"[:200]
 

@@ -8,7 +8,7 @@ import { actions, inbox } from "./inbox.js";
 import { mind } from "./mind.js";
 import { button, empty, link, trouble } from "./parts.js";
 import { impact, sourceText, why } from "./provenance.js";
-import { address, follow, here, inThePast, own, readAddress, refresh, request, session } from "./session.js";
+import { address, follow, here, inThePast, maySend, own, Problem, readAddress, refresh, request, session, useToken } from "./session.js";
 import { clock, isoDay, language, t, term } from "./words.js";
 
 const PAGES = { inbox, entities, entity, dossier, actions, mind, search, ask, import: importing, why, impact, source: sourceText };
@@ -27,7 +27,7 @@ function otherLanguage() {
 function signIn(error) {
   const submit = (event) => {
     event.preventDefault();
-    localStorage.setItem("aura.token", event.target.token.value.trim().replace(/^.*#token=/, ""));
+    useToken(event.target.token.value.trim().replace(/^.*#token=/, ""));
     refresh();
   };
   session.me = session.cortex = null;
@@ -42,7 +42,7 @@ function drawSide() {
   const current = UNDER[session.page] ?? session.page;
   const choose = (event) => (location.hash = address("inbox", { cortex: event.target.value }));
   fill(side, brand(),
-    h("nav", Object.entries(MENU).map(([page, title]) => h("a", { href: address(page), "aria-current": page === current && "page" }, title))),
+    h("nav", Object.entries(MENU).filter(([page]) => page !== "import" || maySend()).map(([page, title]) => h("a", { href: address(page), "aria-current": page === current && "page" }, title))),
     h(".account",
       session.me.cortexes.length > 1 && h("select", { "aria-label": t("Cortex"), onchange: choose }, session.me.cortexes.map((name) => h("option", { selected: name === session.cortex }, name))),
       h("p", session.me.name, session.me.name !== session.me.role && h("small", term(session.me.role))),
@@ -56,7 +56,7 @@ function drawDates() {
     const onchange = ({ target }) => target.validity.valid && (location.hash = here({ [name]: target.value }));
     const typing = document.activeElement?.name === name && document.activeElement.value === chosen;
     const input = typing ? document.activeElement : h("input", { type: "date", name, min: "1000-01-01", max: "9998-12-31", value: exact ? isoDay(exact) : chosen, onchange });
-    return typing ? input.parentElement : h("label", title, input, exact ? h("small", clock(exact)) : null);
+    return typing ? input.parentElement : h("label", title, input, exact && clock(exact) !== "00:00:00" ? h("small", clock(exact)) : null);
   };
   const travelling = inThePast() || session.query.has("valid");
   const wanted = [control("valid", t("True on")), control("known", t("As known on")),
@@ -69,6 +69,7 @@ function drawDates() {
 async function enter() {
   session.me ??= await (await request("me")).json();
   const { cortexes } = session.me, cortex = session.query.get("cortex") ?? (cortexes.includes("default") ? "default" : cortexes[0]);
+  if (!cortex) throw new Problem(403, { detail: t("This link opens no cortex.") });
   if (cortex === session.cortex) return;
   Object.assign(session, { cortex, position: 0 });
   try {
@@ -80,9 +81,15 @@ async function enter() {
   follow();
 }
 
+/** On a narrow screen, a wide picture opens at the part that matters. */
+function centre(box) {
+  const wanted = box.querySelector(".band[aria-current]")?.getBoundingClientRect(), { left, width } = box.getBoundingClientRect();
+  if (wanted) box.scrollLeft += wanted.left - left - Math.max(0, (width - wanted.width) / 2) - (box.querySelector(".when")?.offsetWidth ?? 0) / 2;
+}
+
 async function draw(moved) {
   readAddress();
-  if (!localStorage.getItem("aura.token")) return signIn();
+  if (!session.token) return signIn();
   const drawing = ++drawings;
   let content;
   main.setAttribute("aria-busy", "true");
@@ -94,14 +101,16 @@ async function draw(moved) {
     content = [trouble(error), button(t("Try again"), refresh)];
   }
   if (drawing !== drawings) return;
-  if (!main.isConnected) fill(document.body, button(t("Skip to the content"), () => main.querySelector("h1")?.focus(), ".skip"), side, h(".page", dates, main), toast);
+  if (!main.isConnected) fill(document.body, button(t("Skip to the content"), () => main.querySelector("h1")?.focus(), ".skip"), side, h(".page", dates, h("p.trouble.lost", { role: "status" }, t("Not connected. What you see may be out of date; trying again.")), main), toast);
   if (session.me) drawSide();
   drawDates();
   const lostFocus = main.contains(document.activeElement) || document.activeElement === document.body;
+  const onTab = document.activeElement?.matches(".tabs a");
   fill(main, content).removeAttribute("aria-busy");
   document.title = `${main.querySelector("h1")?.textContent ?? ""} · AURA Cortex`;
-  if (moved && !dates.contains(document.activeElement)) scrollTo(0, 0);
-  if (lostFocus) (main.querySelector("[autofocus]") ?? main.querySelector("h1"))?.focus({ preventScroll: true });
+  if (moved && !onTab && !dates.contains(document.activeElement)) scrollTo(0, 0);
+  if (lostFocus) (main.querySelector(onTab ? ".tabs [aria-current]" : "[autofocus]") ?? main.querySelector("h1"))?.focus({ preventScroll: true });
+  main.querySelectorAll(".scroll").forEach(centre);
   main.querySelector("mark.sought")?.scrollIntoView({ block: "center" });
 }
 

@@ -7,6 +7,8 @@ import { bothTimes, graph } from "./pictures.js";
 import { get, here, post, read } from "./session.js";
 import { language, period, place, t, term } from "./words.js";
 
+const PREDICATES = 30;
+
 const ids = (entity) => Object.entries(entity.ids).map(([scheme, values]) => `${scheme} ${values.join(", ")}`).join(" · ");
 
 export function queryForm(label, action, current) {
@@ -44,15 +46,17 @@ function exportBeliefs(found) {
 
 export async function entity(query) {
   const subject = query.get("subject"), found = await get("/entity", { subject });
+  const most = Math.min(Number(query.get("predicates")) || PREDICATES, 1000);
   const [histories, around, disputes] = await Promise.all([
-    get("/history", { subject, limit: 30, known_at: null }),
+    get("/history", { subject, limit: most, known_at: null }),
     get("/graph", { subject }),
     get("/contradictions", { subject, valid_at: null, limit: 20 }),
   ]);
   const note = [ids(found), ...found.aliases.filter((alias) => alias !== found.name)].filter(Boolean).join(" · ");
   return [
     heading(found.name, note, button(t("Export CSV"), () => exportBeliefs(found)), h("a.button.primary", { href: link("dossier", { subject: found.id }).href }, t("Dossier"))),
-    histories.items.length > 0 && section(t("Both times"), 0, bothTimes(histories.items)),
+    histories.items.length > 0 && section(t("Both times"), 0, bothTimes(histories.items),
+      histories.next && h("a", { href: here({ predicates: most + PREDICATES }) }, t("Show more"))),
     section(t("Beliefs"), found.beliefs.length, found.beliefs.length ? h(".grid", found.beliefs.map(beliefCard)) : h("p.quiet", t("Nothing is believed about it on this date. Try another date above."))),
     disputes.items.length > 0 && section(t("Contradictions"), disputes.items.length, disputes.items.map(contradictionCard)),
     around.edges.length > 0 && section(t("Connections"), around.edges.length, graph(around, found)),

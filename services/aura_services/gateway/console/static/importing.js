@@ -1,12 +1,13 @@
 // Files by drag and drop.
 
 import { fill, h } from "./dom.js";
-import { heading, link, trouble } from "./parts.js";
-import { own, Problem, session } from "./session.js";
+import { empty, heading, link, trouble } from "./parts.js";
+import { inThePast, own, Problem, session } from "./session.js";
 import { place, t, term } from "./words.js";
 
 const MAP_NAME = "aura-map.toml";
-const PASSED_OVER = /^(\.|~\$)|^(thumbs\.db|desktop\.ini)$|\.(jpe?g|png|gif|webp|heic|svg|mp[34]|mov|ogg|opus)$/i;
+const SYSTEM = /^(\.|~\$)|^(thumbs\.db|desktop\.ini)$/i;
+const MEDIA = /\.(jpe?g|png|gif|webp|heic|svg|mp[34]|mov|ogg|opus)$/i;
 
 async function filesIn(entry) {
   if (entry.isFile) return [Object.assign(await new Promise((...done) => entry.file(...done)), { address: entry.fullPath.lastIndexOf("/") > 0 ? entry.fullPath : null })];
@@ -48,6 +49,7 @@ function outcome(report, dry) {
 }
 
 export function importing() {
+  if (inThePast()) return [heading(t("Import")), empty(t("Files are imported only in the present."), t("Choose another date above, or go back to now."))];
   const field = (name, title) => h("label", title, h("input", { name }));
   const choice = (name, title, options) => h("label", title, h("select", { name }, h("option", { value: "" }, t("as the file shows")), Object.entries(options).map(([value, text]) => h("option", { value }, text))));
   const results = h("", { role: "log" });
@@ -59,7 +61,7 @@ export function importing() {
     const options = Object.fromEntries(new FormData(form)), map = files.find((file) => file.name === MAP_NAME);
     options.map = await map?.text();
     const age = (file) => /20\d\d-\d\d-\d\d/.exec(file.name)?.[0] ?? new Date(file.lastModified).toISOString();
-    const cards = files.filter((file) => file !== map && !PASSED_OVER.test(file.name)).sort((a, b) => age(a).localeCompare(age(b)))
+    const cards = files.filter((file) => file !== map && !SYSTEM.test(file.name) && !MEDIA.test(file.name)).sort((a, b) => age(a).localeCompare(age(b)))
       .map((file) => [file, h("article.card.result", h("strong", file.name), h("progress", { "aria-label": file.name }))]);
     const batch = h("", cards.map(([, card]) => card));
     results.prepend(batch);
@@ -72,6 +74,8 @@ export function importing() {
         fill(card, h("strong", file.name), trouble(error));
       }
     }
+    const media = files.filter((file) => MEDIA.test(file.name)).map((file) => file.name);
+    if (media.length) batch.append(h("p.trouble", t("Not read: {0}. A scan needs OCR first, and sound a transcript.", media.slice(0, 30).join(", ") + (media.length > 30 ? ", …" : ""))));
     batch.append(h("p", cards.length ? [t("Finished."), " ", link("inbox", {}, t("Open the inbox"))] : t("These are pictures or system files. Drop documents, mail, chats or tables.")));
   }
   const over = (state) => (event) => (event.preventDefault(), zone.classList.toggle("over", state));

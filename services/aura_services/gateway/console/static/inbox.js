@@ -1,24 +1,20 @@
 // What waits for a person, and the list of actions.
 
 import { h, saveTable } from "./dom.js";
-import { badge, button, claimBody, decision, empty, heading, link, paged, quote, said, section, table, traces } from "./parts.js";
-import { get, inThePast, onNews, own, part, post, refresh, session } from "./session.js";
+import { badge, button, claimBody, decision, empty, exactArguments, heading, link, paged, quote, said, section, table, traces } from "./parts.js";
+import { get, inThePast, maySend, onNews, own, part, post, refresh, session } from "./session.js";
 import { day, instant, isoDay, period, t, term } from "./words.js";
 
 const DUE_WITHIN_DAYS = 30;
 const AFFECTS_THE_INBOX = /^(action|contradiction|item|entities)\.|^signal\.parked/;
 
-// Signs that reorder or hide text are spelled out.
-const visible = (text) => text.replace(/[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16)}`);
-
 async function actionCard(action, ...decisions) {
   const premises = await Promise.all(action.premises.map((id) => get(`/claims/${id}`).catch(() => null)));
-  const shown = (given) => visible(typeof given === "string" ? given : JSON.stringify(given, null, 2));
   return h("article.card",
     h(".row", h("h3", action.operation), badge(action.state), action.flags.map(badge), h("span.quiet", t("proposed by {0}", action.proposed_by))),
     h("p", action.reason),
     h(".sides",
-      h("", h("h4", t("Exact arguments")), h("dl.arguments", Object.entries(action.arguments ?? {}).map(([name, given]) => [h("dt", visible(name)), h("dd", shown(given))]))),
+      h("", h("h4", t("Exact arguments")), exactArguments(action.arguments)),
       h("", h("h4", t("Premises")), premises.length ? premises.map((claim) => (claim ? claimBody(claim) : badge("erased"))) : h("p.quiet", t("It cites no premise.")))),
     action.state === "unknown" && h("p.quiet", t("It may have happened. Check with the receiver, then say what came of it."), " ", action.steps.at(-1)?.reason),
     h(".row.actions", decisions, link("why", { id: action.id }, t("Why"))));
@@ -73,9 +69,9 @@ export async function inbox() {
   const soon = Date.parse(session.query.get("valid") ?? new Date()) + DUE_WITHIN_DAYS * 86_400_000;
   const lists = [
     [t("Approvals"), "/actions", { state: "awaiting_approval" }, approval],
-    [t("Contradictions"), "/contradictions", { state: "open" }, contradictionCard],
+    [t("Contradictions"), "/contradictions", { state: "open", valid_at: null }, contradictionCard],
     [t("Unknown outcomes"), "/actions", { state: "unknown" }, unknownOutcome],
-    [t("Due within 30 days"), "/due", { until: isoDay(soon) }, itemCard],
+    [session.query.has("valid") ? t("Due by {0}", day(soon)) : t("Due within 30 days"), "/due", { until: isoDay(soon) }, itemCard],
     [t("The model's proposals"), "/items", { state: "proposed" }, itemCard],
     [t("Names that look alike"), "/suggestions", { limit: 100 }, suggestion, (pair) => !localStorage.getItem(dismissal(pair))],
     [t("Parked signals"), "/signals", { status: "parked" }, parked],
@@ -95,8 +91,11 @@ export async function inbox() {
   const charter = await (await own("")).json();
   return [
     heading(t("Inbox"), t("What waits for a person's decision."), news),
+    session.query.has("valid") && h("p.quiet", t("Deadlines are counted from the date above.")),
     charter.effects_paused && h(".trouble", h("strong", t("Effects are paused: approved actions wait.")), h("p", charter.effects_paused), decision(t("Resume"), { reason: false }, () => post("/resume"))),
-    sections.some(Boolean) ? sections : empty(t("Nothing waits for you"), t("Approvals, contradictions and deadlines will appear here. To begin, import your files."), link("import", {}, t("Import files"))),
+    sections.some(Boolean) ? sections
+      : inThePast() ? empty(t("Nothing waited then"), t("Choose another date above, or go back to now."))
+        : empty(t("Nothing waits for you"), t("Approvals, contradictions and deadlines will appear here. To begin, import your files."), maySend() && link("import", {}, t("Import files"))),
   ];
 }
 

@@ -29,7 +29,7 @@ function workingState({ items }) {
 export async function mind() {
   const [state, ticks] = await Promise.all([get("/state"), get("/ticks", FEED)]);
   const items = h("", workingState(state)), shown = new Set(ticks.items.map((tick) => tick.id));
-  const feed = h("", { role: "log" }, shown.size ? ticks.items.map(tickCard) : empty(t("No ticks yet"), t("The model thinks when there is new text to read. Import a document to see it here.")));
+  const feed = h("", { role: "log" }, shown.size ? ticks.items.map(tickCard) : empty(t("No ticks yet"), inThePast() ? t("Choose another date above, or go back to now.") : t("The model thinks when there is new text to read. Import a document to see it here.")));
   if (!inThePast()) {
     onNews(feed, async (names) => {
       if (!names.has("tick.committed")) return;
@@ -43,5 +43,5 @@ export async function mind() {
   }
   const add = (kind, label) => decision(label, { reason: false, field: t("Text") }, ({ value }) => post("/items", { kind, text: value }));
   return [heading(t("Mind"), t("What the cortex is working on, and each step of its thought."), add("goal", t("Add a goal")), add("question", t("Add a question"))),
-    h(".columns", items, section([t("Ticks"), !inThePast() && h("span.badge.good", t("live"))], 0, feed))];
+    h(".columns", items, section([t("Ticks"), !inThePast() && h("span.badge.good.live", t("live"))], 0, feed))];
 }

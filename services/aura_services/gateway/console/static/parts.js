@@ -19,6 +19,14 @@ export const empty = (title, advice, ...actions) => h(".empty", h("strong", titl
 export const table = (headers, rows) => h(".card.scroll", { tabindex: 0 }, h("table", h("thead", h("tr", headers.map((each) => h("th", { scope: "col" }, each)))), h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))))));
 export const traces = (id) => [link("why", { id }, t("Why")), link("impact", { id }, t("Impact"))];
 
+// Signs that reorder or hide text are spelled out.
+const visible = (text) => text.replace(/(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`);
+
+/** As JSON, so that "100" is not taken for 100. A line break is shown, and also made. */
+export const exactArguments = (given) => h("dl.arguments", Object.entries(given ?? {}).map(([name, each]) => [
+  h("dt", visible(JSON.stringify(name).slice(1, -1))),
+  h("dd", visible(JSON.stringify(each, null, 2)).replace(/\\./g, (escape) => (escape === "\\n" ? "\\n\n" : escape)))]));
+
 export function trouble(error) {
   const advice = {
     0: t("The gateway does not answer. Check that AURA is running, then try again."),
@@ -66,7 +74,7 @@ export function decision(label, { about, reason = true, field, style = "" }, act
       try {
         await act(Object.fromEntries(new FormData(event.target)));
         dialog.close();
-        fill(document.querySelector(".toast"), h("p", t("Recorded: {0}", label)));
+        fill(document.querySelector(".toast"), h("p", t("Recorded.")));
         refresh();
       } catch (error) {
         confirm.disabled = false;

@@ -33,7 +33,7 @@ function picture({ eras, truncated }) {
     }, h("span", label(band)), band.status === "disputed" && h("small", term("disputed")))),
   ]);
   return [
-    h(".scroll", h(".times", { style: `grid-template-columns: 6.5rem repeat(${edges.length}, minmax(8.5rem, 1fr))` },
+    h(".scroll", h(".times", { style: `grid-template-columns: 6rem repeat(${edges.length}, minmax(9.5rem, 1fr))` },
       h(".corner", h("span", t("true from →")), h("span", t("known from ↓"))),
       edges.map((edge, n) => h(".edge", { style: `grid-area: 1 / ${n + 2}` }, day(edge))), rows)),
     h("p.quiet", t("Choose a block to see everything as it was true, and known, then."), truncated && ` ${t("Only a part of a long history is shown.")}`),
@@ -61,6 +61,8 @@ export function graph({ entities, edges }, centre) {
       svg("path", { d: `M${450 + side * 95} ${middle}C${450 + side * 130} ${middle} ${450 + side * 110} ${y} ${450 + side * 150} ${y}H${x - side * 95}`, class: own.some((edge) => edge.status === "disputed") && "disputed" }),
       svg("text", { x: x - side * 155, y: y - 7, class: "relation" }, short(own.map(arrow).join(", "), 18)), node(other, x, y)];
   });
-  return h(".card.scroll", svg("svg", { class: "graph", viewBox: `0 0 900 ${height}`, role: "group", "aria-label": t("Connections") }, drawn, node(centre, 450, middle)),
+  const name = (id) => entities.find((each) => each.id === id)?.name;
+  const listed = h(".narrow", edges.map((edge) => h("p", [edge.source, edge.target].map((id) => (id === centre.id ? centre.name : h("a", { href: address("entity", { subject: id }) }, name(id)))).toSpliced(1, 0, h("span.quiet", ` ${edge.predicate} → `)))));
+  return h(".card.scroll", listed, svg("svg", { class: "graph", viewBox: `0 0 900 ${height}`, role: "group", "aria-label": t("Connections") }, drawn, node(centre, 450, middle)),
     all.length > others.length && h(".row", all.slice(MOST_NEIGHBOURS).map((each) => h("a", { href: address("entity", { subject: each.id }) }, each.name))));
 }

@@ -1,9 +1,9 @@
 // From a decision down to the quote in its source, and from a source up to what was built on it.
 
 import { fill, h, save } from "./dom.js";
-import { badge, button, claimBody, heading, link, section, traces, trouble } from "./parts.js";
+import { badge, button, claimBody, exactArguments, heading, link, section, traces, trouble } from "./parts.js";
 import { get, own, part } from "./session.js";
-import { instant, place, t, term } from "./words.js";
+import { instant, period, place, t, term } from "./words.js";
 
 const AROUND = 160;
 const RELATIONS = {
@@ -38,8 +38,8 @@ function body(node, above) {
   const { details } = node;
   if (node.kind === "signal") return signalBody(node, above?.details.evidence?.find((each) => each.signal === node.id));
   if (node.kind === "claim" && details.subject) return [claimBody({ ...details, evidence: [] }), steps(details.remarks)];
-  if (node.kind === "action") return [h("p", h("strong", details.operation), " ", badge(details.state), " ", details.reason), h("pre", JSON.stringify(details.arguments)), steps(details.steps)];
-  if (node.kind === "contradiction") return [badge(details.state), steps(details.decisions)];
+  if (node.kind === "action") return [h("p", h("strong", details.operation), " ", badge(details.state), " ", details.reason), exactArguments(details.arguments), steps(details.steps)];
+  if (node.kind === "contradiction") return [h("p", badge(details.state === "open" ? "disputed" : details.state), " ", details.from && period(details.from, details.to)), steps(details.decisions)];
   return [h("p", node.text), steps(details.steps)];
 }
 

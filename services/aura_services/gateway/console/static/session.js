@@ -1,6 +1,6 @@
 // Who is signed in, where and when they are looking, and requests to the gateway.
 
-export const session = { cortex: null, me: null, zone: "UTC", position: 0, page: "inbox", query: new URLSearchParams() };
+export const session = { token: null, cortex: null, me: null, zone: "UTC", position: 0, page: "inbox", query: new URLSearchParams() };
 
 export class Problem extends Error {
   constructor(status, body) {
@@ -9,13 +9,21 @@ export class Problem extends Error {
   }
 }
 
+/** A tab keeps its own token, so that it never decides under a name that it does not show. */
+export function useToken(token) {
+  localStorage.setItem("aura.token", token);
+  Object.assign(session, { token, me: null, cortex: null });
+}
+
+addEventListener("storage", (event) => event.key === "aura.token" && event.newValue === null && location.reload());
+
 export function readAddress() {
   const token = /^#token=([\w-]+)$/.exec(location.hash);
   if (token) {
-    localStorage.setItem("aura.token", token[1]);
-    session.me = null;
+    useToken(token[1]);
     history.replaceState(null, "", "#/inbox");
   }
+  session.token ??= localStorage.getItem("aura.token");
   const [, page, query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash);
   Object.assign(session, { page: page || "inbox", query: new URLSearchParams(query) });
 }
@@ -32,6 +40,7 @@ export function address(page, fields = {}) {
 export const here = (fields) => address(session.page, { ...Object.fromEntries(session.query), ...fields });
 export const refresh = () => window.dispatchEvent(new Event("refresh"));
 export const inThePast = () => session.query.has("known");
+export const maySend = () => session.me.role !== "reader";
 export const mayDecide = () => ["operator", "admin"].includes(session.me.role) && !inThePast();
 
 function times() {
@@ -41,7 +50,7 @@ function times() {
 }
 
 export async function request(path, query = {}, options = {}) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem("aura.token")}`, ...options.headers };
+  const headers = { Authorization: `Bearer ${session.token}`, ...options.headers };
   const response = await fetch(`v1/${path}?${given(query)}`, { ...options, headers }).catch((error) => {
     throw new Problem(0, { detail: error.message });
   });
@@ -75,17 +84,22 @@ export function onNews(element, listener) {
 export async function follow() {
   following?.abort();
   const { signal } = (following = new AbortController());
-  let since = null;
+  let since = null, wait = 25;
   while (!signal.aborted) {
     try {
-      const { next, items } = await (await own("/audit", { since, wait: 25, commits: since === null ? 1 : 200 }, { signal })).json();
+      const { next, items } = await (await own("/audit", { since, wait, commits: since === null ? 1 : 200 }, { signal })).json();
       for (const each of since === null || !items.length ? [] : listeners) {
         if (each.element.isConnected) each.listener(new Set(items.map((entry) => entry.name)));
         else listeners.delete(each);
       }
       since = Number(next ?? since ?? 0);
+      wait = 25;
+      document.body.classList.remove("offline");
     } catch (error) {
-      if (error.status === 401) return;
+      if (signal.aborted) return;
+      if (error.status === 401) return refresh();
+      wait = 0;
+      document.body.classList.add("offline");
     }
     await new Promise((resume) => setTimeout(resume, 700));
   }
