@@ -87,3 +87,8 @@ def test_an_amount_is_found_however_its_thousands_are_set_off(amount, mark):
 )
 def test_only_letters_decide_whether_a_text_is_latin(text, latin):
     assert is_latin(text) == latin
+
+
+def test_a_russian_name_has_the_same_terms_in_each_case():
+    assert terms("Алексей Смирнов") == terms("Алексея Смирнова") == terms("Алексеем Смирновым")
+    assert terms("Сергей Иванов") == terms("Сергею Иванову")

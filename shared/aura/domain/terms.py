@@ -9,6 +9,7 @@ import Stemmer
 from aura.domain.text import normal
 
 LONGEST_TERM = 64
+SHORTEST_RESTEMMED = 4
 # For an alphabet that has no stemmer here, a word's beginning stands in for its stem.
 STAND_IN_LETTERS = 6
 
@@ -24,7 +25,7 @@ _STEMMERS = {
     re.compile("[а-я]+"): Stemmer.Stemmer("russian", 0),
 }
 
-_COMMON = frozenset(
+COMMON = frozenset(
     """a about after all also am an and any are as at be because been before being both but by ca can could
     did do does doing during each for from had has have having he her hers him his how i if in into is it
     its me my of on or our she should so some such than that the their them then there these they this those
@@ -48,12 +49,20 @@ _FORMS = """become became, begin began begun, break broke broken, bring brought,
 _IRREGULAR = {form: forms.split()[0] for forms in _FORMS.split(",") for form in forms.split()}
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     for letters, stemmer in _STEMMERS.items():
         if letters.fullmatch(word):
             return str(stemmer.stemWord(word))
     return word[:STAND_IN_LETTERS] if word.isalpha() else word
+
+
+def _term(word: str) -> str:
+    """The Russian stemmer takes a surname's suffix for an ending: Смирнов is смирн, and Смирнова смирнов."""
+    found = stem(word)
+    while "а" <= found[0] <= "я" and SHORTEST_RESTEMMED <= len(shorter := stem(found)) < len(found):
+        found = shorter
+    return found
 
 
 @lru_cache(maxsize=100_000)
@@ -67,7 +76,7 @@ def _of_token(token: str) -> tuple[str, ...]:
     # 41/26 is found by 41 too, and by itself far above 47/26.
     whole = ["-".join(parts)] if len(parts) > 1 and re.search(r"[\d&]", token) else []
     return tuple(
-        each[:LONGEST_TERM] for each in (*whole, *(_stem(p) for p in parts if p and p not in _COMMON))
+        each[:LONGEST_TERM] for each in (*whole, *(_term(p) for p in parts if p and p not in COMMON))
     )
 
 
