@@ -6,6 +6,7 @@ x-addresses: &addresses
   AURA_NATS_URL: nats://nats:4222
   AURA_POSTGRES_URL: postgresql://postgres:5432/aura
   AURA_HEALTH_PORT: "8421"
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
 
 x-model: &model
   AURA_MODEL: ${AURA_MODEL:-none}
@@ -152,6 +153,7 @@ services:
       <<: [*addresses, *search, *model]
       AURA_SECRETS: /secrets/gateway/secrets.json
       AURA_HOST: 0.0.0.0
+      AURA_RATE_LIMIT: ${AURA_RATE_LIMIT:-}
     volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache", "/tmp"]  # uploads wait in /tmp
     # For several replicas, give a range: AURA_GATEWAY_PORTS=8420-8429.
     ports: ["127.0.0.1:${AURA_GATEWAY_PORTS:-8420}:8420"]

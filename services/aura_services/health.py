@@ -1,12 +1,15 @@
-"""Asks a service on this machine whether it is healthy."""
+"""Asks a service on this machine how it is."""
 
 from http.client import HTTPConnection, HTTPException
 
+HEALTHY = "/healthz"  # its work is moving
+READY = "/readyz"  # it has started, and reaches NATS
 
-def answers_healthy(port: int) -> bool:
-    connection = HTTPConnection("127.0.0.1", port, timeout=2)
+
+def answers(port: int, path: str = READY) -> bool:
+    connection = HTTPConnection("127.0.0.1", port, timeout=8)
     try:
-        connection.request("GET", "/healthz")
+        connection.request("GET", path)
         return connection.getresponse().status == 200
     except (OSError, HTTPException):
         return False

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import sys
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import Any
@@ -11,17 +12,20 @@ from typing import Any
 import psycopg
 import structlog
 
+from aura import tracing
 from aura.core import Core
 from aura.domain.errors import AuraError
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings
 from aura_services.encoders.supply import aids_for
+from aura_services.health import READY
 
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 3.0
 POLL_SECONDS = 1.0
 DRAIN_SECONDS = 5.0
+HEALTH_SECONDS = 4.0
 
 logger = structlog.get_logger()
 
@@ -39,10 +43,25 @@ class Service:
         self.settings = settings
         self.stopping = asyncio.Event()
         self._failing: set[str] = set()
+        self.listening: Callable[[], bool] = lambda: True
+        self.stalls: list[Callable[[], Awaitable[list[str]]]] = []  # each names work that does not move
 
     @property
-    def healthy(self) -> bool:
-        return self.core.broker.client.is_connected and not self._failing
+    def ready(self) -> bool:
+        return self.core.broker.client.is_connected and self.listening()
+
+    async def troubles(self, *more: Callable[[], Awaitable[list[str]]]) -> list[str]:
+        """None of them names a cortex, so they need no token."""
+        if not self.ready:
+            return ["it is starting, or has lost NATS"]
+        found = [f"{name} is failing; see the log" for name in sorted(self._failing)]
+        try:
+            async with asyncio.timeout(HEALTH_SECONDS):
+                for stalls in (*self.stalls, *more):
+                    found += await stalls()
+        except (AuraError, TimeoutError):
+            found.append("NATS JetStream or PostgreSQL is not answering")
+        return found
 
     async def repeat(
         self,
@@ -82,7 +101,8 @@ class Service:
     ) -> None:
         """Work on each thing that `find` names, under its lock, so that one slow thing holds up no other.
 
-        Work that returns a true value has changed something, and `find` is asked again at once.
+        A thing's first word is its cortex, and no cortex gets all the places. Work that returns a true
+        value has changed something, and `find` is asked again at once.
         """
         alarm, running = asyncio.Event(), dict[str, asyncio.Task[None]]()
         last_turn: dict[str, float] = {}
@@ -103,12 +123,18 @@ class Service:
                     alarm.set()
 
         async def step() -> None:
-            found = list(await find())
-            turns = {thing: last_turn.get(thing, 0.0) for thing in found}
+            places = {thing: place for place, thing in enumerate(await find())}
+            turns = {thing: last_turn.get(thing, 0.0) for thing in places}
             last_turn.clear()
             last_turn.update(turns)
-            for thing in sorted(found, key=turns.__getitem__):
-                if thing not in running and len(running) < at_once:
+            taken = Counter(thing.split()[0] for thing in running)
+            queue = []
+            for thing in sorted(turns.keys() - running.keys(), key=lambda each: (turns[each], places[each])):
+                taken[cortex := thing.split()[0]] += 1
+                if taken[cortex] <= at_once - at_once // 4:
+                    queue.append((taken[cortex], thing))
+            for _, thing in sorted(queue, key=lambda each: each[0]):
+                if len(running) < at_once:
                     last_turn[thing] = asyncio.get_running_loop().time()
                     running[thing] = asyncio.create_task(one(thing))
 
@@ -122,9 +148,12 @@ class Service:
 async def _answer_health(service: Service, port: int) -> asyncio.Server:
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, TimeoutError, ValueError):
-            await asyncio.wait_for(reader.read(4096), 1)
-            status = b"200 OK" if service.healthy else b"503 Service Unavailable"
-            writer.write(b"HTTP/1.1 " + status + b"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            asked = await asyncio.wait_for(reader.read(4096), 1)
+            troubles = [] if READY.encode() in asked and service.ready else await service.troubles()
+            status = "503 Service Unavailable" if troubles else "200 OK"
+            writer.write(
+                f"HTTP/1.1 {status}\r\nConnection: close\r\n\r\n{'; '.join(troubles) or 'ok'}".encode()
+            )
             await writer.drain()
         writer.close()
 
@@ -145,13 +174,21 @@ def configure_logging(name: str) -> None:
     structlog.contextvars.bind_contextvars(service=name)
 
 
-async def serve(main: Callable[[Service], Coroutine[Any, Any, None]], settings: Settings) -> None:
-    assert settings.nats_url and settings.postgres_url and settings.secrets
+def tune_collector() -> None:
+    """A bulk load makes many short-lived objects; by default they would be scanned again and again."""
     gc.freeze()
-    # A bulk load makes many short-lived objects; the default threshold would rescan them again and again.
     gc.set_threshold(20_000)
     gc.enable()
-    async with Core.open(settings.nats_url, settings.postgres_url, Secrets.read(settings.secrets)) as core:
+
+
+async def serve(name: str, main: Callable[[Service], Coroutine[Any, Any, None]], settings: Settings) -> None:
+    assert settings.nats_url and settings.postgres_url and settings.secrets
+    tune_collector()
+    tracing.start(name)
+    async with Core.open(
+        settings.nats_url, settings.postgres_url, Secrets.read(settings.secrets), settings.tls_ca
+    ) as core:
+        await core.require_fit()
         core.aids = aids_for(settings)
         service = Service(core, settings)
         for number in (signal.SIGTERM, signal.SIGINT):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from aura.domain.access import Tokens
@@ -18,7 +19,7 @@ from aura.domain.periods import BEGINNING, INSTANT
 from aura.log.broker import Broker
 from aura.log.hints import Hints
 from aura.log.keys import ContentKeys
-from aura.log.layout import KEYS, NAMING_KEY
+from aura.log.layout import KEYS, LOG, MARKS, NAMING_KEY, RESTORING
 from aura.log.reader import Reader
 from aura.log.repository import Repository
 from aura.log.signing import Signer
@@ -38,6 +39,7 @@ class Core:
         self._postgres_url = postgres_url
         self._naming_key = naming_key
         self._last_time = BEGINNING
+        self.root_key = secrets.root_public_key
         self.broker = broker
         self.db = db
         self.aids = Aids()
@@ -56,9 +58,11 @@ class Core:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, nats_url: str, postgres_url: str, secrets: Secrets) -> AsyncIterator["Core"]:
+    async def open(
+        cls, nats_url: str, postgres_url: str, secrets: Secrets, tls_ca: Path | None = None
+    ) -> AsyncIterator["Core"]:
         async with AsyncExitStack() as stack:
-            broker = await Broker.connect(nats_url, secrets.nats_user, secrets.nats_password)
+            broker = await Broker.connect(nats_url, secrets.nats_user, secrets.nats_password, tls_ca)
             stack.push_async_callback(broker.close)
             db = await Database.pooled(
                 conninfo(postgres_url, secrets.postgres_user, secrets.postgres_password)
@@ -73,6 +77,12 @@ class Core:
             stack.push_async_callback(core.locks.close)
             await core.hints.subscribe("folded")
             yield core
+
+    async def require_fit(self) -> None:
+        """Refuses a half-restored store, and one that a newer version has provisioned."""
+        if (mark := await self.broker.last(MARKS, RESTORING)) and mark.data == RESTORING.encode():
+            raise Unavailable("a restore into this store did not finish; run `aura restore` again")
+        await self.reader.read_trust(await self.broker.end_of(LOG))
 
     def conninfo(self, schema: str = SCHEMA) -> str:
         return conninfo(

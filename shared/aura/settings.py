@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FilePath, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from aura.domain.errors import Invalid, Unavailable
@@ -42,6 +42,11 @@ class Settings(BaseSettings):
     port: int = Field(default=8420, ge=0, le=65535)
     health_port: int | None = Field(default=None, ge=1, le=65535)
     stream_replicas: int = Field(default=1, ge=1, le=5)
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    tls_ca: FilePath | None = None
+    rate_limit: float = Field(default=500, ge=0)
+    stall_seconds: float = Field(default=30, gt=0)
     seal_seconds: float = Field(default=300, gt=0)
 
     model: str = "local"
@@ -68,6 +73,8 @@ class Settings(BaseSettings):
         except ValidationError as error:
             causes = (f"AURA_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
             raise Invalid("; ".join(causes)) from None
+        if bool(settings.tls_cert) != bool(settings.tls_key):
+            raise Invalid("AURA_TLS_CERT and AURA_TLS_KEY go together; set both or neither")
         if settings.embedder_url and not settings.embedder_url.startswith(("http://", "https://")):
             raise Invalid("AURA_EMBEDDER_URL: must be an http(s) URL")
         if settings.embedder_url and settings.embedder == "local":

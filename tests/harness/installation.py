@@ -1,6 +1,4 @@
-"""An installation run as docker-compose.yml runs it: `aura init`, `aura provision`,
-then `aura serve NAME`.
-"""
+"""An installation run as docker-compose.yml runs it: `aura init`, `provision`, then `serve NAME`."""
 
 import os
 import signal
@@ -14,7 +12,7 @@ import psycopg
 from aura import Cortex
 from aura.core import Core
 from aura.settings import SERVICES, Secrets
-from aura_services.health import answers_healthy
+from aura_services.health import answers
 from aura_services.installation import read_root, secrets_file
 from aura_services.local.cache import cache_dir
 from aura_services.local.ports import free_port
@@ -44,14 +42,19 @@ def aura(*arguments, env, check=True, input=None):
 
 
 class Installation:
-    def __init__(self, folder, nats_url, postgres_url, supervisor, settings):
-        self.folder, self.nats_url, self.postgres_url = folder, nats_url, postgres_url
+    def __init__(self, folder, servers, supervisor, settings):
+        self.folder, (self.nats_url, self.postgres_url, self.servers) = folder, servers
         self.supervisor, self.settings = supervisor, settings
         self.root = read_root(secrets_file(folder / "secrets", "root"))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.client_nats_url = nats_url.replace("//", f"//client:{self.root.client_password}@")
-        self._made = 0
+        if "AURA_TLS_CERT" in settings:
+            self.url, self.nats_url = (
+                self.url.replace("http", "https"),
+                self.nats_url.replace("nats:", "tls:"),
+            )
+        self.client_nats_url = self.nats_url.replace("//", f"//client:{self.root.client_password}@")
+        self.health_ports, self._made = {}, 0
 
     def environment(self, container):
         """The container's own variables, with this machine's addresses in place of the network's."""
@@ -69,16 +72,10 @@ class Installation:
 
     def start(self, service, name=None, wait=True, **settings):
         name, env = name or service, self.environment(service) | self.settings | settings
-        ports = [int(env["AURA_HEALTH_PORT"]), *([self.port] if service == "gateway" else [])]
+        port = self.health_ports[name] = int(env["AURA_HEALTH_PORT"])
         log = self.folder / f"{name}.log"
         self.supervisor.start(
-            Child(
-                name,
-                [*AURA, *COMPOSE[service]["command"]],
-                env,
-                log,
-                lambda: all(map(answers_healthy, ports)),
-            )
+            Child(name, [*AURA, *COMPOSE[service]["command"]], env, log, lambda: answers(port))
         )
         if wait:
             self.supervisor.wait_ready(name, 60)
@@ -110,13 +107,13 @@ class Installation:
             base_url=f"{self.url}/v1/cortexes/{cortex.name}", headers=headers, timeout=60, trust_env=False
         )
 
-    def cli(self, *arguments, cortex=None, check=True):
+    def cli(self, *arguments, cortex=None, check=True, holder="projector"):
         env = {
             "AURA_URL": self.url,
             "AURA_TOKEN": self.root.admin_token,
             "AURA_CORTEX": cortex.name if cortex else "default",
         }
-        return aura(*arguments, env=self.environment("projector") | env, check=check)
+        return aura(*arguments, env=self.environment(holder) | self.settings | env, check=check)
 
     def core(self, role):
         return Core.open(
@@ -142,22 +139,25 @@ class Installation:
 
 
 @contextmanager
-def installed(folder, services=SERVICES, **settings):
-    aura(COMPOSE["init"]["command"][0], folder / "secrets", env={})
-    with servers(folder, folder / "secrets") as urls, Supervisor() as supervisor:
+def installed(folder, services=SERVICES, nodes=None, nats_lines="", backup=None, **settings):
+    aura(COMPOSE["init"]["command"][0], folder / "secrets", *(["--from", backup] if backup else []), env={})
+    with servers(folder, folder / "secrets", nodes, nats_lines) as started, Supervisor() as supervisor:
         installation = Installation(
             folder,
-            *urls,
+            started,
             supervisor,
             {
                 "AURA_MODEL": "none",
                 "AURA_EMBEDDER": "none",
+                "AURA_STREAM_REPLICAS": str(nodes or 1),
                 "AURA_CACHE": str(cache_dir()),
                 "AURA_OPERATION_SECRETS": str(folder / "secrets" / "operations"),
                 **settings,
             },
         )
-        aura(*COMPOSE["provision"]["command"], env=installation.environment("provision"))
+        installation.cli(
+            *(["restore", backup] if backup else COMPOSE["provision"]["command"]), holder="provision"
+        )
         for service in services:
             installation.start(service, wait=False)
         for service in services:

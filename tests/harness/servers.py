@@ -3,10 +3,13 @@
 import os
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
+from aura_services.installation import CLUSTER_HOSTS
 from aura_services.local.nats import nats_child
 from aura_services.local.ports import free_port
 from aura_services.local.postgres import postgres_child
@@ -29,27 +32,42 @@ def docker_answers():
         return False
 
 
+class Servers(NamedTuple):
+    nats_url: str
+    postgres_url: str
+    supervisor: Supervisor | None = None  # none for containers
+
+
 @contextmanager
-def servers(folder, secrets):
-    """Yields the two URLs. NATS runs on the configuration that docker-compose.yml gives it."""
+def servers(folder, secrets, nodes=None, nats_lines=""):
+    """NATS runs on the configuration that the compose files give it. Name `nodes` to get at the processes."""
     config = folder / "etc"
     shutil.copytree(secrets / "nats", config / "secrets")
-    shutil.copy(PROJECT / "infra" / "nats.conf", config)
+    shutil.copytree(PROJECT / "infra", config, dirs_exist_ok=True)
     password = (secrets / "postgres" / "password").read_text()
-    with (_in_containers if docker_answers() else _embedded)(folder, config, password) as urls:
-        yield urls
-
-
-@contextmanager
-def _embedded(folder, config, password):
-    nats, postgres = free_port(), free_port()
-    (config / "local.conf").write_text(f'include nats.conf\nport: {nats}\nstore_dir: "{folder / "nats"}"\n')
+    if docker_answers() and not nodes:
+        with _in_containers(folder, config, password) as urls:
+            yield Servers(*urls)
+        return
+    ports, postgres = {name: free_port() for name in CLUSTER_HOSTS[: nodes or 1]}, free_port()
+    routes = {name: f"127.0.0.1:{free_port()}" for name in CLUSTER_HOSTS}
     with Supervisor() as supervisor:
-        supervisor.start(nats_child(config / "local.conf", nats, folder / "nats.log"))
+        for name, port in ports.items():
+            cluster = (config / "secrets" / "cluster.conf").read_text().replace("0.0.0.0:6222", routes[name])
+            for host, address in routes.items():
+                cluster = cluster.replace(f"@{host}:6222", f"@{address}")
+            own = shutil.copytree(config, folder / f"etc-{name}")
+            (own / "secrets" / "cluster.conf").write_text(cluster)
+            (own / "local.conf").write_text(
+                f"include {'nats-cluster' if len(ports) > 1 else 'nats'}.conf\n{nats_lines}\n"
+                f'server_name: {name}\nport: {port}\nstore_dir: "{folder / name}"\n'
+            )
+            supervisor.start(replace(nats_child(own / "local.conf", port, folder / f"{name}.log"), name=name))
         supervisor.start(postgres_child(folder / "postgres", postgres, password, folder / "postgres.log"))
-        supervisor.wait_ready("nats", 60)
-        supervisor.wait_ready("postgres", 60)
-        yield f"nats://127.0.0.1:{nats}", f"postgresql://127.0.0.1:{postgres}/postgres"
+        for name in (*ports, "postgres"):
+            supervisor.wait_ready(name, 60)
+        nats_url = ",".join(f"nats://127.0.0.1:{port}" for port in ports.values())
+        yield Servers(nats_url, f"postgresql://127.0.0.1:{postgres}/postgres", supervisor)
 
 
 @contextmanager

@@ -5,6 +5,9 @@ import nats
 import pytest
 
 from aura import Cortex
+from aura.log import layout
+from aura.log.streams import streams_of
+from aura.settings import SERVICES
 from tests.harness.phrases import believed, refused, state
 
 
@@ -83,6 +86,48 @@ async def test_a_nats_client_cannot_reach_the_log_or_the_keys(stack, subject):
     client = await nats.connect(stack.client_nats_url, error_cb=errors.put)
     await client.publish(subject, b"{}")
     assert "permissions violation" in str(await asyncio.wait_for(errors.get(), 30))
+    await client.close()
+
+
+@pytest.mark.parametrize("service", SERVICES)
+async def test_no_service_can_shrink_the_log_or_write_anothers_part_of_it(stack, service):
+    barred = [
+        f"$JS.API.STREAM.{call}.{stream}"
+        for stream in (layout.LOG, layout.OBJECTS, layout.KEYS)
+        for call in ("DELETE", "UPDATE", "PURGE", "RESTORE", "PEER.REMOVE")
+    ]
+    barred += ["$JS.API.STREAM.MSG.DELETE.AURA_LOG", "$JS.API.ACCOUNT.PURGE.$G", "aura.keys.naming"]
+    barred += ["aura.log.0.x.trust", "aura.signals.x", "$JS.API.CONSUMER.DELETE.AURA_SIGNALS.ingest"]
+    barred += [] if service == "gateway" else ["aura.log.0.x.charter", "aura.log.0.x.tokens"]
+    errors, own = asyncio.Queue(), stack.root.services[service]
+    client = await nats.connect(stack.nats_url, user=service, password=own.nats_password, error_cb=errors.put)
+    for subject in barred:
+        await client.publish(subject, b"{}")
+        assert f'violation for publish to "{subject.lower()}"' in str(
+            await asyncio.wait_for(errors.get(), 30)
+        )
+    await client.close()
+
+
+async def test_a_reply_sent_to_the_api_cannot_delete_a_stream_beside_the_log(stack):
+    """The server answers on whatever subject a request names, and with its own rights."""
+    target, client = "$JS.API.STREAM.DELETE.DECOY", await nats.connect(stack.client_nats_url)
+    await client.jetstream().pull_subscribe("aura.audit.nobody.>", durable="empty")
+    async with stack.core("root") as root, stack.core("ingest") as ingest:
+        queue = await root.broker.beside(layout.QUEUE)
+
+        async def cannot_delete(user, consumer, spared):
+            for each in spared:
+                await each.jetstream.add_stream(name="DECOY", subjects=["decoy"])
+            await user.publish(f"$JS.API.CONSUMER.MSG.NEXT.{consumer}", b'{"no_wait": true}', target)
+            await ingest.broker.client.publish("$JS.API.STREAM.INFO.AURA_LOG", b"", target)
+            await asyncio.sleep(0.5)
+            assert all(["DECOY" in await streams_of(each) for each in spared])
+
+        await cannot_delete(client, "AURA_AUDIT.empty", [root.broker, queue])
+        await cannot_delete(
+            (await ingest.broker.beside(layout.QUEUE)).client, "AURA_SIGNALS.ingest", [root.broker]
+        )
     await client.close()
 
 

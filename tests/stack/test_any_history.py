@@ -140,5 +140,6 @@ def test_a_rebuild_changes_nothing(stack):
 
     write()
     before = [everything(cortex, known_at=position, valid_at=day(3)) for cortex, position in played]
+    assert "equal a replay" in stack.cli("verify").stdout
     stack.cli("rebuild")
     assert [everything(cortex, known_at=position, valid_at=day(3)) for cortex, position in played] == before

@@ -45,3 +45,10 @@ def test_doctor_names_what_is_missing_and_how_to_mend_it(stack, cortex, tmp_path
 def test_an_error_is_json_too(stack, cortex):
     done = stack.cli("claim", "clm_none", "--json", cortex=cortex, check=False)
     assert (done.returncode, json.loads(done.stdout)["status"]) == (1, 404)
+    done = stack.cli("belief", "--json", check=False)
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (2, 422)
+
+
+def test_no_link_is_made_that_cannot_work(stack):
+    assert "no cortex nope" in stack.cli("console", "Anna", "--cortex", "nope", check=False).stderr
+    assert stack.cli("console", "Anna", "--role", "producer", check=False).returncode == 2

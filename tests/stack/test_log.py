@@ -16,7 +16,7 @@ from tests.harness.phrases import believed, eventually, everything, pointed, rea
 
 
 async def messages(core, stream, subject):
-    return [each async for each in core.broker.scan(stream, subject)]
+    return [each async for each in (await core.broker.holding(stream)).scan(stream, subject)]
 
 
 async def test_the_log_holds_no_content_in_the_clear(stack, cortex):
@@ -93,7 +93,7 @@ async def test_erasing_one_signal_leaves_all_else_intact_and_outlives_a_rebuild(
             if each.data[:9] != b'{"stream"'
         ]
     assert len(blocks) == len(set(blocks)), "no older version of a block of keys is left"
-    assert "no faults" in stack.cli("verify").stdout
+    assert "no faults" in stack.cli("verify", "--log-only").stdout
 
 
 async def test_dropping_postgresql_loses_nothing_and_repeats_nothing(stack, cortex, model, receiver):
@@ -106,7 +106,7 @@ async def test_dropping_postgresql_loses_nothing_and_repeats_nothing(stack, cort
     cortex.set_policy("permit (principal, action, resource);")
     reaches(cortex, cortex.propose("pay", {}, "due", premises=[claim]).id, "succeeded")
     eventually(lambda: len(list(cortex.ticks())) == 2)
-    async with stack.core("projector") as core:
+    async with stack.core("root") as core:
 
         async def published():
             """All that is out, once a marker written now has gone out too."""

@@ -91,6 +91,7 @@ def test_nul_and_lone_surrogates_are_cleaned_before_offsets(cortex, http):
         "quote": "\ufffd b",
         "start": 2,
         "end": 5,
+        "place": None,
     }
     assert http.get("/belief", params={"subject": "a\x00", "predicate": "p"}).status_code == 422
 

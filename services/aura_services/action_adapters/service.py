@@ -8,6 +8,7 @@ from pathlib import Path
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
+from aura import tracing
 from aura.adapters import Outcome
 from aura.commands.actions import conclude, judged, take
 from aura.commands.limits import over_a_limit
@@ -19,8 +20,10 @@ from aura.domain.errors import Unavailable
 from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import Operation
+from aura.log.layout import OUTSIDE
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
+from aura.store.queries.signals import traces_of
 from aura_services.action_adapters.trying import tried
 from aura_services.faults import fault_point
 from aura_services.runtime import Service
@@ -91,12 +94,14 @@ class Adapters:
         elif halt:
             await take(core, cortex, halt, seen=known.position)
         else:
+            causes = await traces_of(known, [action_id])
             fault_point("before_started")
             await take(core, cortex, ActionStarted(id=action_id, by=NAME), seen=known.position)
             fault_point("after_started")
-            outcome = await self._effect(cortex, machine, action, operation, unsure=resumed)
-            fault_point("after_effect")
-            await conclude(core, cortex, action, outcome, NAME)
+            with tracing.span("effect", causes, action=action_id, operation=action.operation):
+                outcome = await self._effect(cortex, machine, action, operation, unsure=resumed)
+                fault_point("after_effect")
+                await conclude(core, cortex, action, outcome, NAME)
             fault_point("after_outcome")
         return True
 
@@ -136,5 +141,6 @@ class Adapters:
 
 
 async def main(service: Service) -> None:
+    await service.core.broker.beside(OUTSIDE)  # now, so that no started action has to wait for it
     adapters = Adapters(service.core, service.settings.operation_secrets)
     await service.share_out("effect", "actions", adapters.find, adapters.carry_out, AT_ONCE)

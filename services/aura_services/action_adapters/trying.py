@@ -15,6 +15,7 @@ from aura.domain.answers import Action
 from aura.domain.errors import Invalid
 from aura.domain.events.charter import Operation
 from aura.domain.text import clean, shortened
+from aura.log.layout import OUTSIDE
 
 
 async def tried(
@@ -27,8 +28,10 @@ async def tried(
             "failed", f"the adapter {operation.adapter} is not installed here, or refuses its settings"
         )
 
+    outside = await core.broker.beside(OUTSIDE)
+
     async def request(subject: str, body: bytes) -> bytes:
-        return (await core.broker.client.request(subject, body, timeout=2 * operation.timeout_seconds)).data
+        return (await outside.client.request(subject, body, timeout=2 * operation.timeout_seconds)).data
 
     vault = Vault(secrets, cortex)
     effect = Effect(

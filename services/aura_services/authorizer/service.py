@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 from weakref import WeakValueDictionary
 
+from aura import tracing
 from aura.commands.actions import judged, take
 from aura.commands.limits import over_a_limit, reserve
 from aura.core import Core
@@ -17,7 +18,8 @@ from aura.domain.events.actions import (
     ActionStep,
 )
 from aura.domain.events.base import Reason
-from aura.store.queries import actions
+from aura.store.queries import actions, stalls
+from aura.store.queries.signals import traces_of
 from aura_services.faults import fault_point
 from aura_services.runtime import Service
 
@@ -96,7 +98,8 @@ class Authorizer:
                     fault_point("after_reserved")
                 step = ActionAuthorized(**decision, expires_at=expires_at)
                 fault_point("before_authorized")
-        await take(core, cortex, step, seen=known.position)
+        with tracing.span("authorize", await traces_of(known, [action_id]), action=action_id, step=step.name):
+            await take(core, cortex, step, seen=known.position)
         if isinstance(step, ActionAuthorized):
             fault_point("after_authorized")
         return True
@@ -104,4 +107,5 @@ class Authorizer:
 
 async def main(service: Service) -> None:
     authorizer = Authorizer(service.core)
+    service.stalls.append(lambda: stalls.of_the_authorizer(service.core.db, service.settings.stall_seconds))
     await service.share_out("authorize", "actions", authorizer.find, authorizer.decide, AT_ONCE)

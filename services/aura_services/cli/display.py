@@ -150,7 +150,9 @@ def _node(node: answers.Node, relation: str) -> Text:
     if node.flags:
         label.append(f"  {', '.join(node.flags).replace('_', ' ')}", "red not dim")
     if node.kind == "action":
-        label.append(safe(f"\nproposed by {node.details['proposed_by']}: {node.details['reason']}"))
+        label.append(
+            safe(f"\nproposed by {node.details['proposed_by']}: {node.details['reason'] or 'erased'}")
+        )
         for step in map(answers.Remark.model_validate, node.details["steps"]):
             if step.event in ("action.approved", "action.authorized", "action.denied"):
                 label.append(safe(f"\n{_remark_text(step)}"))
@@ -181,7 +183,10 @@ def provenance(found: answers.Provenance, down: bool) -> None:
 
 
 def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
-    say(f"{found.id}: {found.status}, from {found.origin}, {len(found.claims)} claims", "bold")
+    say(
+        f"{found.id}: {found.status}, from {found.origin or 'an erased origin'}, {len(found.claims)} claims",
+        "bold",
+    )
     for line in filter(None, [found.text and shortened(found.text, longest), found.cause]):
         say(f"  {line}")
 
@@ -199,10 +204,11 @@ def rejection(found: answers.Rejection, _: ZoneInfo) -> None:
 
 def action(found: answers.Action, zone: ZoneInfo) -> None:
     say(f"{found.id}: {found.operation}, {found.state}", "bold")
-    say(
-        f"  arguments: {canonical(found.arguments)}\n  reason: {found.reason}\n  proposed by: "
-        f"{found.proposed_by}"
-    )
+    if found.arguments is None:
+        say("  its arguments and reason were erased")
+    else:
+        say(f"  arguments: {canonical(found.arguments)}\n  reason: {found.reason}")
+    say(f"  proposed by: {found.proposed_by}")
     say(f"  premises: {', '.join([*found.premises, *found.flags]) or 'none'}\n  digest: {found.digest}")
     for step in found.steps:
         _remark(step, zone)

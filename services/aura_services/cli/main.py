@@ -9,7 +9,19 @@ from typing import Any
 import typer
 
 from aura.domain.errors import AuraError
-from aura_services.cli import decisions, faces, files, knowledge, mind, recall, setup, signals, stack, state
+from aura_services.cli import (
+    decisions,
+    faces,
+    files,
+    keeping,
+    knowledge,
+    mind,
+    recall,
+    setup,
+    signals,
+    stack,
+    state,
+)
 from aura_services.cli.options import print_json, safe
 
 app = typer.Typer(
@@ -18,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup):
+for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup, keeping):
     app.add_typer(commands.app)
 
 
@@ -36,15 +48,19 @@ def with_examples() -> Any:
     return root
 
 
-def _fail(status: int, detail: str) -> None:
+def _fail(status: int, detail: str, code: int = 1) -> None:
     if "--json" in sys.argv:
         print_json({"status": status, "detail": detail})
-    sys.exit(f"error: {safe(detail)}")
+    print(f"error: {safe(detail)}", file=sys.stderr)
+    sys.exit(code)
 
 
 def main() -> None:
     try:
-        (with_examples() if "--help" in sys.argv else app)(prog_name="aura")
+        command = with_examples() if "--help" in sys.argv else app
+        sys.exit(command(prog_name="aura", standalone_mode="--json" not in sys.argv))
+    except typer.TyperException as error:
+        _fail(422, error.format_message(), code=2)
     except AuraError as error:
         _fail(error.status, error.detail)
     except OSError as error:

@@ -1,24 +1,29 @@
 """Commands that work on NATS and PostgreSQL directly, with a service's own secrets."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import psycopg
 import uvloop
 
+from aura.commands.sealing import seal_now
 from aura.core import Core
 from aura.domain.errors import Invalid, Unavailable
 from aura.home import Home
 from aura.log import verification
+from aura.log.seals import KeptSeals
 from aura.settings import SERVICES, Secrets, Settings
 from aura.store.database import Database
-from aura_services import installation, runtime
+from aura_services import installation, provisioning, runtime
 from aura_services.local.progress import working
 
 if TYPE_CHECKING:
     from aura.model.replay import Difference
+    from aura.store.replays import Replay
+    from aura_services.restore import Restored
 
 T = TypeVar("T")
 
@@ -44,19 +49,23 @@ def _settings_for(role: str) -> Settings:
     return Settings(**{**inherited, **own, "secrets": secrets})
 
 
-def _with_core(work: Callable[[Core], Awaitable[T]]) -> T:
-    settings = _settings_for("projector")
+def _with_core(work: Callable[[Core], Awaitable[T]], role: str = "projector") -> T:
+    settings = _settings_for(role)
 
     async def run() -> T:
         assert settings.nats_url and settings.postgres_url and settings.secrets
-        async with Core.open(
-            settings.nats_url, settings.postgres_url, Secrets.read(settings.secrets)
-        ) as core:
+        secrets = Secrets.read(settings.secrets)
+        async with Core.open(settings.nats_url, settings.postgres_url, secrets, settings.tls_ca) as core:
             return await work(core)
 
+    return _run(run())
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
     runtime.configure_logging("cli")
+    runtime.tune_collector()
     try:
-        return asyncio.run(run())
+        return uvloop.run(work)
     except psycopg.OperationalError as error:
         raise Unavailable(f"PostgreSQL is not answering: {error}") from None
     except psycopg.Error as error:
@@ -68,35 +77,77 @@ def serve(name: str) -> None:
         raise Invalid(f"there is no service {name!r}; the services are {', '.join(SERVICES)}")
     runtime.configure_logging(name)
     settings = _settings_for(name)
-    uvloop.run(runtime.serve(import_module(f"aura_services.{name.replace('-', '_')}.service").main, settings))
+    uvloop.run(
+        runtime.serve(name, import_module(f"aura_services.{name.replace('-', '_')}.service").main, settings)
+    )
 
 
 def provision() -> str:
     settings = _settings_for(installation.ROOT)
-    assert settings.nats_url and settings.postgres_url and settings.secrets
-    runtime.configure_logging("cli")
+    assert settings.secrets
     root = installation.read_root(settings.secrets)
-    asyncio.run(
-        installation.provision(settings.nats_url, settings.postgres_url, root, settings.stream_replicas)
-    )
+    _run(provisioning.provision(settings, root))
     return root.admin_token
 
 
+@asynccontextmanager
+async def _replay(core: Core) -> AsyncIterator["Replay"]:
+    from aura.store.replays import NEXT_SCHEMA, Replay  # most services never load the fold
+
+    async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
+        with working("Replaying the log"):
+            yield Replay(db, core.broker, core.reader)
+
+
 def rebuild() -> int:
-    from aura.store.projection import NEXT_SCHEMA, Projection  # only the projector needs the fold
+    async def work(core: Core) -> int:
+        async with _replay(core) as again:
+            await again.rebuild()
+        return again.commits
 
-    async def replay(core: Core) -> int:
-        counts: list[int] = []
-        async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
-            with working("Replaying the log"):
-                await Projection(db, core.broker, core.reader, core.keys).rebuild(counts.append)
-        return sum(counts)
-
-    return _with_core(replay)
+    return _with_core(work)
 
 
-def verify() -> verification.Report:
-    return _with_core(lambda core: verification.verify(core.broker, core.reader))
+def verify(seals: Path | None, replay: bool) -> verification.Report:
+    kept = KeptSeals.read(seals) if seals else None
+
+    async def work(core: Core) -> verification.Report:
+        report = await verification.verify(core.broker, core.reader, core.root_key, kept)
+        if replay and not report.faults:
+            async with _replay(core) as again:
+                report.faults += await again.differences()
+        return report
+
+    return _with_core(work)
+
+
+def seal() -> KeptSeals:
+    return _with_core(seal_now)
+
+
+def backup(file: Path) -> int:
+    from aura_services.backup import back_up
+
+    secrets = _settings_for(installation.ROOT).secrets
+    assert secrets
+    root = installation.read_root(secrets)
+    return _with_core(lambda core: back_up(core, root, file), installation.ROOT).position
+
+
+def restore(file: Path) -> "Restored":
+    from aura_services.backup import opened
+    from aura_services.local.stack import Stack
+    from aura_services.restore import adopt_secrets, restore
+
+    settings = Settings.from_environment()
+    with opened(file) as (manifest, files):
+        if settings.secrets:
+            return _run(restore(_settings_for(installation.ROOT), manifest, files))
+        stack = Stack(settings)
+        stack.home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        adopt_secrets(stack.home.secrets, manifest)
+        with stack.servers() as reach, working("Restoring"):
+            return _run(restore(reach, manifest, files))
 
 
 def replay(

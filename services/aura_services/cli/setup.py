@@ -192,13 +192,13 @@ def set_secret(name: str, cortex: CortexName = "default", as_json: AsJson = Fals
     from aura.domain.inputs import validated
     from aura.domain.names import plain
     from aura.home import Home
-    from aura_services.installation import write_private
+    from aura_services.durable import write_durably
 
     path = Home().operation_secrets / plain(cortex) / validated(TypeAdapter[str](SecretName), name)
     value = typer.prompt(name, hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
     if not value.strip():
         raise Invalid("the secret is empty")
-    write_private(path, value.strip())
+    write_durably(path, value.strip())
     tell(as_json, f"Kept in {path}.", path=str(path))
 
 

@@ -10,7 +10,6 @@ from aura_services.cli import display
 from aura_services.cli.options import (
     AsJson,
     CortexName,
-    Reason,
     json_argument,
     print_json,
     say,
@@ -111,12 +110,3 @@ def retry(id: str, cortex: CortexName = "default", as_json: AsJson = False) -> N
     """Put a parked signal back in line, or have any signal read again."""
     with session(cortex, as_json) as here:
         here.done("Queued", here.cortex.retry(id))
-
-
-@app.command()
-def erase(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
-    """Destroy a signal's or a file's content, and all that was read from it. This cannot be undone."""
-    with session(cortex, as_json) as here:
-        written = here.cortex.erase(id, reason)
-        here.cortex.audit(commits=1)  # waits for the projector, which is what destroys the keys
-        here.done("Erased", written)

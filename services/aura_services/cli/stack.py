@@ -148,16 +148,26 @@ def healthy() -> None:
     """A container's health check."""
     import os
 
-    from aura_services.health import answers_healthy
+    from aura_services.health import HEALTHY, answers
 
-    raise typer.Exit(0 if answers_healthy(int(os.environ.get("AURA_HEALTH_PORT", "8420"))) else 1)
+    raise typer.Exit(0 if answers(int(os.environ.get("AURA_HEALTH_PORT", "8420")), HEALTHY) else 1)
 
 
 @app.command()
-def init(folder: Path, as_json: AsJson = False) -> None:
+def init(
+    folder: Path,
+    backup: Annotated[Path | None, typer.Option("--from", help="Take them from this backup.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Write the secrets of a new installation on your own servers, a subfolder for each holder."""
     from aura_services.installation import write_secrets
 
+    if backup:
+        from aura_services.backup import opened
+        from aura_services.restore import adopt_secrets
+
+        with opened(backup) as (manifest, _):
+            adopt_secrets(folder, manifest)
     write_secrets(folder)
     tell(as_json, f"The secrets are in {folder}.", folder=str(folder))
 
@@ -172,36 +182,6 @@ def provision(
 
     token = operating.provision()
     tell(as_json, token if print_token else "Provisioned.", token=token if print_token else None)
-
-
-@app.command()
-def rebuild(as_json: AsJson = False) -> None:
-    """Replay the log into new projections. Reads go on meanwhile; nothing is published or done again."""
-    from aura_services.cli import operating
-
-    commits = operating.rebuild()
-    tell(as_json, f"Rebuilt from {commits} commits.", commits=commits)
-
-
-@app.command()
-def verify(as_json: AsJson = False) -> None:
-    """Check every commit's signature, and each cortex's chain against its seals."""
-    from dataclasses import asdict
-
-    from aura_services.cli import operating
-
-    report = operating.verify()
-    if as_json:
-        print_json({"ok": not report.faults, **asdict(report)})
-    else:
-        say(f"{report.commits} commits checked: {len(report.faults) or 'no'} faults.")
-        for cortex, position in report.sealed_to.items():
-            say(f"{cortex}: order proven up to position {position}")
-        for line in report.quarantined:
-            say(f"quarantined: {line}", "yellow")
-        for line in report.faults:
-            say(f"fault: {line}", "red")
-    raise typer.Exit(1 if report.faults else 0)
 
 
 @app.command()

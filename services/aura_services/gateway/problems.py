@@ -29,9 +29,12 @@ def problem(status: int, detail: str, **extra: object) -> JSONResponse:
 
 async def _as_problem(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, AuraError):
-        return problem(
+        response = problem(
             error.status, error.detail, **{k: v for k, v in error.extra.items() if k in _PUBLIC_EXTRAS}
         )
+        if "retry_after" in error.extra:
+            response.headers["Retry-After"] = str(error.extra["retry_after"])
+        return response
     if isinstance(error, RequestValidationError):
         return problem(422, describe([{**each, "loc": each["loc"][1:]} for each in error.errors()]))
     if isinstance(error, HTTPException):

@@ -38,10 +38,10 @@ class _BoundedRequest(Request):
 
     async def body(self) -> bytes:
         if not hasattr(self, "_body"):
-            body = bytearray()
+            body, declared = bytearray(), int(self.headers.get("content-length", 0))
             async for chunk in self.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
+                if max(declared, len(body)) > MAX_BODY_BYTES:
                     raise TooLarge(f"the body is over {MAX_BODY_BYTES // 2**20} MiB; send it in parts")
             self._body = bytes(body)
         return self._body
@@ -56,7 +56,9 @@ async def authenticated(request: Request) -> TokenIssued:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated("send a token as `Authorization: Bearer <token>`; `aura env` prints one")
-    return await tokens.authenticate(request.app.state.core, token.strip())
+    holder = await tokens.authenticate(request.app.state.core, token.strip())
+    request.app.state.rates.spend(holder)
+    return holder
 
 
 class Route(APIRoute):

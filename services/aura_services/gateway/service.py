@@ -6,29 +6,44 @@ from contextlib import contextmanager
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Response
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+from fastapi import FastAPI
 
 from aura.commands.intake import Intake
-from aura.domain.errors import Unavailable
-from aura.store.queries.status import status
 from aura_services.gateway.console import serve_console
 from aura_services.gateway.mcp_endpoint import McpEndpoint
 from aura_services.gateway.problems import answer_with_problems
+from aura_services.gateway.rates import Rates
 from aura_services.gateway.reading import Readers
 from aura_services.gateway.routes import (
     actions,
     administration,
     asking,
+    erasure,
     files,
     knowledge,
     mind,
+    monitoring,
     recall,
     review,
     signals,
     state,
 )
 from aura_services.runtime import DRAIN_SECONDS, Service
+
+_ROUTES = (
+    signals,
+    recall,
+    files,
+    knowledge,
+    asking,
+    review,
+    erasure,
+    mind,
+    state,
+    actions,
+    administration,
+    monitoring,
+)
 
 
 def application(service: Service) -> FastAPI:
@@ -42,33 +57,14 @@ def application(service: Service) -> FastAPI:
     )
     app.state.core, app.state.intake = service.core, Intake(service.core)
     app.state.settings, app.state.readers = service.settings, Readers()
+    app.state.service, app.state.rates = service, Rates(service.settings.rate_limit)
     app.state.asker = asking.Asker(service.settings)
     answer_with_problems(app)
-    for routes in (recall, signals, files, knowledge, asking, review, mind, state, actions, administration):
+    for routes in _ROUTES:
         app.include_router(routes.router)
 
     app.add_route("/mcp", McpEndpoint(app), include_in_schema=False)  # type: ignore[arg-type]
     serve_console(app)
-
-    @app.get("/healthz")
-    async def health() -> dict[str, str]:
-        if not service.healthy:
-            raise Unavailable("the gateway has lost NATS")
-        return {"status": "ok"}
-
-    @app.get("/metrics", response_class=Response)
-    async def metrics() -> Response:
-        """Totals for the installation. They name no cortex, so they need no token."""
-        now, registry = await status(service.core.db, service.core.broker), CollectorRegistry()
-        Gauge("aura_lag", "Positions that the slowest partition is behind", registry=registry).set(now.lag)
-        for name, meaning, counts in (
-            ("backlog", "Work waiting", now.backlog),
-            ("spending", "Spent so far", now.spending),
-        ):
-            gauge = Gauge(f"aura_{name}", meaning, ["kind"], registry=registry)
-            for kind, count in counts.items():
-                gauge.labels(kind).set(count)
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
     return app
 
@@ -87,10 +83,13 @@ async def main(service: Service) -> None:
         log_level="warning",
         access_log=False,  # URLs hold names, which an erasure could not reach in a log file
         lifespan="off",
+        ssl_certfile=service.settings.tls_cert,
+        ssl_keyfile=service.settings.tls_key,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=int(DRAIN_SECONDS) - 2,
     )
     server = _Server(config)
+    service.listening = lambda: server.started
     stop = asyncio.create_task(service.stopping.wait())
     stop.add_done_callback(lambda _: setattr(server, "should_exit", True))
     await server.serve()

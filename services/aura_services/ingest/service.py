@@ -1,92 +1,36 @@
 """ingest: moves signals from `aura.signals.<cortex>` into the log."""
 
 import asyncio
-import json
 import re
-from collections.abc import Sequence
 from contextlib import suppress
-from glob import escape
+from datetime import UTC, datetime, timedelta
 
 from nats.aio.msg import Msg
 
-from aura.commands.intake import Checked, Intake
+from aura.commands.intake import Intake
 from aura.core import Core
-from aura.domain.access import ANY
-from aura.domain.errors import AuraError, Invalid, NotFound
-from aura.domain.events.reality import RejectedContent, SignalRejected
-from aura.domain.inputs import read_json, validated
-from aura.domain.intake import Arrival
-from aura.domain.names import DEFAULT_CORTEX, is_plain, plain
-from aura.domain.periods import INSTANT
-from aura.domain.signals import SIGNAL
-from aura.domain.text import clean
+from aura.log.broker import Stored
 from aura.log.layout import INGEST_CONSUMER, SIGNALS
 from aura.log.streams import INGEST_ACK_SECONDS
+from aura.store.queries import stalls
+from aura_services.ingest.overtaking import EVERY_SECONDS, Overtaking
+from aura_services.ingest.taking import Input, take_in
 from aura_services.runtime import Service, report
 
 BATCH = 500
+_SHORT_REPLY_TOKENS = 9
+_EPOCH = datetime.fromtimestamp(0, UTC)
 _CITES = re.compile(rb'"(supersedes|premises)"\s*:\s*\[\s*"')
 
 
-def _name_of(message: Msg) -> str:
-    """The same on every delivery, which is what makes a redelivery harmless."""
-    return f"nats-{message.metadata.sequence.stream}-{message.metadata.timestamp:%Y%m%d%H%M%S%f}"
-
-
-def _arrival(message: Msg) -> tuple[Arrival, tuple[str, ...]]:
-    signal = validated(SIGNAL, read_json(message.data))
-    # A NATS user who may publish only to `aura.signals.<cortex>.<origin>` can speak only for that origin.
-    pinned = ".".join(message.subject.split(".")[3:])
-    if pinned and not signal.origin:
-        signal = signal.model_copy(update={"origin": clean(pinned)})
-    arrival = Arrival(signal, signal.id or _name_of(message), "nats", message.metadata.timestamp)
-    return arrival, (escape(pinned) or ANY,)
-
-
-def _rejection(core: Core, cortex: str, message: Msg, refusal: AuraError) -> SignalRejected:
-    namer = core.namer(cortex)
-    own_id = namer.id("rej", _name_of(message))
-    sources = [own_id]
-    with suppress(ValueError, KeyError, TypeError, RecursionError):
-        sources.append(namer.signal(str(json.loads(message.data)["id"])))
-    return SignalRejected(
-        id=own_id,
-        cause=str(refusal.extra.get("cause", refusal.detail)),
-        content=RejectedContent(
-            detail=clean(refusal.detail), body=clean(message.data.decode(errors="backslashreplace"))
-        ),
-        sources=tuple(sources),
-    )
-
-
-async def _take_in(core: Core, intake: Intake, cortex: str, messages: Sequence[Msg]) -> None:
-    refused: list[tuple[Msg, AuraError]] = []
-    parsed: list[tuple[Msg, Arrival, tuple[str, ...]]] = []
-    try:
-        await core.charter(plain(cortex))
-    except (Invalid, NotFound) as refusal:
-        refused, messages = [(message, refusal) for message in messages], []
-    for message in messages:
-        try:
-            arrival, origins = _arrival(message)
-        except Invalid as refusal:
-            refused.append((message, refusal))
-            continue
-        if parsed and arrival.received_at <= parsed[-1][1].received_at:
-            arrival = arrival._replace(received_at=parsed[-1][1].received_at + INSTANT)
-        parsed.append((message, arrival, origins))
-    if parsed:
-        results = await intake.check(cortex, [each[1] for each in parsed], [each[2] for each in parsed])
-        refused += [
-            (each[0], result)
-            for each, result in zip(parsed, results, strict=True)
-            if isinstance(result, AuraError)
-        ]
-        await intake.append(cortex, [result for result in results if isinstance(result, Checked)])
-    if refused:
-        # A name that no cortex can have has no subject in the log, so `default` keeps the record.
-        keeper = cortex if is_plain(cortex) else DEFAULT_CORTEX
-        await core.writer.append_shared(keeper, [[_rejection(core, keeper, *each)] for each in refused])
+def _input(message: Msg) -> Input:
+    # The time is part of a signal's name, so it must be the one that a read out of turn gives.
+    # That one is cut to microseconds, and the library's `metadata.timestamp` is rounded.
+    tokens = message.reply.split(".")
+    nanoseconds = int(tokens[7 if len(tokens) == _SHORT_REPLY_TOKENS else Msg.Ack.Timestamp])
+    time = _EPOCH + timedelta(microseconds=nanoseconds // 1000)
+    stored = Stored(message.metadata.sequence.stream, message.subject, time, message.data)
+    return Input(stored, (message.headers or {}).get("traceparent"))
 
 
 class Lanes:
@@ -95,9 +39,9 @@ class Lanes:
     Signals that cite claims have to wait for the projections, so they get a lane of their own.
     """
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, intake: Intake) -> None:
         self._core = core
-        self._intake = Intake(core)
+        self._intake = intake
         self._held: dict[tuple[str, bool], list[Msg]] = {}
         self.workers: set[asyncio.Task[None]] = set()
 
@@ -114,7 +58,7 @@ class Lanes:
         held = self._held[lane]
         try:
             while batch := held[:BATCH]:
-                await _take_in(self._core, self._intake, lane[0], batch)
+                await take_in(self._core, self._intake, lane[0], [_input(each) for each in batch])
                 for message in batch:
                     await message.ack()
                 del held[: len(batch)]
@@ -129,8 +73,10 @@ class Lanes:
 
 
 async def main(service: Service) -> None:
-    lanes = Lanes(service.core)
-    subscription = await service.core.broker.jetstream.pull_subscribe_bind(INGEST_CONSUMER, SIGNALS)
+    intake, queue = Intake(service.core), await service.core.broker.holding(SIGNALS)
+    lanes, overtaking = Lanes(service.core, intake), Overtaking(service.core, queue, intake)
+    service.stalls.append(lambda: stalls.of_ingest(service.core.broker, service.settings.stall_seconds))
+    subscription = await queue.jetstream.pull_subscribe_bind(INGEST_CONSUMER, SIGNALS)
 
     async def fetch() -> bool:
         with suppress(TimeoutError):
@@ -145,6 +91,7 @@ async def main(service: Service) -> None:
 
     await asyncio.gather(
         service.repeat("ingest", fetch),
+        service.repeat("overtake", overtaking.step, every_seconds=EVERY_SECONDS),
         service.repeat("keep", lanes.keep, every_seconds=INGEST_ACK_SECONDS / 3),
     )
     await asyncio.gather(*lanes.workers)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,15 +64,6 @@ def scratch(name: str) -> Iterator[Path]:
         yield cache_folder(f"partial/{name}")
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def write_atomically(path: Path, text: str) -> None:
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
-        draft.write(text)
-        draft.flush()
-        os.fchmod(draft.fileno(), 0o644)
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
 
 
 def _unwritable(error: OSError) -> Unavailable:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aura.domain.errors import Unavailable
-from aura_services.local.cache import cache_dir, cache_folder, locked, scratch, write_atomically
+from aura_services.durable import SHARED, write_durably
+from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
 from aura_services.local.progress import working
 
 _INSTALL_SECONDS = 1800
@@ -36,7 +37,7 @@ def conda_prefix(name: str, specs: Sequence[str], title: str) -> Path:
                     f"Could not fetch {title} from conda-forge: {failure} "
                     f"Check the network, the proxy settings and the free space in {cache_dir()}."
                 )
-        write_atomically(prefix / _MARKER, "\n".join(specs))
+        write_durably(prefix / _MARKER, "\n".join(specs), SHARED)
         return prefix
 
 

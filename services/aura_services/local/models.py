@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aura.domain.errors import Unavailable
+from aura_services.durable import SHARED, write_durably
 from aura_services.local import memory
-from aura_services.local.cache import cache_dir, cache_folder, locked, scratch, write_atomically
+from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
 from aura_services.local.catalogue import BEST_FIRST, CATALOGUE, GIB, Recipe
 from aura_services.local.ollama import Ollama
 from aura_services.local.progress import working
@@ -45,7 +46,7 @@ def ensure_model(port: int, wanted: str | None = None) -> LocalModel:
             return model
         recipe, passed_over = _first_that_works(server, candidates)
         cache_folder("choices")
-        write_atomically(record, json.dumps({"repo": recipe.repo, "passed_over": passed_over}))
+        write_durably(record, json.dumps({"repo": recipe.repo, "passed_over": passed_over}), SHARED)
         return _describe(recipe, passed_over, record)
 
 

@@ -15,14 +15,15 @@ from typing import Any
 from aura.domain.errors import Conflict, Unavailable
 from aura.home import Home, Running
 from aura.settings import SERVICES, Settings
-from aura_services.health import answers_healthy
+from aura_services.durable import write_durably
+from aura_services.health import answers
 from aura_services.installation import (
     FIRST_ROLES,
     POSTGRES_READER,
+    ROOT,
     RootSecrets,
-    provision,
+    read_root,
     secrets_file,
-    write_private,
     write_secrets,
 )
 from aura_services.local.cache import cache_dir
@@ -32,6 +33,7 @@ from aura_services.local.ollama import ollama_child
 from aura_services.local.ports import LOOPBACK, free_port
 from aura_services.local.postgres import postgres_child
 from aura_services.local.supervisor import Child, Supervisor
+from aura_services.provisioning import provision
 
 READY_SECONDS = 120
 REVIVE_SECONDS = 0.1
@@ -98,9 +100,17 @@ class Stack:
             self._save()
 
     def _save(self) -> None:
-        write_private(self.home.state, self.state.model_dump_json(indent=2))
+        write_durably(self.home.state, self.state.model_dump_json(indent=2))
 
-    def _start(self) -> None:
+    @contextmanager
+    def servers(self) -> Iterator[Settings]:
+        """NATS and PostgreSQL alone, with the root's settings for them."""
+        with self._alone(), self._supervisor:
+            reach = self._start_servers()
+            self._wait_for_servers()
+            yield reach
+
+    def _start_servers(self) -> Settings:
         home, supervisor, settings = self.home, self._supervisor, self._settings
         wanted = {**_USUAL_PORTS, "gateway": settings.port, **home.last_state().ports}
         if "port" in settings.model_fields_set:
@@ -114,17 +124,29 @@ class Stack:
                 home.path / "postgres", ports["postgres"], root.postgres_password, home.logs / "postgres.log"
             )
         )
+        return Settings(
+            secrets=secrets_file(home.secrets, ROOT),
+            nats_url=f"nats://{LOOPBACK}:{ports['nats']}",
+            postgres_url=f"postgresql://{LOOPBACK}:{ports['postgres']}/postgres",
+            stream_replicas=1,
+        )
+
+    def _wait_for_servers(self) -> None:
+        for server in ("nats", "postgres"):
+            self._supervisor.wait_ready(server, READY_SECONDS)
+
+    def _start(self) -> None:
+        home, supervisor, settings, reach = self.home, self._supervisor, self._settings, self._start_servers()
+        root = read_root(secrets_file(home.secrets, ROOT))
         given = settings.model_dump(include=settings.model_fields_set - _SET_HERE, exclude_none=True)
         services: dict[str, Any] = {
             "operation_secrets": home.operation_secrets,
             **given,
             **(self._start_model(given) if settings.model == "local" else {}),
-            "nats_url": f"nats://{LOOPBACK}:{ports['nats']}",
-            "postgres_url": f"postgresql://{LOOPBACK}:{ports['postgres']}/postgres",
+            **reach.model_dump(include={"nats_url", "postgres_url"}),
         }
-        for server in ("nats", "postgres"):
-            supervisor.wait_ready(server, READY_SECONDS)
-        asyncio.run(provision(services["nats_url"], services["postgres_url"], root))
+        self._wait_for_servers()
+        asyncio.run(provision(reach, root))
         for name in reversed(SERVICES):
             supervisor.start(self._service(name, services))
         for name in SERVICES:
@@ -166,14 +188,15 @@ class Stack:
             f"jetstream {{ store_dir: {store}, sync_interval: always }}",
             "include users.conf",
         ]
-        write_private(path, "\n".join(lines) + "\n")
+        write_durably(path, "\n".join(lines) + "\n")
         return path
 
     def _service(self, name: str, settings: dict[str, object]) -> Child:
-        port = self.state.ports["gateway"] if name == "gateway" else free_port()
+        port = free_port()
         own = {
             "secrets": secrets_file(self.home.secrets, name),
-            "port" if name == "gateway" else "health_port": port,
+            "port": self.state.ports["gateway"],
+            "health_port": port,
         }
         shared = {key: value for key, value in settings.items() if name in _KEY_HOLDERS.get(key, SERVICES)}
         environment = {f"AURA_{key.upper()}": str(value) for key, value in {**shared, **own}.items()}
@@ -185,14 +208,14 @@ class Stack:
             filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK, "localhost"])
         )
         argv = [sys.executable, "-P", "-m", "aura_services", "serve", name]
-        return Child(
-            name, argv, environment, self.home.logs / f"{name}.log", ready=lambda: answers_healthy(port)
-        )
+        return Child(name, argv, environment, self.home.logs / f"{name}.log", ready=lambda: answers(port))
 
     def _client_environment(self, root: RootSecrets) -> dict[str, str]:
-        ports = self.state.ports
+        ports, tls = self.state.ports, self._settings.tls_cert
+        trusted = self._settings.tls_ca or tls
         return {
-            "AURA_URL": f"http://{LOOPBACK}:{ports['gateway']}",
+            "AURA_URL": f"{'https' if tls else 'http'}://{LOOPBACK}:{ports['gateway']}",
+            **({"AURA_TLS_CA": str(trusted.absolute())} if tls and trusted else {}),
             "AURA_TOKEN": root.admin_token,
             "AURA_NATS_URL": f"nats://client:{root.client_password}@{LOOPBACK}:{ports['nats']}",
             "AURA_POSTGRES_URL": f"postgresql://{POSTGRES_READER}:{root.reader_password}@{LOOPBACK}:{ports['postgres']}/postgres",

@@ -87,6 +87,9 @@ class Supervisor:
                 raise _not_ready(run.child, f"was not ready after {timeout_seconds:g} s")
             time.sleep(_POLL_SECONDS)
 
+    def is_ready(self, name: str) -> bool:
+        return name in self.pids() and self._runs[name].child.ready()
+
     def pids(self) -> dict[str, int]:
         """The children that are running now."""
         with self._lock:

@@ -10,9 +10,10 @@ from itertools import groupby
 from aura.core import Core
 from aura.domain.actions import STATES
 from aura.domain.answers import AuditEntry
-from aura.log.layout import MARKS, published_mark
+from aura.log.layout import MARKS, OUTSIDE, published_mark
 
 COMMITS_AT_ONCE = 100
+LINGER_SECONDS = 0.05  # readers of what was just folded go first, and one mark covers more commits
 
 _UNPUBLISHED = """
 SELECT position, recorded_at, cortex, name, items FROM journal
@@ -30,6 +31,7 @@ class Outbound:
         self.alarm = asyncio.Event()
 
     async def step(self) -> bool:
+        await asyncio.sleep(LINGER_SECONDS)
         ends = await self._core.db.rows(
             "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) "
             "FROM checkpoints c"
@@ -86,6 +88,5 @@ class Outbound:
             "datacontenttype": "application/json",
             "data": {"position": entry.position, **data},
         }
-        await self._core.broker.publish(
-            subject, json.dumps(cloud_event, ensure_ascii=False).encode(), event_id
-        )
+        outside = await self._core.broker.beside(OUTSIDE)
+        await outside.publish(subject, json.dumps(cloud_event, ensure_ascii=False).encode(), event_id)

@@ -6,18 +6,21 @@ from functools import partial
 
 import psycopg
 
+from aura.commands.sealing import seal
 from aura.core import Core
 from aura.domain.errors import Unavailable
 from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
 from aura.store.database import SCHEMA
 from aura.store.projection import Projection
+from aura.store.queries import stalls
+from aura.store.replays import drop_abandoned
 from aura.store.schema import create_tables
 from aura_services.projector.embedding import CORTEXES_AT_ONCE, Embedding
 from aura_services.projector.outbound import Outbound
-from aura_services.projector.seals import seal
 from aura_services.runtime import Service, report
 
 STOPPED_RETRY_SECONDS = 10
+TIDY_SECONDS = 5
 PARTITIONS_AT_ONCE = 5  # each holds a connection of the pool for as long as its run takes
 
 
@@ -75,7 +78,7 @@ class Projector:
                 await self._core.hints.send("inbox", cortex)
             for cortex in advance.batch.acting:
                 await self._core.hints.send("actions", cortex)
-        return advance is not None
+        return advance is not None and not advance.at_end
 
 
 async def main(service: Service) -> None:
@@ -83,6 +86,7 @@ async def main(service: Service) -> None:
     await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
     await core.hints.subscribe("logged")
     seconds, embedding = service.settings.seal_seconds, Embedding(core)
+    service.stalls.append(lambda: stalls.of_the_fold(core.db, core.broker, service.settings.stall_seconds))
     with core.hints.listening("logged", projector.logged):
         await asyncio.gather(
             *(
@@ -91,6 +95,7 @@ async def main(service: Service) -> None:
             ),
             service.share_out("embed", "folded", embedding.behind, embedding.advance, CORTEXES_AT_ONCE),
             service.repeat("sweep", projector.sweep),
+            service.repeat("tidy", lambda: drop_abandoned(core.db), every_seconds=TIDY_SECONDS),
             service.repeat("outbound", projector.outbound.step, projector.outbound.alarm),
             service.repeat("seal", lambda: seal(core, seconds), every_seconds=min(seconds, 60)),
         )

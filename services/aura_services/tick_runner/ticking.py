@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from aura import tracing
 from aura.commands import ticks
 from aura.core import Core
 from aura.domain.errors import Conflict, Unavailable
@@ -16,6 +17,7 @@ from aura.recall.building import MOST_DELIVERIES, SMALLEST_BUDGET, build
 from aura.recall.view import View
 from aura.settings import Settings
 from aura.store.queries.items import pending
+from aura.store.queries.signals import traces_of
 from aura.store.queries.status import OVER_BUDGET
 from aura_services.runtime import logger
 
@@ -58,26 +60,27 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
         raise
     inputs = tuple(delivery.id for delivery in view.record.deliveries)
     await note(TickAttempted(inputs=inputs), known.position)
-    thinking = Thinking(endpoint, await core.charter(cortex), small, view)
-    try:
-        thought = await thinking.thought(known, viewed)
-    except (Outage, BadReply) as failure:
-        outage, why = isinstance(failure, Outage), Reason(reason=str(failure))
-        logger.warning("tick failed", cortex=cortex, outage=outage)
-        sources = tuple(sorted(thinking.view.sources))
-        await note(
-            TickFailed(
-                inputs=inputs,
-                blame="endpoint" if outage else "input",
-                usage=thinking.usage,
-                content=why,
-                sources=sources,
+    with tracing.span("tick", await traces_of(known, inputs), cortex=cortex, model=settings.model):
+        thinking = Thinking(endpoint, await core.charter(cortex), small, view)
+        try:
+            thought = await thinking.thought(known, viewed)
+        except (Outage, BadReply) as failure:
+            outage, why = isinstance(failure, Outage), Reason(reason=str(failure))
+            logger.warning("tick failed", cortex=cortex, outage=outage)
+            sources = tuple(sorted(thinking.view.sources))
+            await note(
+                TickFailed(
+                    inputs=inputs,
+                    blame="endpoint" if outage else "input",
+                    usage=thinking.usage,
+                    content=why,
+                    sources=sources,
+                )
             )
-        )
-        if outage:
-            raise
-        return True
-    with suppress(Conflict):  # an agent's tick came first, and has moved the cursor
-        result = await ticks.commit(core, cortex, thinking.view, thought)
-        logger.info("ticked", cortex=cortex, tick=result.id, refused=len(result.rejected))
+            if outage:
+                raise
+            return True
+        with suppress(Conflict):  # an agent's tick came first, and has moved the cursor
+            result = await ticks.commit(core, cortex, thinking.view, thought)
+            logger.info("ticked", cortex=cortex, tick=result.id, refused=len(result.rejected))
     return True

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import httpx
 from standardwebhooks.webhooks import Webhook as Signer
 
+from aura import tracing
 from aura.adapters.base import MOST_REPLY_CHARACTERS, Adapter, Effect, Outcome, SecretName, Url
 from aura.adapters.web import TRY_LATER, first_bytes, http_client
 
@@ -26,6 +27,8 @@ class Webhook(Adapter):
             "webhook-id": effect.id,
             "webhook-timestamp": str(int(now.timestamp())),
         }
+        if trace := tracing.current():
+            headers["traceparent"] = trace
         if self.token:
             headers["Authorization"] = bearer = f"Bearer {effect.secret(self.token)}"
             if not (bearer.isascii() and bearer.isprintable()):

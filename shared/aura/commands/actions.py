@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from aura import tracing
 from aura.adapters import Outcome
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
@@ -32,6 +33,7 @@ from aura.domain.signals import Signal
 from aura.domain.standing import flags
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
+from aura.store.queries.signals import traces_of
 
 _OUTCOMES = {"succeeded": ActionSucceeded, "failed": ActionFailed, "unknown": ActionUnknown}
 
@@ -49,6 +51,7 @@ def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer
         digest=digest_of(request.operation, operation, arguments, namer),
         by=by,
         seen=seen,
+        trace=tracing.current(),
         premises=tuple(dict.fromkeys(request.premises)),
         content=ActionContent(arguments=arguments, reason=request.reason),
     )
@@ -57,7 +60,8 @@ def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer
 async def propose(core: Core, cortex: str, request: ActionRequest, by: str) -> Written:
     known = await core.latest(cortex)
     sources = sources_of(await cited(known, request.premises, "premises"))
-    event = proposed(request, by, known.position, await core.charter(cortex), known.namer)
+    with tracing.span("propose", await traces_of(known, sources), cortex=cortex):
+        event = proposed(request, by, known.position, await core.charter(cortex), known.namer)
     return Written(
         id=event.id,
         position=await core.writer.append(cortex, FACTS, [event.model_copy(update={"sources": sources})]),
@@ -166,7 +170,9 @@ async def conclude(
         told["page"] = Signal(origin=page.origin, text=page.text, occurred_at=written, metadata=page.metadata)
     charter, namer, signals = await core.charter(cortex), core.namer(cortex), []
     for name, signal in told.items():
-        arrival = Arrival(signal, f"{RESERVED_ORIGINS}{action.id}:{name}", by, core.now())
+        arrival = Arrival(
+            signal, f"{RESERVED_ORIGINS}{action.id}:{name}", by, core.now(), trace=tracing.current()
+        )
         signals.append(
             recorded(arrival, body_digest(signal, namer), charter, namer)[0].model_copy(
                 update={"action": action.id}

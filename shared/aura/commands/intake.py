@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from aura.commands.citations import check_supersedes, cited
+from aura.commands.pacing import Pace
 from aura.core import Core
 from aura.domain.access import require_origin
 from aura.domain.answers import Receipt
@@ -18,9 +19,11 @@ from aura.domain.inputs import at_field
 from aura.domain.intake import Arrival, body_digest, claim_ids, recorded
 from aura.domain.names import RESERVED_ORIGINS, Namer
 from aura.domain.text import normal
+from aura.log.rounds import Rounds
 
 REMEMBERED_SIGNALS = 100_000
 LOOKUP_SECONDS = 2
+SIGNALS_IN_A_ROW = 16  # then other cortexes' requests get the processor
 
 
 class _First(NamedTuple):
@@ -42,6 +45,8 @@ class Intake:
         self._core = core
         # Covers the moments before a signal is projected. Only a courtesy: the fold keeps the first anyway.
         self._recent: OrderedDict[str, _First] = OrderedDict()
+        self._pace = Pace(core.progress)
+        self._lookups = Rounds[str, list[str], dict[str, _First]](self._look_up)
 
     async def check(
         self,
@@ -54,12 +59,16 @@ class Intake:
         namer = self._core.namer(cortex)
         ids = [namer.signal(arrival.name) for arrival in arrivals]
         if charter is None:
-            charter, projected = await asyncio.gather(self._core.charter(cortex), self._projected(ids))
+            charter, projected = await asyncio.gather(
+                self._core.charter(cortex), self._lookups.join(cortex, ids)
+            )
         else:
-            projected = await self._projected(ids)
+            projected = await self._lookups.join(cortex, ids)
         digests: dict[str, str] = {}
         results: list[Checked | AuraError] = []
         for signal_id, arrival, allowed in zip(ids, arrivals, origins, strict=True):
+            if len(results) % SIGNALS_IN_A_ROW == SIGNALS_IN_A_ROW - 1:
+                await asyncio.sleep(0)
             try:
                 first = projected.get(signal_id) or self._recent.get(signal_id)
                 checked = await self._check(cortex, arrival, allowed, first, charter, namer)
@@ -112,7 +121,8 @@ class Intake:
                     await check_supersedes(known, claim)
                     await cited(known, claim.premises, "premises")
 
-    async def _projected(self, ids: list[str]) -> dict[str, _First]:
+    async def _look_up(self, _: str, asked: list[list[str]]) -> dict[str, _First]:
+        ids = [id for each in asked for id in each]
         lookup = asyncio.ensure_future(
             self._core.db.rows("SELECT id, digest, position FROM signals WHERE id = ANY(%s)", [ids])
         )
@@ -150,8 +160,9 @@ class Intake:
         if not new:
             return
         try:
-            positions = await self._core.writer.append_shared(
-                cortex, [signal.events for signal in new.values()]
+            units = [signal.events for signal in new.values()]
+            positions = await self._pace.write(
+                cortex, sum(map(len, units)), lambda: self._core.writer.append_shared(cortex, units)
             )
         except Exception as error:
             for future, signal in new.items():

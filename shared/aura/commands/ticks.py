@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from aura import tracing
 from aura.commands.proposals import Checks
 from aura.core import Core
 from aura.domain import answers
@@ -141,9 +142,12 @@ async def commit_for_agent(
     view = await rendered_again(known, record)
     if view.record.hash != record.hash:
         raise Conflict("something in this view has been erased since; get a new view and decide again")
-    return await commit(
-        core, cortex, view, Thought(model, "agent", by, canonical(proposals), proposals, Usage())
-    )
+    with tracing.span(
+        "tick", await signals.traces_of(known, (each.id for each in record.deliveries)), cortex=cortex
+    ):
+        return await commit(
+            core, cortex, view, Thought(model, "agent", by, canonical(proposals), proposals, Usage())
+        )
 
 
 async def retry(core: Core, cortex: str, name: str, by: str) -> Written:

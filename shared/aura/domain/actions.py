@@ -32,6 +32,7 @@ State = Literal[
 ]
 STATES: tuple[str, ...] = get_args(State)
 PENDING = ("proposed", "awaiting_approval", "authorized")
+UNFINISHED = (*PENDING, "started")
 
 _MAY_FOLLOW = {
     "denied": PENDING,
@@ -44,7 +45,7 @@ _MAY_FOLLOW = {
     "started": ("authorized", "started"),
     "succeeded": ("started", "unknown"),
     "failed": ("started", "unknown"),
-    "unknown": ("started",),
+    "unknown": UNFINISHED,  # after a restore, any of them may have run
 }
 
 

@@ -135,6 +135,23 @@ class Rejection(Answer):
     body: str | None
 
 
+class Doomed(Answer):
+    kind: str  # signal, file, rejection, claim, item, action, tick, mark or reason
+    id: str
+    text: str  # its beginning
+
+
+class Erasure(Answer):
+    """What an erasure would destroy."""
+
+    digest: str
+    counts: dict[str, int]
+    items: list[Doomed]  # up to 1,000 of each kind
+    others: list[str]  # other entities, which lose claims whose evidence goes
+    beyond_reach: list[str]  # settings that hold the name, and that only an admin can change
+    unsearched: list[str] = []  # files whose originals were too large, or too damaged, to search for it
+
+
 class Evidence(Answer):
     signal: str
     quote: str

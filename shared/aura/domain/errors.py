@@ -36,6 +36,10 @@ class TooLarge(AuraError):
     status = 413
 
 
+class TooMany(AuraError):
+    status = 429
+
+
 class Unavailable(AuraError):
     """A server or a service that the request needs is down or behind. Trying again is safe."""
 

@@ -45,6 +45,7 @@ class Arrival(NamedTuple):
     by: str
     received_at: datetime
     location: Location | None = None
+    trace: str | None = None
 
 
 def body_digest(signal: Signal, namer: Namer) -> str:
@@ -58,7 +59,7 @@ def claim_ids(signal: Signal, signal_id: str, namer: Namer) -> list[str]:
 def recorded(
     arrival: Arrival, digest: str, charter: Charter, namer: Namer
 ) -> tuple[SignalReceived, list[ClaimAsserted]]:
-    signal, name, by, received_at, location = arrival
+    signal, name, by, received_at, location, trace = arrival
     signal_id = namer.signal(name)
     occurred_at = _moment(signal.occurred_at, "occurred_at", charter)[0] or received_at
     origin = signal.origin or f"signal:{name}"
@@ -85,6 +86,7 @@ def recorded(
         importance=signal.importance,
         thread=signal.thread and namer.id("thr", signal.thread),
         file=location and location.file,
+        trace=trace,
         sources=(signal_id,),
         content=SignalContent(
             name=name,

@@ -1,9 +1,13 @@
 """The connection to NATS, with the few JetStream calls that the rest is built on."""
 
 import asyncio
+import json
+import ssl
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from datetime import datetime
-from typing import NamedTuple, TypeVar
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import nats
 import structlog
@@ -12,6 +16,7 @@ from nats.js.api import RawStreamMsg
 from nats.js.errors import APIError, NoStreamResponseError, NotFoundError, ServiceUnavailableError
 
 from aura.domain.errors import Unavailable
+from aura.log.layout import ACCOUNTS, INSIDE, user_in
 
 REQUEST_SECONDS = 5
 PATIENCE_SECONDS = 15
@@ -53,12 +58,17 @@ async def patiently(call: Callable[[], Awaitable[T]]) -> T:
 
 
 class Broker:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, connect_to: Callable[[str], Awaitable["Broker"]]) -> None:
+        self._connect_to = connect_to
+        self._others: dict[str, Broker] = {}
+        self._connecting = asyncio.Lock()
         self.client = client
         self.jetstream = client.jetstream(timeout=REQUEST_SECONDS)
 
     @classmethod
-    async def connect(cls, url: str, user: str, password: str) -> "Broker":
+    async def connect(
+        cls, url: str, user: str, password: str, tls_ca: Path | None = None, account: str = INSIDE
+    ) -> "Broker":
         last_error: list[Exception] = []
 
         async def report(error: Exception) -> None:
@@ -71,11 +81,12 @@ class Broker:
             for each in url.split(",")
         ]
         client = Client()
+        secured = any(each.startswith("tls://") for each in servers)
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await client.connect(
                     servers,
-                    user=user,
+                    user=user_in(account, user),
                     password=password,
                     name=user,
                     inbox_prefix=f"_AURA.{user}",
@@ -84,11 +95,38 @@ class Broker:
                     ping_interval=5,
                     pending_size=16 * 2**20,
                     error_cb=report,
+                    tls=ssl.create_default_context(cafile=tls_ca) if secured else None,
                 )
         except TimeoutError:
             cause = last_error[0] if last_error else "timeout"
             raise Unavailable(f"cannot connect to NATS at {', '.join(servers)}: {cause}") from None
-        return cls(client)
+        if secured and not client._server_info.get("tls_required"):  # the library would go on in the clear
+            await client.close()
+            raise Unavailable(
+                f"NATS at {', '.join(servers)} does not require TLS; configure it, or use nats://"
+            )
+        return cls(client, partial(cls.connect, url, user, password, tls_ca))
+
+    async def beside(self, account: str) -> "Broker":
+        """The same holder's connection to another account."""
+        if account == INSIDE:
+            return self
+        async with self._connecting:
+            if account not in self._others:
+                self._others[account] = await self._connect_to(account)
+        return self._others[account]
+
+    async def holding(self, stream: str) -> "Broker":
+        return await self.beside(ACCOUNTS.get(stream, INSIDE))
+
+    async def ask(self, call: str, body: object = None) -> dict[str, Any]:
+        """A call of the JetStream API that the library lacks, or of which it hides a part."""
+        data = b"" if body is None else json.dumps(body).encode()
+        reply = await patiently(lambda: self.client.request(f"$JS.API.{call}", data, REQUEST_SECONDS))
+        answer: dict[str, Any] = json.loads(reply.data)
+        if "error" in answer:
+            raise Unavailable(f"NATS JetStream refused {call}: {answer['error']['description']}")
+        return answer
 
     async def publish(
         self, subject: str, data: bytes, message_id: str | None = None, after: int | None = None
@@ -141,4 +179,5 @@ class Broker:
         return (await patiently(lambda: self.jetstream.stream_info(stream))).state.last_seq
 
     async def close(self) -> None:
-        await self.client.close()
+        for each in (*self._others.values(), self):
+            await each.client.close()

@@ -43,7 +43,7 @@ class ContentKeys:
         async with self._reserving:
             while len(self._reserved) < count:
                 block, material = secrets.token_hex(8), os.urandom(self._next_block * KEY_BYTES)
-                await self._broker.publish(_subject(block), self._tagged(_subject(block), material), after=0)
+                await self._broker.publish(_subject(block), self.tagged(_subject(block), material), after=0)
                 references = [f"{block}:{slot}" for slot in range(self._next_block)]
                 self._reserved += [(each, material[_place(each)[1]]) for each in references]
                 self._next_block = min(2 * self._next_block, LARGEST_BLOCK)
@@ -73,16 +73,16 @@ class ContentKeys:
                 continue
             self._blocks.pop(block, None)
 
-    def _tagged(self, subject: str, material: bytes) -> bytes:
+    def tagged(self, subject: str, material: bytes) -> bytes:
         return material + hmac.digest(self._secret, subject.encode() + material, "sha256")
 
+    def untagged(self, stored: Stored) -> bytes | None:
+        """A service can have a reply sent to any subject, so a message proves nothing without its tag."""
+        body = stored.data[:-_TAG_BYTES]
+        return body if hmac.compare_digest(stored.data, self.tagged(stored.subject, body)) else None
+
     def _genuine(self, versions: list[Stored]) -> list[Stored]:
-        """Any NATS user can have a reply sent to a block's subject, so a message there proves nothing."""
-        return [
-            each
-            for each in versions
-            if hmac.compare_digest(each.data, self._tagged(each.subject, each.data[:-_TAG_BYTES]))
-        ]
+        return [each for each in versions if self.untagged(each)]
 
     async def _rewrite(self, subject: str, doomed: list[slice]) -> bool:
         stored = [each async for each in self._broker.scan(KEYS, subject)]
@@ -91,7 +91,7 @@ class ContentKeys:
         material = bytearray(versions[-1].data[:-_TAG_BYTES])
         for place in doomed:
             material[place] = _DESTROYED
-        rewritten = self._tagged(subject, bytes(material))
+        rewritten = self.tagged(subject, bytes(material))
         if rewritten == versions[-1].data:
             versions.pop()
         else:

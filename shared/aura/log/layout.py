@@ -13,8 +13,18 @@ AUDIT = "AURA_AUDIT"
 ACTIONS = "AURA_ACTIONS"
 MARKS = "AURA_MARKS"  # snapshots, and how far the outbound streams have got
 
+# The server answers a consumer's request on any subject, its own API's too, and with its own rights.
+# So whoever may read from a consumer can delete that account's streams; the log's account has no such user.
+INSIDE, QUEUE, OUTSIDE = "log", "queue", "outside"
+ACCOUNTS = {SIGNALS: QUEUE, AUDIT: OUTSIDE, ACTIONS: OUTSIDE}  # the other streams are INSIDE
+
 INGEST_CONSUMER = "ingest"
 NAMING_KEY = "aura.keys.naming"
+RESTORING = "aura.marks.restoring"  # holds its own name while a restore is unfinished
+
+
+def user_in(account: str, holder: str) -> str:
+    return holder if account == INSIDE else f"{holder}-{account}"
 
 
 def partition_of(cortex: str) -> int:

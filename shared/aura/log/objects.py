@@ -1,32 +1,30 @@
-"""The object store, for what does not fit in one message. Objects are addressed by hash."""
+"""What does not fit in one message, in chunks, addressed by hash.
+
+NATS's own object store is not used, because whoever may write to it may also purge it.
+"""
 
 import hashlib
 
-from nats.js.errors import NotFoundError
-
-from aura.log.broker import Broker, patiently
+from aura.log.broker import Broker
 from aura.log.envelope import Unreadable
 from aura.log.layout import OBJECTS
+
+CHUNK_BYTES = 512 * 1024
 
 
 async def put_object(broker: Broker, data: bytes) -> str:
     name = hashlib.sha256(data).hexdigest()
-
-    async def put() -> None:
-        await (await broker.jetstream.object_store(OBJECTS)).put(name, data)
-
-    await patiently(put)
+    for number, start in enumerate(range(0, len(data), CHUNK_BYTES)):
+        await broker.publish(f"aura.objects.{name}.{number}", data[start : start + CHUNK_BYTES], after=0)
     return name
 
 
 async def get_object(broker: Broker, name: str) -> bytes:
-    async def get() -> bytes:
-        return (await (await broker.jetstream.object_store(OBJECTS)).get(name)).data or b""
-
-    try:
-        data = await patiently(get)
-    except NotFoundError:
-        raise Unreadable(f"object {name} is missing from the object store") from None
-    if hashlib.sha256(data).hexdigest() != name:
-        raise Unreadable(f"object {name} does not match its hash")
-    return data
+    chunks, digest = list[bytes](), hashlib.sha256()
+    while digest.hexdigest() != name:
+        chunk = await broker.next(OBJECTS, f"aura.objects.{name}.{len(chunks)}")
+        if chunk is None:
+            raise Unreadable(f"object {name} is missing from the object store, or does not match its hash")
+        chunks.append(chunk.data)
+        digest.update(chunk.data)
+    return b"".join(chunks)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from aura.domain.events import Event
 from aura.domain.events.base import ERASURES, TRUST, UNGUARDED_TOPICS
 from aura.domain.events.installation import KeyCertified
-from aura.domain.events.reality import SignalErased
+from aura.domain.events.reality import ContentErased, SignalErased
 from aura.domain.names import INSTALLATION
 from aura.log.broker import Broker, Stored
 from aura.log.envelope import (
@@ -52,13 +52,13 @@ class Commit:
 class Reader:
     def __init__(self, broker: Broker, keys: ContentKeys, root_key: str) -> None:
         self._broker = broker
-        self._keys = keys
+        self.keys = keys
         self._root_key = root_key
         self._certificates: dict[str, list[tuple[int, KeyCertified]]] = defaultdict(list)
         self._trust_read_to = 0
         self._trust_known_to = 0
         self._reading_trust = asyncio.Lock()
-        self._erased: dict[str, set[str]] = defaultdict(set)
+        self._erased: dict[str, set[str]] = defaultdict(set)  # signals' ids, and keys
         self._erasures_read_to: dict[str, int] = defaultdict(int)
 
     async def head(self, cortex: str) -> int:
@@ -90,7 +90,7 @@ class Reader:
         return Commit(commit.id, *address, stored.position, stored.time, digest, commit.follows, entries)
 
     async def _entry(self, wire: WireEvent, address: Address) -> Entry:
-        key = await self._keys.find(wire.key) if wire.key else None
+        key = await self.keys.find(wire.key) if wire.key else None
         if wire.key and key is None and not await self._was_erased(wire, address):
             raise Unreadable(f"key {wire.key} of a {wire.name} event is missing, and no erasure explains it")
         event = decode_event(wire, address.cortex, key)
@@ -98,11 +98,10 @@ class Reader:
             raise NoCommit(f"{wire.name} does not belong on this subject")
         return Entry(event, wire.key)
 
-    async def certificate(self, key: str, position: int) -> KeyCertified | None:
-        """The last certificate for the key before a position."""
+    async def read_trust(self, position: int) -> None:
+        """Learn each certificate up to a position that the log has reached."""
         async with self._reading_trust:
             if position > self._trust_known_to:
-                known_to = await self._broker.end_of(LOG)
                 async for stored in self._broker.scan(
                     LOG, subject_of(INSTALLATION, TRUST), self._trust_read_to
                 ):
@@ -110,20 +109,29 @@ class Reader:
                         if isinstance(event, KeyCertified):
                             self._certificates[event.key].append((stored.position, event))
                     self._trust_read_to = stored.position
-                self._trust_known_to = known_to
+                self._trust_known_to = position
+
+    async def certificate(self, key: str, position: int) -> KeyCertified | None:
+        """The last certificate for the key before a position."""
+        if position > self._trust_known_to:
+            await self.read_trust(await self._broker.end_of(LOG))
         earlier = [each for since, each in self._certificates.get(key, ()) if since < position]
         return earlier[-1] if earlier else None
 
     async def _was_erased(self, wire: WireEvent, address: Address) -> bool:
         """Looks ahead in the log, since an erasure always comes after what it erases."""
-        cortex, sources = address.cortex, wire.data.get("sources", ())
-        if sources and address.topic != ERASURES and self._erased[cortex].isdisjoint(sources):
+        cortex, signs = address.cortex, [wire.key, *wire.data.get("sources", ())]
+        erased = self._erased[cortex]
+        if address.topic != ERASURES and erased.isdisjoint(signs):
             subject = subject_of(cortex, ERASURES)
             async for stored in self._broker.scan(LOG, subject, self._erasures_read_to[cortex]):
-                events = await self._events(stored)
-                self._erased[cortex] |= {event.id for event in events if isinstance(event, SignalErased)}
+                for event in await self._events(stored):
+                    if isinstance(event, SignalErased):
+                        erased.add(event.id)
+                    elif isinstance(event, ContentErased):
+                        erased.update(event.keys)
                 self._erasures_read_to[cortex] = stored.position
-        return not self._erased[cortex].isdisjoint(sources)
+        return not erased.isdisjoint(signs)
 
     async def _events(self, stored: Stored) -> list[Event]:
         try:

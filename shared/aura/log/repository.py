@@ -13,6 +13,7 @@ from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.envelope import NoCommit
 from aura.log.layout import LOG, MARKS, subject_of
 from aura.log.reader import Reader
+from aura.log.rounds import Rounds
 from aura.log.writer import Guard, Writer
 
 MAX_RACES = 100
@@ -45,6 +46,7 @@ class Repository(Generic[M]):
         self._writer = writer
         self._snapshot = snapshot
         self._cache: OrderedDict[str, _Loaded[M]] = OrderedDict()
+        self._loads = Rounds[tuple[str, str], None, _Loaded[M]](lambda place, _: self._read(*place))
 
     async def load(self, cortex: str, topic: str) -> M:
         """The machine as of the log's head. It is shared, so only `change` may record on it."""
@@ -96,6 +98,9 @@ class Repository(Generic[M]):
         return twin
 
     async def _load(self, cortex: str, topic: str) -> _Loaded[M]:
+        return await self._loads.join((cortex, topic), None)
+
+    async def _read(self, cortex: str, topic: str) -> _Loaded[M]:
         subject = subject_of(cortex, topic)
         known = self._cache.get(subject) or await self._restore(cortex, topic)
         machine, (follows, tail), snapshot_version = known
@@ -105,7 +110,8 @@ class Repository(Generic[M]):
         if self._snapshot is not None and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
             state = {field: getattr(machine, field) for field in self._snapshot}
             body = json.dumps({"guard": [follows, tail], "state": state}).encode()
-            await self._broker.publish(f"aura.marks.snapshot.{cortex}.{topic}", body)
+            mark = f"aura.marks.snapshot.{cortex}.{topic}"
+            await self._broker.publish(mark, self._reader.keys.tagged(mark, body))
             snapshot_version = machine.version
         loaded = self._cache[subject] = _Loaded(machine, Guard(follows, tail), snapshot_version)
         self._cache.move_to_end(subject)
@@ -117,9 +123,9 @@ class Repository(Generic[M]):
         machine = self._kind()
         subject = f"aura.marks.snapshot.{cortex}.{topic}"
         if self._snapshot is not None and (stored := await self._broker.last(MARKS, subject)):
-            # A snapshot is disposable: one that does not fit this code is passed over.
+            # A snapshot is disposable: one that is forged, or does not fit this code, is passed over.
             with suppress(ValueError, KeyError, TypeError):
-                snapshot = json.loads(stored.data)
+                snapshot = json.loads(self._reader.keys.untagged(stored) or b"")
                 guard = Guard(*snapshot["guard"])
                 vars(machine).update({field: snapshot["state"][field] for field in self._snapshot})
                 return _Loaded(machine, guard)

@@ -2,11 +2,11 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 
 from nats.js.api import (
     AckPolicy,
     ConsumerConfig,
-    ObjectStoreConfig,
     RetentionPolicy,
     StorageType,
     StreamConfig,
@@ -23,6 +23,7 @@ INGEST_ACK_SECONDS = 10
 def _configs() -> list[StreamConfig]:
     return [
         StreamConfig(name=layout.LOG, subjects=["aura.log.>"], deny_delete=True, deny_purge=True),
+        StreamConfig(name=layout.OBJECTS, subjects=["aura.objects.>"], deny_delete=True, deny_purge=True),
         StreamConfig(name=layout.KEYS, subjects=["aura.keys.>"], deny_purge=True),
         StreamConfig(name=layout.MARKS, subjects=["aura.marks.>"], max_msgs_per_subject=1),
         StreamConfig(name=layout.SIGNALS, subjects=["aura.signals.>"], retention=RetentionPolicy.WORK_QUEUE),
@@ -31,27 +32,30 @@ def _configs() -> list[StreamConfig]:
     ]
 
 
+async def streams_of(broker: Broker) -> set[str]:
+    return {str(each.config.name) for each in await patiently(broker.jetstream.streams_info)}
+
+
 async def create_streams(broker: Broker, replicas: int) -> None:
     version = broker.client.connected_server_version
     if (version.major, version.minor) < (2, 10):
         raise Unavailable(
             f"nats-server {version.major}.{version.minor} cannot sync each write; use 2.10 or newer"
         )
-    jetstream = broker.jetstream
-    existing = {info.config.name for info in await patiently(jetstream.streams_info)}
     for config in _configs():
-        if config.name not in existing:
-            await jetstream.add_stream(config, storage=StorageType.FILE, num_replicas=replicas)
-    if f"OBJ_{layout.OBJECTS}" not in existing:
-        objects = ObjectStoreConfig(bucket=layout.OBJECTS, storage=StorageType.FILE, replicas=replicas)
-        await jetstream.create_object_store(layout.OBJECTS, objects)
+        own = await broker.holding(str(config.name))
+        if config.name not in await streams_of(own):
+            await patiently(
+                partial(own.jetstream.add_stream, config, storage=StorageType.FILE, num_replicas=replicas)
+            )
     ingest = ConsumerConfig(
         durable_name=layout.INGEST_CONSUMER,
         ack_policy=AckPolicy.EXPLICIT,
         ack_wait=INGEST_ACK_SECONDS,
         max_ack_pending=5000,
     )
-    await jetstream.add_consumer(layout.SIGNALS, ingest)
+    queue = await broker.beside(layout.QUEUE)
+    await patiently(lambda: queue.jetstream.add_consumer(layout.SIGNALS, ingest))
     # A new naming key over an old log would give every signal a second id.
     if await broker.end_of(layout.LOG) == 0:
         with suppress(Overtaken):

@@ -53,11 +53,7 @@ def _marks(marks: list[str]) -> str:
 
 
 async def _identity(known: Knowledge, _: str) -> Block:
-    identity = await known.db.value(
-        "SELECT settings ->> 'identity' FROM cortexes WHERE cortex = %(cortex)s AND position <= %(position)s"
-        " ORDER BY position DESC LIMIT 1",
-        known.bind(),
-    )
+    identity = (await known.settings_at(known.position)).get("identity")
     return Block("Identity", one_line(identity or "", 4000))
 
 

@@ -16,6 +16,7 @@ from aura.domain.errors import Unavailable
 SCHEMA = "aura"
 POOL_SIZE = 8
 CONNECT_SECONDS = 10
+FEW_ROWS = 2  # for so few, a prepared INSERT costs less than starting a COPY
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 R = TypeVar("R")
@@ -26,6 +27,8 @@ def conninfo(url: str, user: str, password: str, schema: str = SCHEMA) -> str:
     options = f"-c search_path={schema},public -c timezone=UTC -c enable_seqscan=off -c jit=off"
     # Without this, an index scan that meets a filter ends before it has enough vectors.
     options += " -c hnsw.iterative_scan=relaxed_order -c hnsw.ef_search=100 -c hnsw.scan_mem_multiplier=8"
+    # A replica whose machine is gone closes nothing, and must lose its locks all the same.
+    options += " -c tcp_keepalives_idle=4 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=3"
     return make_conninfo(url, user=user, password=password, options=options, connect_timeout=CONNECT_SECONDS)
 
 
@@ -111,6 +114,11 @@ class Database:
         if not rows:
             return
         columns = ", ".join(f'"{name}"' for name in rows[0])
+        if len(rows) <= FEW_ROWS:
+            marks = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))
+            values = [value for row in rows for value in row.values()]
+            await self.run(f"INSERT INTO {table} ({columns}) VALUES {marks}", values)
+            return
         async with (
             self._connection() as connection,
             connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy,

@@ -53,12 +53,12 @@ class Knowledge(Reality):
             self.db, self.cortex, position, self.namer, valid_at, await self.zone_at(position), self.aids
         )
 
+    async def settings_at(self, position: int) -> dict[str, Any]:
+        sql = "SELECT settings FROM cortexes WHERE cortex = %s AND position <= %s ORDER BY position DESC"
+        return await self.db.value(f"{sql} LIMIT 1", [self.cortex, position]) or {}
+
     async def zone_at(self, position: int) -> ZoneInfo:
-        zone = await self.db.value(
-            "SELECT settings ->> 'timezone' FROM cortexes WHERE cortex = %s AND position <= %s"
-            " ORDER BY position DESC LIMIT 1",
-            [self.cortex, position],
-        )
+        zone = (await self.settings_at(position)).get("timezone")
         return ZoneInfo(zone) if zone else self.zone
 
     async def recorded_at(self, position: int) -> datetime:

@@ -1,27 +1,24 @@
-"""Moves a partition's projections forward, and rebuilds them all from the log."""
+"""Moves a partition's projections forward."""
 
-from collections.abc import Callable
 from contextlib import aclosing
 from typing import NamedTuple
 
 import psycopg
 
-from aura.domain.errors import Conflict, Unavailable
-from aura.log.broker import Broker
+from aura.domain.errors import Unavailable
+from aura.log.broker import Broker, Stored
 from aura.log.envelope import NoCommit, Unreadable
 from aura.log.keys import ContentKeys
-from aura.log.layout import LOG, PARTITIONS, partition_subjects
+from aura.log.layout import LOG, partition_subjects
 from aura.log.reader import Reader
-from aura.store import vectors
-from aura.store.database import SCHEMA, Database
+from aura.store.database import Database
 from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
-from aura.store.schema import create_tables, is_current
 
 RUN_COMMITS = 200
+RUN_EVENTS = 8000
 RUN_BYTES = 4 * 2**20
-NEXT_SCHEMA = f"{SCHEMA}_next"
-_SWAP_LOCK = "hashtextextended('swap', 0)"
+SWAP_LOCK = "hashtextextended('swap', 0)"
 
 
 class Advance(NamedTuple):
@@ -29,6 +26,7 @@ class Advance(NamedTuple):
     messages: int
     cortexes: set[str]
     batch: Batch
+    at_end: bool
 
 
 class Projection:
@@ -38,10 +36,10 @@ class Projection:
         self._reader = reader
         self._keys = keys
 
-    async def advance(self, partition: int, live: bool = True) -> Advance | None:
+    async def advance(self, partition: int, live: bool = True, until: int = 2**63) -> Advance | None:
         """Apply the next run of commits with its checkpoint. None if there is none, or a replica is on it."""
         try:
-            return await self._advance(partition, live)
+            return await self._advance(partition, live, until)
         except (Unavailable, psycopg.OperationalError):
             raise
         except Exception as fault:
@@ -53,18 +51,18 @@ class Projection:
             await self._db.run("UPDATE checkpoints SET stopped = %s WHERE partition = %s", [cause, partition])
             raise
 
-    async def _advance(self, partition: int, live: bool) -> Advance | None:
+    async def _advance(self, partition: int, live: bool, until: int) -> Advance | None:
         async with self._db.transaction() as db:
             if live:
-                # A commit lost with the server is folded again from the log, so it need not wait for the
-                # disk.
+                # What is lost with the server is folded again from the log, so it need not wait for the disk.
                 await db.run(
-                    f"SET LOCAL synchronous_commit = off; SELECT pg_advisory_xact_lock_shared({_SWAP_LOCK})"
+                    "SELECT set_config('synchronous_commit', 'off', true), "
+                    f"pg_advisory_xact_lock_shared({SWAP_LOCK})"
                 )
             after = await db.value(
                 "SELECT position FROM checkpoints WHERE partition = %s FOR UPDATE SKIP LOCKED", [partition]
             )
-            run = [] if after is None else await self._read(partition, after)
+            run, at_end = ([], True) if after is None else await self._read(partition, after, until)
             if not run:
                 return None
             fold, position = Fold(db), run[-1][0].position
@@ -72,59 +70,45 @@ class Projection:
             # Before the checkpoint, so that a reader who sees an erasure knows that its keys are gone.
             await self._keys.destroy(fold.batch.doomed_keys)
             await db.run(
-                "UPDATE checkpoints SET position = %s, stopped = NULL WHERE partition = %s",
+                "UPDATE checkpoints SET position = %s, stopped = NULL, moved_at = now() WHERE partition = %s",
                 [position, partition],
             )
         cortexes = {stored.subject.split(".")[3] for stored, _ in run if stored.subject.count(".") > 3}
-        return Advance(position, len(run), cortexes, fold.batch)
+        return Advance(position, len(run), cortexes, fold.batch, at_end)
 
-    async def _read(self, partition: int, after: int) -> list[Opened]:
+    async def _read(self, partition: int, after: int, until: int) -> tuple[list[Opened], bool]:
+        """A run, and whether the partition has no more."""
+        messages, at_end = await self._fetch(partition, after, until)
+        if messages:
+            await self._reader.read_trust(messages[-1].position)
         run: list[Opened] = []
+        events = 0
+        for stored in messages:
+            try:
+                commit = await self._reader.open(stored)
+                run.append((stored, commit))
+                events += len(commit.entries)
+            except NoCommit as cause:
+                run.append((stored, cause))
+            except Unreadable as fault:
+                if run:
+                    break
+                raise Unreadable(
+                    f"the commit at position {stored.position} cannot be applied: {fault}"
+                ) from None
+            if events >= RUN_EVENTS:
+                break
+        return run, at_end and len(run) == len(messages)
+
+    async def _fetch(self, partition: int, after: int, until: int) -> tuple[list[Stored], bool]:
+        messages: list[Stored] = []
         size = 0
-        async with aclosing(self._broker.scan(LOG, partition_subjects(partition), after)) as messages:
-            async for stored in messages:
-                try:
-                    commit = await self._reader.open(stored)
-                    run.append((stored, commit))
-                    size += max(len(stored.data), 500 * len(commit.entries))
-                except NoCommit as cause:
-                    run.append((stored, cause))
-                except Unreadable as fault:
-                    if run:
-                        break
-                    raise Unreadable(
-                        f"the commit at position {stored.position} cannot be applied: {fault}"
-                    ) from None
-                if len(run) >= RUN_COMMITS or size >= RUN_BYTES:
+        async with aclosing(self._broker.scan(LOG, partition_subjects(partition), after)) as scan:
+            async for stored in scan:
+                if stored.position > until:
                     break
-        return run
-
-    async def rebuild(self, progress: Callable[[int], object]) -> None:
-        """Replay into new tables beside the old, then swap. `db` must be one session on NEXT_SCHEMA."""
-        if not await self._db.value("SELECT pg_try_advisory_lock(hashtextextended('rebuild', 0))"):
-            raise Conflict("another rebuild is running")
-        await create_tables(self._db, self._broker, NEXT_SCHEMA)
-        try:
-            await self._catch_up(progress)
-            if await is_current(self._db, SCHEMA):
-                await vectors.carry_over(self._db, SCHEMA)
-            await self._db.run(f"SELECT pg_advisory_lock({_SWAP_LOCK})")
-            await self._catch_up(progress)
-        except Unreadable:
-            await self._db.run(f"DROP SCHEMA {NEXT_SCHEMA} CASCADE")
-            raise
-        async with self._db.transaction() as db:
-            await db.run(f"DROP SCHEMA IF EXISTS {SCHEMA}_old CASCADE; CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
-            await db.run(
-                f"ALTER SCHEMA {SCHEMA} RENAME TO {SCHEMA}_old; ALTER SCHEMA {NEXT_SCHEMA} RENAME TO {SCHEMA}"
-            )
-        await self._db.run(f"SELECT pg_advisory_unlock({_SWAP_LOCK})")
-        await self._db.run(f"DROP SCHEMA {SCHEMA}_old CASCADE")
-
-    async def _catch_up(self, progress: Callable[[int], object]) -> None:
-        end = await self._broker.end_of(LOG)
-        for partition in range(PARTITIONS):
-            while advance := await self.advance(partition, live=False):
-                progress(advance.messages)
-                if advance.position >= end:
-                    break
+                messages.append(stored)
+                size += len(stored.data)
+                if len(messages) >= RUN_COMMITS or size >= RUN_BYTES:
+                    return messages, False
+        return messages, True

@@ -6,7 +6,8 @@ CREATE TABLE checkpoints (
     partition int PRIMARY KEY,
     position bigint NOT NULL,
     floor bigint NOT NULL,  -- the log's head when the tables were made; reads wait for it
-    stopped text
+    stopped text,
+    moved_at timestamptz NOT NULL DEFAULT now()
 );
 
 CREATE TABLE commits (
@@ -98,13 +99,14 @@ CREATE TABLE signals (
     speaker text,
     metadata jsonb,
     file text,
-    location jsonb
+    location jsonb,
+    trace text
 );
 CREATE INDEX ON signals (file) WHERE file IS NOT NULL;
 CREATE INDEX ON signals (cortex, position);
 CREATE INDEX ON signals (thread_id, position) WHERE thread_id IS NOT NULL;
 
-CREATE TABLE content_keys (signal text NOT NULL, keys text[] NOT NULL);
+CREATE TABLE content_keys (signal text NOT NULL, position bigint NOT NULL, keys text[] NOT NULL);
 CREATE INDEX ON content_keys (signal);
 
 CREATE TABLE erasures (signal text PRIMARY KEY, position bigint NOT NULL);
@@ -439,6 +441,7 @@ CREATE TABLE actions (
     reserved jsonb,  -- its share of the limits
     started_at timestamptz,
     expires_at timestamptz,
+    trace text,
     sources text[] NOT NULL
 );
 CREATE INDEX ON actions (cortex, position);

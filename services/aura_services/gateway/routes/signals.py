@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Request
 from pydantic import SkipValidation
 
+from aura import tracing
 from aura.commands import erasing, ticks
 from aura.commands.intake import Checked, Intake
 from aura.domain import answers
@@ -43,13 +44,15 @@ async def send(
     sent: list[Any] = body if isinstance(body, list) else [body]
     if len(sent) > MAX_SIGNALS_IN_LIST:
         raise Invalid(f"a list holds at most {MAX_SIGNALS_IN_LIST:,} signals, and this one has {len(sent):,}")
-    arrivals, checked = [], list[Checked]()
+    arrivals, checked, cause = [], list[Checked](), request.headers.get("traceparent")
     for index, raw in enumerate(sent):
         try:
             signal = validated(SIGNAL, raw)
         except Invalid as error:
             raise _of_one(error, index, listed) from None
-        arrivals.append(Arrival(signal, signal.id or fresh_id("http"), caller.name, caller.core.now()))
+        with tracing.span("signal", [cause], cortex=caller.cortex):
+            name = signal.id or fresh_id("http")
+            arrivals.append(Arrival(signal, name, caller.name, caller.core.now(), trace=tracing.current()))
     intake: Intake = request.app.state.intake
     for index, result in enumerate(
         await intake.check(caller.cortex, arrivals, [caller.token.origins] * len(sent))

@@ -9,6 +9,7 @@ from aura.client.calls import (
     Listing,
     Times,
     listing,
+    one,
     part,
     request,
 )
@@ -46,6 +47,21 @@ class Signals(Calls):
     @request
     def erase(self, signal: str, reason: str) -> Call[Written]:
         return self._post(f"/signals/{part(signal)}/erase", reason=reason)
+
+    @request
+    def preview_erasure(
+        self, *, signal: str | None = None, subject: str | None = None, keep: Sequence[str] = ()
+    ) -> Call[answers.Erasure]:
+        """What `erase` or `erase_entity` would destroy. Nothing changes."""
+        body = {"signal": signal, "subject": subject, "keep": list(keep)}
+        return Call("POST", f"{self._path}/erasure/preview", one(answers.Erasure), body)
+
+    @request
+    def erase_entity(
+        self, subject: str, reason: str, *, keep: Sequence[str] = (), digest: str | None = None
+    ) -> Call[Written]:
+        """Destroy all that is held about it. With a preview's `digest`, only if that is still exact."""
+        return self._post("/erasure", subject=subject, reason=reason, keep=list(keep), digest=digest)
 
     @request
     def retry(self, signal: str) -> Call[Written]:

@@ -21,6 +21,7 @@ class ActionProposed(Event, name="action.proposed"):
     seen: int  # the position as of which the proposer knew the premises
     tick: str | None = None
     premises: tuple[str, ...] = ()
+    trace: str | None = None  # a W3C traceparent
     content: ActionContent | None
 
 

@@ -47,6 +47,7 @@ class SignalReceived(Event, name="signal.received"):
     thread: str | None = None
     action: str | None = None  # set on the outcome of an action
     file: str | None = None
+    trace: str | None = None  # a W3C traceparent
     content: SignalContent | None
 
     def belongs_on(self, topic: str) -> bool:
@@ -72,6 +73,19 @@ class SignalErased(Event, name="signal.erased"):
     id: str
     by: str
     content: Reason
+
+
+class ContentErased(Event, name="content.erased"):
+    """Erases single events' content, where no whole signal is to go."""
+
+    topics = (ERASURES,)
+    events: tuple[tuple[str, str, int], ...]  # name, id and position
+    keys: tuple[str, ...]
+    by: str
+    content: Reason
+
+    def audit(self) -> dict[str, Any]:
+        return {"ids": sorted({id for _, id, _ in self.events}), "by": self.by}
 
 
 class Mention(Record):
@@ -153,10 +167,10 @@ class EntitiesMerged(Event, name="entities.merged"):
     id: str
     mentions: tuple[str, ...]  # all those of both entities
     by: str
-    content: Reason
+    content: Reason | None
 
 
 class EntitiesUnmerged(Event, name="entities.unmerged"):
     id: str
     by: str
-    content: Reason
+    content: Reason | None

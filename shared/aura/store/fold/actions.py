@@ -19,7 +19,7 @@ async def action_proposed(batch: Batch, stamp: Stamp, event: ActionProposed) -> 
         arguments=event.content and Jsonb(event.content.arguments),
         reason=event.content and event.content.reason,
         sources=list(event.sources),
-        **event.model_dump(include={"id", "seen", "operation", "digest", "tick"}),
+        **event.model_dump(include={"id", "seen", "operation", "digest", "tick", "trace"}),
     )
     await batch.link(stamp, event.id, "rests_on", event.premises)
     await batch.link(stamp, event.id, "proposed_in", [event.tick])
@@ -57,6 +57,7 @@ async def policy_set(batch: Batch, stamp: Stamp, event: PolicySet) -> None:
 
 async def effects_paused(batch: Batch, stamp: Stamp, event: EffectsPaused) -> None:
     await batch.db.insert("pauses", cortex=stamp.cortex)
+    await batch.remark(stamp, "", event)
 
 
 async def effects_resumed(batch: Batch, stamp: Stamp, event: EffectsResumed) -> None:

@@ -24,6 +24,7 @@ Opened = tuple[Stored, Commit | NoCommit]
 _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.reality.SignalRejected: signals.signal_rejected,
     events.reality.SignalErased: erasure.signal_erased,
+    events.reality.ContentErased: erasure.content_erased,
     events.reality.ClaimRetracted: review.claim_retracted,
     events.reality.ContradictionReported: review.contradiction_reported,
     events.reality.ContradictionResolved: review.contradiction_resolved,
@@ -33,6 +34,7 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.files.FileRepeats: files.file_repeats,
     events.files.FileRead: files.file_read,
     events.files.TableExported: files.table_exported,
+    events.installation.ChainSealed: review.chain_sealed,
     events.charter.CortexConfigured: review.cortex_configured,
     events.charter.PredicateDeclared: review.predicate_declared,
     events.charter.OperationDeclared: review.operation_declared,
@@ -95,7 +97,7 @@ class Fold:
             self._entries.append(entry)
             return
         await self._flush()
-        ((event, _),), _ = await erasure.admitted(self.batch, [entry])
+        ((event, _),), _ = await erasure.admitted(self.batch, [stamp], [entry])
         self.batch.note(stamp, event.name, event.audit())
         if handler := _HANDLERS.get(type(event)):
             await handler(self.batch, stamp, event)

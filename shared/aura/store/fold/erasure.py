@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from aura.domain.events.reality import SignalErased
+from aura.domain.events.reality import ContentErased, SignalErased
 from aura.log.reader import Entry
 from aura.store.fold.batch import Batch, Stamp
-from aura.store.fold.indexing import unindex
+from aura.store.fold.indexing import unindex_claims, unindex_passages
 from aura.store.fold.mentions import respell
 from aura.store.fold.review import claims_withdrawn
 
@@ -19,24 +19,30 @@ _CONTENT = {
     "items": ("text", "details"),
     "actions": ("arguments", "reason"),
 }
+_OWN_TABLES = {"item.opened": "items", "action.proposed": "actions", "tick.committed": "ticks"}
 
 
-async def admitted(batch: Batch, entries: Sequence[Entry]) -> tuple[list[Entry], set[str]]:
+async def admitted(
+    batch: Batch, stamps: Sequence[Stamp], entries: Sequence[Entry]
+) -> tuple[list[Entry], set[str]]:
     """Record each key under its signals, and drop content that arrives after its signal's erasure."""
     sources = list({source for entry in entries for source in entry.event.sources})
     if not sources:
         return list(entries), set()
     erased = set(await batch.db.column("SELECT signal FROM erasures WHERE signal = ANY(%s)", [sources]))
     keys, kept = defaultdict(list), []
-    for event, key in entries:
+    for stamp, (event, key) in zip(stamps, entries, strict=True):
         if key and not erased.isdisjoint(event.sources):
             batch.doomed_keys.append(key)
             event = event.model_copy(update={"content": None})
         elif key:
             for source in event.sources:
-                keys[source].append(key)
+                keys[source, stamp.position].append(key)
         kept.append(Entry(event, key))
-    await batch.db.copy("content_keys", ({"signal": signal, "keys": each} for signal, each in keys.items()))
+    await batch.db.copy(
+        "content_keys",
+        ({"signal": signal, "position": at, "keys": each} for (signal, at), each in keys.items()),
+    )
     return kept, erased
 
 
@@ -52,25 +58,50 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
            = (NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = %s""",
         [signal],
     )
-    await unindex(db, stamp, signal)
+    await unindex_passages(db, stamp, signal)
     await db.run("DELETE FROM inbox WHERE about = %s", [signal])
-    for table, columns in _CONTENT.items():
-        cleared = ", ".join(f"{column} = NULL" for column in columns)
-        await db.run(f"UPDATE {table} SET {cleared} WHERE sources @> ARRAY[%s::text]", [signal])
-    for item in sorted(
-        await db.column(
-            "UPDATE items SET closed = %s, outcome = 'erased' "
-            "WHERE sources @> ARRAY[%s::text] AND closed IS NULL RETURNING id",
-            [stamp.position, signal],
-        )
-    ):
-        await batch.notify(stamp, "lost", item)
-    claims = await db.column(
-        """UPDATE claims SET content = NULL, erased = %(position)s
-           WHERE (signal = %(signal)s OR sources @> ARRAY[%(signal)s::text])
-           AND erased IS NULL RETURNING id""",
-        {"position": stamp.position, "signal": signal},
+    from_it = "sources @> ARRAY[%(which)s::text]"
+    for table in _CONTENT:
+        await _clear(batch, table, from_it, signal)
+    await _lose_items(batch, stamp, from_it, signal)
+    await _lose_claims(batch, stamp, f"(signal = %(which)s OR {from_it})", signal)
+
+
+async def content_erased(batch: Batch, stamp: Stamp, event: ContentErased) -> None:
+    batch.doomed_keys += event.keys
+    await batch.remark(stamp, "", event)
+    ids, listed = defaultdict(list), "id = ANY(%(which)s::text[])"
+    for name, id, position in event.events:
+        ids[name].append(id)
+        if name == "hit.marked":
+            await _clear(batch, "marks", f"hit = %(which)s AND position = {position}", id)
+        elif name not in ("claim.asserted", *_OWN_TABLES):
+            await _clear(batch, "remarks", f"about = %(which)s AND position = {position}", id)
+    for name, table in _OWN_TABLES.items():
+        await _clear(batch, table, listed, ids[name])
+    await _lose_items(batch, stamp, listed, ids["item.opened"])
+    await _lose_claims(batch, stamp, listed, ids["claim.asserted"])
+
+
+async def _clear(batch: Batch, table: str, where: str, which: object) -> None:
+    cleared = ", ".join(f"{column} = NULL" for column in _CONTENT[table])
+    await batch.db.run(f"UPDATE {table} SET {cleared} WHERE {where}", {"which": which})
+
+
+async def _lose_items(batch: Batch, stamp: Stamp, where: str, which: object) -> None:
+    lost = await batch.db.column(
+        f"UPDATE items SET closed = %(at)s, outcome = 'erased' WHERE {where} AND closed IS NULL RETURNING id",
+        {"at": stamp.position, "which": which},
     )
+    for item in sorted(lost):
+        await batch.notify(stamp, "lost", item)
+
+
+async def _lose_claims(batch: Batch, stamp: Stamp, where: str, which: object) -> None:
+    db = batch.db
+    claims = await db.column(f"SELECT id FROM claims WHERE {where} AND erased IS NULL", {"which": which})
+    await unindex_claims(db, stamp, claims)
+    await db.run("UPDATE claims SET content = NULL, erased = %s WHERE id = ANY(%s)", [stamp.position, claims])
     await respell(db, claims)
     await claims_withdrawn(batch, stamp, claims)
     await batch.recheck_actions(stamp)

@@ -73,21 +73,23 @@ def _passage_rows(stamp: Stamp, signal: SignalReceived) -> Iterator[dict[str, An
         yield {**place, "start": start, "latin": is_latin(text[start:end]), "text": text[start:end].rstrip()}
 
 
-async def unindex(db: Database, stamp: Stamp, signal: str) -> None:
-    """Call it while the signal's claims still have their content."""
+async def unindex_passages(db: Database, stamp: Stamp, signal: str) -> None:
     passages = await db.dicts("DELETE FROM passages WHERE signal = %s RETURNING *", [signal])
+    await _unindex(db, stamp, [entry for passage in passages for entry in _entries(passage)])
+
+
+async def unindex_claims(db: Database, stamp: Stamp, ids: list[str]) -> None:
+    """Call it while they still have their content."""
     claims = await db.rows(
-        """SELECT cortex, number, content FROM claims
-           WHERE (signal = %(signal)s OR sources @> ARRAY[%(signal)s::text]) AND content IS NOT NULL""",
-        {"signal": signal},
+        "SELECT number, content FROM claims WHERE id = ANY(%s) AND content IS NOT NULL", [ids]
     )
-    await postings.remove(
-        db,
-        [
-            *(entry for passage in passages for entry in _entries(passage)),
-            *(claim_entry(cortex, number, ClaimContent(**content)) for cortex, number, content in claims),
-        ],
+    await _unindex(
+        db, stamp, [claim_entry(stamp.cortex, number, ClaimContent(**each)) for number, each in claims]
     )
+
+
+async def _unindex(db: Database, stamp: Stamp, entries: list[postings.Entry]) -> None:
+    await postings.remove(db, entries)
     await db.run("UPDATE shelves SET erased = %s WHERE cortex = %s", [stamp.position, stamp.cortex])
 
 
@@ -106,3 +108,5 @@ async def hit_marked(batch: Batch, stamp: Stamp, event: HitMarked) -> None:
 async def weights_changed(batch: Batch, stamp: Stamp, event: WeightsApproved | WeightsRolledBack) -> None:
     weights = event.weights.model_dump_json() if event.weights else "{}"
     await batch.db.insert("weights", cortex=stamp.cortex, position=stamp.position, weights=weights)
+    if isinstance(event, WeightsRolledBack):
+        await batch.remark(stamp, "", event)

@@ -6,6 +6,7 @@ from psycopg.types.json import Jsonb
 
 from aura.domain.contradictions import fingerprint
 from aura.domain.events.charter import CortexConfigured, OperationDeclared, PredicateDeclared
+from aura.domain.events.installation import ChainSealed
 from aura.domain.events.reality import (
     ClaimRetracted,
     ContradictionReported,
@@ -121,6 +122,10 @@ async def cortex_configured(batch: Batch, stamp: Stamp, event: CortexConfigured)
     settings = Jsonb(event.content.model_dump())
     await batch.db.insert("cortexes", cortex=stamp.cortex, position=stamp.position, settings=settings)
     batch.waking.add(stamp.cortex)  # its budget may have been raised
+
+
+async def chain_sealed(batch: Batch, stamp: Stamp, event: ChainSealed) -> None:
+    await batch.remark(stamp, "", event, position=event.position)
 
 
 async def operation_declared(batch: Batch, stamp: Stamp, event: OperationDeclared) -> None:

@@ -1,6 +1,7 @@
 """Signals and their claims, applied in bulk. The first body for an id is the one that counts."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from psycopg.types.json import Jsonb
@@ -16,7 +17,7 @@ _TAKEN = "id: another signal with a different body already has it"
 
 
 async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequence[Entry]) -> None:
-    entries, erased = await admitted(batch, entries)
+    entries, erased = await admitted(batch, stamps, entries)
     ids = [entry.event.id for entry in entries if isinstance(entry.event, SignalReceived)]
     digests = dict(await batch.db.rows("SELECT id, digest FROM signals WHERE id = ANY(%s)", [ids]))
     signals: list[tuple[Stamp, SignalReceived]] = []
@@ -76,7 +77,8 @@ async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]
             "about": signal.id,
             "length": signal.length,
         }
-        for ordinal, (stamp, signal) in enumerate(signals)
+        for stamp, together in groupby(signals, key=lambda each: each[0])
+        for ordinal, (_, signal) in enumerate(together)
         if signal.interpret
     ]
     await batch.db.copy("inbox", rows)
@@ -106,5 +108,6 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "speaker": content and content.speaker,
         "metadata": content and Jsonb(content.metadata),
         "file": signal.file,
+        "trace": signal.trace,
         "location": content and content.location and content.location.model_dump_json(exclude_defaults=True),
     }

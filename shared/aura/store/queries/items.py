@@ -106,11 +106,6 @@ async def pending(known: Knowledge, most: int) -> list[Pending]:
     return [Pending(*row) for row in rows]
 
 
-async def _settings(known: Knowledge, position: int) -> dict[str, Any]:
-    sql = "SELECT settings FROM cortexes WHERE cortex = %s AND position <= %s ORDER BY position DESC LIMIT 1"
-    return await known.db.value(sql, [known.cortex, position]) or {}
-
-
 async def state(known: Knowledge) -> WorkingState:
     most = MOST_IN_STATE.limit
     found, waiting = await _items(known, "state <> 'closed'", MOST_IN_STATE), await pending(known, most + 1)
@@ -122,7 +117,7 @@ async def state(known: Knowledge) -> WorkingState:
     tick = await last_tick(known)
     return WorkingState(
         position=known.position,
-        settings=await _settings(known, known.position),
+        settings=await known.settings_at(known.position),
         last_tick=tick.id if tick else None,
         items=found[:most],
         cursors=[
@@ -141,7 +136,7 @@ async def state(known: Knowledge) -> WorkingState:
 
 
 async def difference(known: Knowledge, since: int) -> StateChange:
-    before, after = await _settings(known, since), await _settings(known, known.position)
+    before, after = await known.settings_at(since), await known.settings_at(known.position)
     lists = {
         "opened": "position > %(since)s",
         "accepted": "accepted > position AND accepted > %(since)s AND accepted <= %(position)s",

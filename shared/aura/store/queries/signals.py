@@ -1,5 +1,8 @@
 """Signals, and the input that was refused."""
 
+from collections.abc import Iterable
+
+from aura import tracing
 from aura.domain.answers import Page, Rejection, Signal
 from aura.domain.errors import NotFound
 from aura.store.knowledge import Knowledge
@@ -64,3 +67,15 @@ async def rejections(known: Knowledge, part: Slice) -> Page[Rejection]:
         known.bind(**part.bind()),
     )
     return part.page(rows, known.position)
+
+
+async def traces_of(known: Knowledge, ids: Iterable[str]) -> list[str]:
+    """Of these signals or actions, the latest first."""
+    if not tracing.is_on():
+        return []
+    return await known.db.column(
+        """SELECT trace FROM (SELECT trace, position FROM signals WHERE id = ANY(%(ids)s)
+                              UNION SELECT trace, position FROM actions WHERE id = ANY(%(ids)s)) caused
+           ORDER BY position DESC LIMIT 32""",
+        {"ids": list(ids)},
+    )

@@ -1,7 +1,7 @@
 """How the installation is doing, and its audit journal."""
 
 from aura.domain.answers import AuditEntry, CortexStatus, Page, Status
-from aura.log.broker import Broker, patiently
+from aura.log.broker import Broker
 from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_mark
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
@@ -49,7 +49,7 @@ async def status(db: Database, broker: Broker) -> Status:
         if fault:
             stopped[partition] = fault
     cortexes = await db.all(CortexStatus, _CORTEXES)
-    unread = (await patiently(lambda: broker.jetstream.stream_info(SIGNALS))).state.messages
+    unread = (await (await broker.holding(SIGNALS)).ask(f"STREAM.INFO.{SIGNALS}"))["state"]["messages"]
     backlog = {
         "ingest": unread,
         "outbound": unpublished,

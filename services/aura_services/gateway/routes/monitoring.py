@@ -1,0 +1,69 @@
+"""Health and metrics, for the installation. They name no cortex, so they need no token."""
+
+from collections.abc import Iterator
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from aura.domain.actions import STATES
+from aura.domain.answers import Status
+from aura.domain.errors import Unavailable
+from aura.store.queries import stalls
+from aura.store.queries.status import status
+from aura_services.health import HEALTHY, READY
+from aura_services.runtime import Service
+
+router = APIRouter(tags=["monitoring"])
+
+
+@router.get(HEALTHY)
+async def health(request: Request) -> dict[str, str]:
+    """503 with the cause when work waits and does not move, in whichever service."""
+    service: Service = request.app.state.service
+    db, broker, seconds = service.core.db, service.core.broker, service.settings.stall_seconds
+    if troubles := await service.troubles(
+        lambda: stalls.of_the_fold(db, broker, seconds),
+        lambda: stalls.of_ingest(broker, seconds),
+        lambda: stalls.of_the_authorizer(db, seconds),
+    ):
+        raise Unavailable("; ".join(troubles))
+    return {"status": "ok"}
+
+
+@router.get(READY)
+async def readiness(request: Request) -> dict[str, str]:
+    """For a load balancer: whether this gateway can take a signal."""
+    if not request.app.state.service.ready:
+        raise Unavailable("the gateway has lost NATS")
+    return {"status": "ok"}
+
+
+class _Figures(Collector):
+    def __init__(self, now: Status, actions: dict[str, int]) -> None:
+        self._now, self._actions = now, actions
+
+    def collect(self) -> Iterator[Metric]:
+        now = self._now
+        yield GaugeMetricFamily("aura_lag", "Positions that the slowest partition is behind", now.lag)
+        yield GaugeMetricFamily("aura_stopped_partitions", "Partitions that cannot go on", len(now.stopped))
+        yield CounterMetricFamily("aura_quarantined", "Messages that are no commit", now.quarantined)
+        yield CounterMetricFamily("aura_ticks", "Ticks committed", now.spending["ticks"])
+        yield CounterMetricFamily("aura_tokens", "The model's tokens", now.spending["tokens"])
+        for name, meaning, label, counts in (
+            ("aura_backlog", "Work waiting", "kind", now.backlog),
+            ("aura_actions", "Actions by their present state", "state", self._actions),
+        ):
+            family = GaugeMetricFamily(name, meaning, labels=[label])
+            for kind, count in counts.items():
+                family.add_metric([kind], count)
+            yield family
+
+
+@router.get("/metrics", response_class=Response)
+async def metrics(request: Request) -> Response:
+    core, registry = request.app.state.core, CollectorRegistry()
+    actions = dict(await core.db.rows("SELECT state, count(*) FROM actions GROUP BY state"))
+    registry.register(_Figures(await status(core.db, core.broker), dict.fromkeys(STATES, 0) | actions))
+    return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,35 @@
+"""Finds the kept originals that name someone, where no signal need do so."""
+
+import asyncio
+from collections.abc import Sequence
+
+from aura.core import Core
+from aura.domain.mentioning import Names
+from aura.log.originals import get_original
+from aura.readers.leftovers import Leftovers
+
+LARGEST_BYTES = 32 * 2**20
+ALL_BYTES = 512 * 2**20
+
+
+async def naming(core: Core, cortex: str, names: Names, known: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The ids of those that do, and of those that could not be searched. `known` need no search."""
+    files = await core.db.rows(
+        """SELECT id, size, key, parts FROM files WHERE cortex = %s AND key IS NOT NULL
+           AND id <> ALL(%s::text[]) AND name NOT ILIKE '%%.pdf' ORDER BY size, id""",
+        [cortex, [each for each in known if each.startswith("fil_")]],
+    )
+    found, unsearched, room = [], [], ALL_BYTES
+    for id, size, key, parts in files:
+        if size > min(room, LARGEST_BYTES):
+            unsearched.append(id)
+            continue
+        data = b"".join([part async for part in get_original(core.broker, key, parts)])
+        leftovers = Leftovers(allowed := min(room, 2 * LARGEST_BYTES))
+        try:
+            if await asyncio.to_thread(any, map(names.occur_in_long, leftovers.texts(data))):
+                found.append(id)
+        except Exception:  # whatever is wrong with one file, the person is told and the erasure goes on
+            unsearched.append(id)
+        room -= allowed - leftovers.room
+    return found, unsearched

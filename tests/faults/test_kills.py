@@ -1,0 +1,58 @@
+import asyncio
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from tests.harness import kills
+from tests.harness.installation import installed
+from tests.harness.phrases import refused
+
+
+async def test_each_service_postgresql_and_a_clusters_leader_are_killed_under_load(tmp_path):
+    found = await kills.run(tmp_path, kills=8, seed=1, nodes=3)
+    assert len(found["kills"]) == 8 and found["ticks"] and found["effects"]
+
+
+@contextmanager
+def small_disk(folder):
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "small", folder]).returncode:
+        pytest.skip("a disk that can be filled takes the right to mount one")
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+async def test_sigterm_and_a_full_disk_lose_nothing(tmp_path):
+    services = ["ingest", "projector", "gateway"]
+    with small_disk(tmp_path / "nats") as disk, installed(tmp_path, services, nodes=1) as stack:
+        cortex = stack.cortex(daily_ticks=0)
+
+        async def restart(owner, *names):
+            old = owner.pids()
+            for name in names:
+                os.kill(old[name], signal.SIGTERM)
+            await kills.until(
+                lambda: (
+                    owner.revive()
+                    or all(owner.is_ready(each) and owner.pids()[each] != old[each] for each in names)
+                )
+            )
+
+        async with kills.Load(stack, [cortex.name]) as load:
+            await load.goes_on(10)
+            await restart(stack.supervisor, *services)
+            await load.goes_on(10)
+            with pytest.raises(OSError, match="No space"):
+                (disk / "filler").write_bytes(bytes(32 * 2**20))
+            with refused(503, "NATS JetStream"):
+                await asyncio.to_thread(cortex.send, text="Too much. " * 30_000, interpret=False)
+            (disk / "filler").unlink()
+            await restart(stack.servers, "nats")
+            await load.goes_on(10)
+        await kills.until(lambda: not cortex.status().backlog["ingest"] and cortex.audit(after="head"))
+        assert kills.check(stack, load.acknowledged)["acknowledged"] >= 30
