@@ -33,7 +33,7 @@ function picture({ eras, truncated }) {
     }, h("span", label(band)), band.status === "disputed" && h("small", term("disputed")))),
   ]);
   return [
-    h(".scroll", h(".times", { style: `grid-template-columns: 6rem repeat(${edges.length}, minmax(9.5rem, 1fr))` },
+    h(".scroll", h(".times", { style: `grid-template-columns: 6rem repeat(${edges.length}, minmax(var(--column), 1fr))` },
       h(".corner", h("span", t("true from →")), h("span", t("known from ↓"))),
       edges.map((edge, n) => h(".edge", { style: `grid-area: 1 / ${n + 2}` }, day(edge))), rows)),
     h("p.quiet", t("Choose a block to see everything as it was true, and known, then."), truncated && ` ${t("Only a part of a long history is shown.")}`),
