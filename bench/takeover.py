@@ -40,11 +40,13 @@ async def measure(stack: Installation, receiver_url: str) -> None:
         name = str(next(numbers))
         body = json.dumps({"id": name, "text": f"Note {name}."}).encode()
         await client.jetstream().publish(f"aura.signals.{cortex.name}", body)
-        await found("SELECT FROM aura.inbox JOIN aura.signals USING (id) WHERE name = %s AND done > 0", name)
+        await found(
+            "SELECT 1 FROM aura.inbox JOIN aura.signals USING (id) WHERE name = %s AND done > 0", name
+        )
 
     async def act() -> None:
         action = await asyncio.to_thread(cortex.propose, "note", {"n": next(numbers)}, "a probe")
-        await found("SELECT FROM aura.actions WHERE id = %s AND state = 'succeeded'", action.id)
+        await found("SELECT 1 FROM aura.actions WHERE id = %s AND state = 'succeeded'", action.id)
 
     async def timed(probe: Callable[[], Awaitable[None]]) -> float:
         began = time.perf_counter()
