@@ -5,6 +5,8 @@ python -m bench.takeover
 
 import asyncio
 import json
+import os
+import signal
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
@@ -57,8 +59,10 @@ async def measure(stack: Installation, receiver_url: str) -> None:
         probes = []
         for step in range(6):
             probes += [asyncio.create_task(timed(each)) for each in (read, act)]
-            await asyncio.sleep(0.003 if step == 3 else 0.2)
-            if step == 3 and victim:
+            await asyncio.sleep(0.2)
+            if step == 1 and victim:  # frozen first, so that it dies with deliveries in hand
+                os.kill(stack.supervisor.pids()[victim], signal.SIGSTOP)
+            if step == 4 and victim:
                 await asyncio.to_thread(stack.kill, victim)
         return max(await asyncio.gather(*probes))
 
