@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, Query, Request, Response
+from fastapi.dependencies.models import Dependant
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.convertors import PathConvertor, register_url_convertor
@@ -24,6 +25,7 @@ from aura.store.queries.paging import Slice, read_cursor
 MAX_BODY_BYTES = 32 * 2**20
 MISSING_SECONDS = 2
 CORTEX = "/v1/cortexes/{cortex}"
+_ON_ANY_ROUTE = {"after", "valid_at", "known_at", "limit", "cursor"}  # a client may add them to every call
 
 
 class _AnyText(PathConvertor):
@@ -61,9 +63,26 @@ async def authenticated(request: Request) -> TokenIssued:
     return holder
 
 
+def _parameters(of: Dependant) -> set[str]:
+    names: set[str] = set()
+    for each in of.query_params:
+        model_fields = getattr(each.field_info.annotation, "model_fields", None)
+        names.update(model_fields or [each.alias])
+    return names.union(*map(_parameters, of.dependencies))
+
+
+def _check_url(request: Request, parameters: set[str]) -> None:
+    if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
+        raise Invalid("the URL holds a NUL")
+    # Ignored, a mistyped `known_at` would give today's answer as that day's.
+    if unknown := request.query_params.keys() - parameters - _ON_ANY_ROUTE:
+        taken = ", ".join(sorted(parameters)) or "none"
+        raise Invalid(f"unknown query parameter {min(unknown)[:100]!r}; this route takes {taken}")
+
+
 class Route(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+        handle, parameters = super().get_route_handler(), _parameters(self.dependant)
 
         async def checked(incoming: Request) -> Response:
             incoming.state.content_type = incoming.headers.get("content-type", "")
@@ -72,8 +91,7 @@ class Route(APIRoute):
             request = _BoundedRequest(incoming.scope, incoming.receive)
             # Before the body is read, so that a stranger costs nothing.
             request.state.token = await authenticated(request)
-            if "\0" in request.scope["path"] or any("\0" in value for value in request.query_params.values()):
-                raise Invalid("the URL holds a NUL")
+            _check_url(request, parameters)
             if self.body_field:
                 await request.json()
             try:
