@@ -57,21 +57,19 @@ def test_no_generated_request_gets_a_500(stack, cortex):
     assert len({label for label, status in answered if status == 200}) > 30
 
 
-def test_each_route_refuses_an_unknown_query_parameter_and_names_those_it_takes(stack, cortex):
-    document = httpx.get(f"{stack.url}/openapi.json", trust_env=False).json()
-    headers = {"Authorization": f"Bearer {stack.root.admin_token}"}
+def test_each_route_refuses_an_unknown_query_parameter_and_names_those_it_takes(stack, cortex, http):
+    document = http.get(f"{stack.url}/openapi.json").json()
     operations = [
-        (method, re.sub(r"{\w+}", cortex.name, path), operation)
+        (method, stack.url + re.sub(r"{\w+}", cortex.name, path), operation)
         for path, methods in document["paths"].items()
         for method, operation in methods.items()
         if "security" in operation
     ]
     assert len(operations) > 50
-    with httpx.Client(base_url=stack.url, headers=headers, trust_env=False) as http:
-        for method, path, operation in operations:
-            taken = sorted(each["name"] for each in operation.get("parameters", []) if each["in"] == "query")
-            reply = http.request(method, path, params={"after": "head", "knownat": "2026-01-01"})
-            assert (reply.status_code, reply.json()["detail"]) == (
-                422,
-                f"unknown query parameter 'knownat'; this route takes {', '.join(taken) or 'none'}",
-            ), path
+    for method, url, operation in operations:
+        taken = sorted(each["name"] for each in operation.get("parameters", []) if each["in"] == "query")
+        reply = http.request(method, url, params={"after": "head", "knownat": "2026-01-01"})
+        assert (reply.status_code, reply.json()["detail"]) == (
+            422,
+            f"unknown query parameter 'knownat'; this route takes {', '.join(taken) or 'none'}",
+        ), url
