@@ -127,14 +127,19 @@ class Installation:
             cursor = connection.execute(statement, parameters)
             return cursor.fetchall() if cursor.description else None
 
-    def tables_holding(self, text):
+    def tables_holding(self, text, cortex=None):
+        """With `cortex`, rows that belong to other cortexes are left out."""
         tables = self.sql(
             "SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname LIKE 'aura%'"
         )
         return [
             table
             for (table,) in tables
-            if self.sql(f"SELECT 1 FROM {table} t WHERE t::text ILIKE %s LIMIT 1", [f"%{text}%"])
+            if self.sql(
+                f"""SELECT 1 FROM {table} t
+                    WHERE t::text ILIKE %s AND (to_jsonb(t) ->> 'cortex' = %s) IS NOT FALSE LIMIT 1""",
+                [f"%{text}%", cortex and cortex.name],
+            )
         ]
 
 

@@ -62,6 +62,7 @@ async def test_all_that_is_held_about_an_entity_goes_and_other_evidence_lives_on
     assert {"letter", "chat", "bill"} <= shown
     assert {"list", "zoo", goal, wrong} & shown == set()
     assert preview.others == ["Lease 5"] and stack.tables_holding("okapigrad")
+    assert "aura.rejections" in stack.tables_holding("u043a", cortex)
     assert "chat" not in {
         each.id for each in cortex.preview_erasure(subject="Okapi LLC", keep=["chat"]).items
     }
@@ -84,8 +85,10 @@ async def test_all_that_is_held_about_an_entity_goes_and_other_evidence_lives_on
     assert [each.id for each in cortex.items(state="open")] == [goal]
     assert believed(cortex, "Lease 5", "tenant", known_at=before) == ("unknown", [])
     assert "okapi" not in repr(everything(cortex, known_at=before)).lower()
-    for word in ("okapi", "окапи", "7712345671", "u043e"):
+    for word in ("okapi", "окапи", "7712345671"):
         assert not stack.tables_holding(word)
+    for letter in ("u043e", "u043a"):  # as JSON escapes them, which it does in other tests' cortexes too
+        assert not stack.tables_holding(letter, cortex)
     async with stack.core("root") as core:
         log = [
             await core.reader.open(each)
