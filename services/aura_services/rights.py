@@ -94,7 +94,12 @@ _INGEST = f"{layout.SIGNALS}.{layout.INGEST_CONSUMER}"
 _BACKLOG = [*_reading(layout.SIGNALS), f"$JS.API.CONSUMER.INFO.{_INGEST}"]
 _ELSEWHERE = {
     layout.QUEUE: {
-        "ingest": [*_BACKLOG, f"$JS.API.CONSUMER.MSG.NEXT.{_INGEST}", *_acks(layout.SIGNALS)],
+        "ingest": [
+            *_BACKLOG,
+            f"$JS.API.CONSUMER.MSG.NEXT.{_INGEST}",
+            f"$JS.API.STREAM.MSG.DELETE.{layout.SIGNALS}",
+            *_acks(layout.SIGNALS),
+        ],
         "gateway": _BACKLOG,
     },
     layout.OUTSIDE: {"projector": ["aura.audit.>", "aura.actions.>"], "action-adapters": ["aura.workers.>"]},

@@ -44,5 +44,5 @@ class Overtaking:
                 found.append(stored)
                 position = stored.position
         if found := sorted(found)[:TURN_SIGNALS]:
-            await take_in(self._core, self._intake, cortex, [Input(each) for each in found], early=True)
+            await take_in(self._core, self._intake, cortex, [Input(each) for each in found], out_of_turn=True)
             self._taken_to[cortex] = found[-1].position

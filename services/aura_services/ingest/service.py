@@ -14,6 +14,7 @@ from aura.log.layout import INGEST_CONSUMER, SIGNALS
 from aura.log.streams import INGEST_ACK_SECONDS
 from aura.store.queries import stalls
 from aura_services.ingest.overtaking import EVERY_SECONDS, Overtaking
+from aura_services.ingest.sweeping import sweep
 from aura_services.ingest.taking import Input, take_in
 from aura_services.runtime import Service, report
 
@@ -92,6 +93,7 @@ async def main(service: Service) -> None:
     await asyncio.gather(
         service.repeat("ingest", fetch),
         service.repeat("overtake", overtaking.step, every_seconds=EVERY_SECONDS),
+        service.repeat("sweep", lambda: sweep(service.core, queue, intake), every_seconds=INGEST_ACK_SECONDS),
         service.repeat("keep", lanes.keep, every_seconds=INGEST_ACK_SECONDS / 3),
     )
     await asyncio.gather(*lanes.workers)

@@ -59,9 +59,9 @@ def _rejection(core: Core, cortex: str, message: Stored, refusal: AuraError) -> 
 
 
 async def take_in(
-    core: Core, intake: Intake, cortex: str, messages: Sequence[Input], early: bool = False
+    core: Core, intake: Intake, cortex: str, messages: Sequence[Input], out_of_turn: bool = False
 ) -> None:
-    """What is taken `early` will come again in its turn, and only then is a refusal recorded."""
+    """A message may also be taken `out_of_turn`, but only in its turn is a refusal recorded."""
     refused: list[tuple[Stored, AuraError]] = []
     parsed: list[tuple[Stored, Arrival, tuple[str, ...]]] = []
     try:
@@ -85,7 +85,7 @@ async def take_in(
             if isinstance(result, AuraError)
         ]
         await intake.append(cortex, [result for result in results if isinstance(result, Checked)])
-    if refused and not early:
+    if refused and not out_of_turn:
         # A name that no cortex can have has no subject in the log, so `default` keeps the record.
         keeper = cortex if is_plain(cortex) else DEFAULT_CORTEX
         await core.writer.append_shared(keeper, [[_rejection(core, keeper, *each)] for each in refused])

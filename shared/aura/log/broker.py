@@ -147,6 +147,14 @@ class Broker:
             raise Overtaken(subject) from None
         return ack.seq
 
+    async def delete(self, stream: str, position: int) -> None:
+        """Unlike a stream limit, this overwrites the message on disk. Another replica may be first."""
+        try:
+            await patiently(lambda: self.jetstream.delete_msg(stream, position))
+        except APIError as error:
+            if not any(sign in str(error.description) for sign in ("not found", "no message")):
+                raise
+
     @staticmethod
     def _stream_of(subject: str) -> str:
         return f"AURA_{subject.split('.')[1].upper()}"

@@ -7,9 +7,7 @@ import secrets
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
 
-from nats.js.errors import APIError
-
-from aura.log.broker import Broker, Overtaken, Stored, patiently
+from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.layout import KEYS
 
 KEY_BYTES = 32
@@ -100,13 +98,5 @@ class ContentKeys:
             except Overtaken:
                 return False
         for version in versions:
-            await self._overwrite(version.position)
+            await self._broker.delete(KEYS, version.position)
         return True
-
-    async def _overwrite(self, position: int) -> None:
-        # A delete, unlike a stream limit, overwrites the message on disk. Another replica may be first.
-        try:
-            await patiently(lambda: self._broker.jetstream.delete_msg(KEYS, position))
-        except APIError as error:
-            if not any(sign in str(error.description) for sign in ("not found", "no message")):
-                raise
