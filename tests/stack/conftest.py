@@ -12,10 +12,20 @@ def model():
         yield scripted
 
 
+def with_model(folder, model):
+    return installed(folder, AURA_MODEL="scripted", AURA_MODEL_URL=model.url, AURA_VIEW_TOKENS="1500")
+
+
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory, model):
-    settings = {"AURA_MODEL": "scripted", "AURA_MODEL_URL": model.url, "AURA_VIEW_TOKENS": "1500"}
-    with installed(tmp_path_factory.mktemp("stack"), **settings) as installation:
+    with with_model(tmp_path_factory.mktemp("stack"), model) as installation:
+        yield installation
+
+
+@pytest.fixture(scope="session")
+def small_stack(tmp_path_factory, model):
+    """Stands in for `stack` in modules that replay the log often, so that they do not replay the others'."""
+    with with_model(tmp_path_factory.mktemp("small"), model) as installation:
         yield installation
 
 

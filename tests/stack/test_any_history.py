@@ -1,11 +1,17 @@
 """Seeded random histories, through the whole stack."""
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.harness import reference
 from tests.harness.phrases import everything
 from tests.harness.reference import DAYS, day, histories, live, seeded
+
+
+@pytest.fixture(scope="module")
+def stack(small_stack):
+    return small_stack
 
 
 def quick(examples):

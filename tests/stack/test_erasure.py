@@ -1,6 +1,8 @@
 import json
 from email.message import EmailMessage
 
+import pytest
+
 from aura.log import layout
 from tests.harness.phrases import (
     believed,
@@ -15,6 +17,11 @@ from tests.harness.phrases import (
 )
 
 FIRM = {"name": "ООО «Окапи»", "ids": {"inn": "7712345671"}}
+
+
+@pytest.fixture(scope="module")
+def stack(small_stack):
+    return small_stack
 
 
 def claim(subject, predicate, value):

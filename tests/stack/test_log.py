@@ -15,6 +15,11 @@ from tests.harness.installation import installed
 from tests.harness.phrases import believed, eventually, everything, pointed, reaches, read, refused, state
 
 
+@pytest.fixture(scope="module")
+def stack(small_stack):
+    return small_stack
+
+
 async def messages(core, stream, subject):
     return [each async for each in (await core.broker.holding(stream)).scan(stream, subject)]
 
