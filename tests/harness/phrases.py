@@ -8,11 +8,13 @@ import pytest
 from aura import CortexError
 
 
-def eventually(condition, seconds=60, pause_seconds=0.03):
-    deadline = time.monotonic() + seconds
+def eventually(condition, seconds=60, pause_seconds=None):
+    """By default it asks ever less often, since asking takes the cores from the work awaited."""
+    start = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(pause_seconds)
+        waited = time.monotonic() - start
+        assert waited < seconds, "the condition never came true"
+        time.sleep(pause_seconds or min(0.03 + waited / 10, 0.3))
     return found
 
 
