@@ -6,13 +6,14 @@ Left in the queue, it would count as backlog for ever, and its text would be out
 from aura.commands.intake import Intake
 from aura.core import Core
 from aura.log.broker import Broker
-from aura.log.layout import INGEST_CONSUMER, SIGNALS
+from aura.log.layout import SIGNALS
+from aura.log.streams import ingest_ack_floor
 from aura_services.ingest.taking import Input, take_in
 
 
 async def sweep(core: Core, queue: Broker, intake: Intake) -> bool:
     """Removes one such signal, and says whether there was one."""
-    floor = (await queue.ask(f"CONSUMER.INFO.{SIGNALS}.{INGEST_CONSUMER}"))["ack_floor"]["stream_seq"]
+    floor = (await ingest_ack_floor(queue))["stream_seq"]
     oldest = await queue.next(SIGNALS, "aura.signals.>")
     if not oldest or oldest.position > floor:
         return False

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from nats.js.api import (
     AckPolicy,
@@ -34,6 +35,10 @@ def _configs() -> list[StreamConfig]:
 
 async def streams_of(broker: Broker) -> set[str]:
     return {str(each.config.name) for each in await patiently(broker.jetstream.streams_info)}
+
+
+async def ingest_ack_floor(queue: Broker) -> Any:
+    return (await queue.ask(f"CONSUMER.INFO.{layout.SIGNALS}.{layout.INGEST_CONSUMER}"))["ack_floor"]
 
 
 async def create_streams(broker: Broker, replicas: int) -> None:

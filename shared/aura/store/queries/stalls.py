@@ -3,7 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from aura.log.broker import Broker
-from aura.log.layout import INGEST_CONSUMER, LOG, SIGNALS, partition_subjects
+from aura.log.layout import LOG, SIGNALS, partition_subjects
+from aura.log.streams import ingest_ack_floor
 from aura.store.database import Database
 
 
@@ -21,7 +22,7 @@ async def of_the_fold(db: Database, broker: Broker, seconds: float) -> list[str]
 async def of_ingest(broker: Broker, seconds: float) -> list[str]:
     queue = await broker.holding(SIGNALS)
     oldest = await queue.next(SIGNALS, "aura.signals.>")
-    floor = (await queue.ask(f"CONSUMER.INFO.{SIGNALS}.{INGEST_CONSUMER}"))["ack_floor"]
+    floor = await ingest_ack_floor(queue)
     times = [datetime.fromisoformat(floor["last_active"])] if "last_active" in floor else []
     if oldest and max([oldest.time, *times]) < datetime.now(UTC) - timedelta(seconds=seconds):
         return [f"ingest has taken no waiting signal for {seconds:g} s"]
