@@ -1,10 +1,10 @@
-"""Turns SmolLM2's safetensors into GGUF in one pass, with one tensor in memory at a time.
+"""Turns SmolLM's safetensors into GGUF in one pass, with one tensor in memory at a time.
 
 Ollama's own import of safetensors spoils these models, and would need them whole on disk.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from aura.domain.errors import Unavailable
 _RUN = 32
 _Q8_BLOCK = np.dtype([("scale", "<f2"), ("weights", "i1", _RUN)])
 _BLOCKS_AT_ONCE = 4096  # few enough for the arithmetic to stay in the processor's cache
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "llama-bpe"}  # by the configuration's model_type
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,16 @@ class _Stream:
 
 
 def convert(
-    config: Mapping[str, Any], tokenizer: Mapping[str, Any], safetensors: Iterable[bytes], target: Path
+    config: Mapping[str, Any],
+    tokenizer: Mapping[str, Any],
+    heads: Sequence[Iterable[bytes]],
+    shards: Sequence[Iterable[bytes]],
+    target: Path,
 ) -> None:
-    stream = _Stream(safetensors)
-    tensors = _read_index(stream, config["num_hidden_layers"])
-    writer = gguf.GGUFWriter(target, "llama")
+    """`heads` are the same files as `shards`, read only for their indexes: GGUF lists every tensor first."""
+    layers = config["num_hidden_layers"]
+    tensors = [tensor for head in heads for tensor in _read_index(_Stream(head), layers)]
+    writer = gguf.GGUFWriter(target, config["model_type"])
     try:
         _describe_network(writer, config)
         _describe_tokenizer(writer, config, tokenizer)
@@ -64,10 +70,11 @@ def convert(
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        for tensor in tensors:
-            bfloat16 = stream.take(tensor.size_bytes).view("<u2").reshape(tensor.shape)
-            writer.write_tensor_data(_encode(tensor.name, bfloat16, config))
-        stream.finish()
+        for stream in map(_Stream, shards):
+            for tensor in _read_index(stream, layers):
+                bfloat16 = stream.take(tensor.size_bytes).view("<u2").reshape(tensor.shape)
+                writer.write_tensor_data(_encode(tensor.name, bfloat16, config))
+            stream.finish()
     finally:
         writer.close()
 
@@ -106,14 +113,15 @@ def _describe_tokenizer(
     writer: gguf.GGUFWriter, config: Mapping[str, Any], tokenizer: Mapping[str, Any]
 ) -> None:
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
+    vocabulary = vocabulary | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
+    added = {token["content"] for token in tokenizer["added_tokens"]}
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    types = dict.fromkeys(added, gguf.TokenType.USER_DEFINED) | dict.fromkeys(special, gguf.TokenType.CONTROL)
+    writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])

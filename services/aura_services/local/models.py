@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from aura.domain.errors import Unavailable
@@ -39,10 +40,10 @@ def ensure_model(port: int, wanted: str | None = None) -> LocalModel:
     candidates = [CATALOGUE[wanted]] if wanted else BEST_FIRST
     key = CATALOGUE[wanted].name if wanted else "default"
     record = cache_dir() / "choices" / f"{key}.json"
-    if model := _recall(server, record):
+    if model := _recall(server, record, candidates):
         return model
     with locked("model"):
-        if model := _recall(server, record):
+        if model := _recall(server, record, candidates):
             return model
         recipe, passed_over = _first_that_works(server, candidates)
         cache_folder("choices")
@@ -50,11 +51,14 @@ def ensure_model(port: int, wanted: str | None = None) -> LocalModel:
         return _describe(recipe, passed_over, record)
 
 
-def _recall(server: Ollama, record: Path) -> LocalModel | None:
+def _recall(server: Ollama, record: Path, candidates: Sequence[Recipe]) -> LocalModel | None:
     try:
         choice = json.loads(record.read_bytes())
         recipe, passed_over = CATALOGUE[choice["repo"]], dict(choice["passed_over"])
     except (OSError, ValueError, KeyError, TypeError):
+        return None
+    # A choice made before a better model joined the catalogue has never tried it.
+    if any(each.repo not in passed_over for each in takewhile(lambda each: each != recipe, candidates)):
         return None
     return _describe(recipe, passed_over, record) if server.has(recipe) else None
 

@@ -4,9 +4,9 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 
@@ -19,29 +19,30 @@ _CHUNKS_AHEAD = 32
 
 
 def fetch_gguf(recipe: Recipe, target: Path) -> None:
-    source = hub.find(recipe.repo, recipe.weights)
-    as_it_is = recipe.weights.endswith(".gguf")
-    _require_space(target.parent, source.size if as_it_is else int(source.size * 0.55))
-    with (
-        working(f"Fetching {recipe.repo}", source.size) as advance,
-        closing(_read_ahead(source.chunks(), advance)) as chunks,
-    ):
+    sources = [hub.find(recipe.repo, name) for name in recipe.weights]
+    size, as_it_is = sum(source.size for source in sources), recipe.weights[0].endswith(".gguf")
+    _require_space(target.parent, size if as_it_is else int(size * 0.55))
+    with working(f"Fetching {recipe.repo}", size) as advance, ExitStack() as downloads:
+        shards = [downloads.enter_context(closing(_read_ahead(each.chunks(), advance))) for each in sources]
         if as_it_is:
             with target.open("wb") as file:
-                file.writelines(chunks)
+                file.writelines(shards[0])
         else:
-            _convert(recipe.repo, chunks, target)
+            heads = [downloads.enter_context(closing(each.chunks())) for each in sources]
+            _convert(recipe.repo, heads, shards, target)
     with target.open("rb") as written:
         os.fsync(written.fileno())
 
 
-def _convert(repo: str, safetensors: Iterator[bytes], target: Path) -> None:
+def _convert(
+    repo: str, heads: Sequence[Iterator[bytes]], shards: Sequence[Iterator[bytes]], target: Path
+) -> None:
     from aura_services.local.gguf_conversion import convert
 
     try:
         config = json.loads(hub.find(repo, "config.json").read())
         tokenizer = json.loads(hub.find(repo, "tokenizer.json").read())
-        convert(config, tokenizer, safetensors, target)
+        convert(config, tokenizer, heads, shards, target)
     except (KeyError, ValueError, MemoryError) as error:
         raise Unavailable(f"its files could not be converted ({error!r})") from error
 
