@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aura.domain import answers
-from aura.domain.endings import stems
-from aura.domain.text import normal
 from aura.domain.values import parse_value, show
+from aura.language.endings import stems
+from aura.language.text import normal
 
 PARTS = ("tune", "held-out")
 LANGUAGES = ("en", "ru")

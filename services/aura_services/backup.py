@@ -13,8 +13,8 @@ from typing import IO, Any
 from pydantic import BaseModel, ValidationError
 
 from aura.core import Core
-from aura.domain.errors import Conflict, Invalid
 from aura.domain.events.base import ERASURES
+from aura.errors import Conflict, Invalid
 from aura.log import layout
 from aura.log.envelope import FORMAT
 from aura.log.snapshots import copy_out

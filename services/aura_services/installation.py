@@ -6,8 +6,8 @@ import secrets
 from pathlib import Path
 
 from aura.commands import tokens
-from aura.domain.errors import Invalid
 from aura.domain.events.installation import Role
+from aura.errors import Invalid
 from aura.log.signing import Signer
 from aura.settings import SERVICES, Secrets
 from aura_services.durable import write_durably

@@ -6,10 +6,10 @@ from aura.commands import charter, tokens
 from aura.core import Core
 from aura.domain.access import TokenRequest, token_digest
 from aura.domain.charter import SettingsChange
-from aura.domain.errors import Unavailable
 from aura.domain.events.base import TOKENS, TRUST
 from aura.domain.events.installation import KeyCertified
 from aura.domain.names import DEFAULT_CORTEX, INSTALLATION
+from aura.errors import Unavailable
 from aura.log import layout
 from aura.log.broker import Broker
 from aura.log.envelope import NoCommit

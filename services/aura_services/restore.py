@@ -9,7 +9,7 @@ from aura.commands import charter
 from aura.commands.actions import conclude
 from aura.core import Core
 from aura.domain.actions import UNFINISHED
-from aura.domain.errors import Conflict
+from aura.errors import Conflict
 from aura.log import layout
 from aura.log.broker import Broker
 from aura.log.snapshots import copy_in

@@ -14,7 +14,7 @@ import structlog
 
 from aura import tracing
 from aura.core import Core
-from aura.domain.errors import AuraError
+from aura.errors import AuraError
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings

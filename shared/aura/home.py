@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 
 class Running(BaseModel):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, FilePath, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from aura.domain.errors import Invalid, Unavailable
+from aura.errors import Invalid, Unavailable
 
 SERVICES = ("ingest", "projector", "tick-runner", "authorizer", "action-adapters", "gateway")
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.dates import Day, parse_day, parse_moment
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
+from aura.language.dates import Day, parse_day, parse_moment
 
 MOSCOW = ZoneInfo("Europe/Moscow")
 

@@ -5,8 +5,8 @@ import json
 import jsonschema
 import pytest
 
-from aura.model.endpoint import Endpoint
-from aura.model.schemas import choice, compact, record
+from aura.llm.endpoint import Endpoint
+from aura.llm.schemas import choice, compact, record
 from aura.settings import Settings
 from tests.harness.peers import ScriptedModel, Status, serving
 

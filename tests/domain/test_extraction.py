@@ -7,12 +7,12 @@ import jsonschema
 import pytest
 
 from aura.domain.charter import Charter, PredicateDeclaration
-from aura.domain.errors import Invalid
 from aura.domain.events.mind import ViewRecord
 from aura.domain.names import Namer
-from aura.model.naming import find_names
-from aura.model.offer import Offer
-from aura.model.prompt import tick_messages
+from aura.errors import Invalid
+from aura.llm.naming import find_names
+from aura.llm.offer import Offer
+from aura.llm.prompt import tick_messages
 from aura.recall.blocks import Passage
 from aura.recall.view import View
 

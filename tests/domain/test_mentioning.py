@@ -1,7 +1,7 @@
 import pytest
 
 from aura.domain.mentioning import Names
-from aura.domain.spelling import folded
+from aura.language.spelling import folded
 
 
 @pytest.mark.parametrize(

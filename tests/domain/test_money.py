@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.errors import Invalid
-from aura.domain.money import Money, parse_money
-from aura.domain.spans import find_money
+from aura.errors import Invalid
+from aura.language.money import Money, parse_money
+from aura.language.spans import find_money
 
 SPELLINGS = [
     ("2,100 EUR", "2100 EUR"),

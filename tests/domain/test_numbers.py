@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.errors import Invalid
-from aura.domain.numbers import decimal_text, parse_number
+from aura.errors import Invalid
+from aura.language.numbers import decimal_text, parse_number
 
 quick = settings(derandomize=True, deadline=None, max_examples=200)
 

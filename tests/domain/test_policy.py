@@ -1,7 +1,7 @@
 import pytest
 
-from aura.domain.errors import Invalid
 from aura.domain.policy import Request, check, decide
+from aura.errors import Invalid
 
 ANYTHING = "permit (principal, action, resource);"
 WITH_APPROVAL = "permit (principal, action, resource) when { context.approved };"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.spans import find_dates, find_money, find_numbers, sentences
+from aura.language.spans import find_dates, find_money, find_numbers, sentences
 
 MOSCOW = ZoneInfo("Europe/Moscow")
 WEDNESDAY = datetime(2025, 3, 12, 9, tzinfo=UTC)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.terms import LONGEST_TERM, is_latin, terms
+from aura.language.terms import LONGEST_TERM, is_latin, terms
 from tests.harness.reference import seeded
 
 PIECES = [

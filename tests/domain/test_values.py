@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.errors import Invalid
 from aura.domain.values import ValueType, parse_value, show
+from aura.errors import Invalid
 
 TYPES = get_args(ValueType)
 PIECES = [*"0123456789 .,-/()$€", "2026", "000", " EUR", " руб.", " млн", " марта ", "да", "İ", "\ud800"]

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.catalogue import QWEN
 from aura_services.local.weights import fetch_gguf
 

@@ -1,6 +1,6 @@
 import pytest
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local import memory, models, weights
 from aura_services.local.catalogue import GIB, QWEN, STARTER, TINY
 from aura_services.local.models import ensure_model

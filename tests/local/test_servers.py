@@ -5,7 +5,7 @@ import stat
 import psycopg
 import pytest
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.nats import nats_child
 from aura_services.local.ports import free_port
 from aura_services.local.postgres import postgres_child

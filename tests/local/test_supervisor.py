@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.ports import free_port
 from aura_services.local.supervisor import Child, Supervisor
 

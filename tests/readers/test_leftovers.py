@@ -4,8 +4,8 @@ from email.message import EmailMessage
 
 import pytest
 
-from aura.domain.errors import TooLarge
 from aura.domain.mentioning import Names
+from aura.errors import TooLarge
 from aura.readers.leftovers import Leftovers
 
 NAME = "Олег Даль"

@@ -59,7 +59,9 @@ def main() -> None:
             show_progress=False,
         )
         # As in the cortex, a value counts only if it is found in the text.
-        facts = [[each.extraction_class, each.extraction_text] for each in found.extractions if each.char_interval]
+        facts = [
+            [each.extraction_class, each.extraction_text] for each in found.extractions if each.char_interval
+        ]
         print(json.dumps({"facts": facts, "tokens": model.tokens}), flush=True)
 
 

@@ -16,10 +16,10 @@ from aura.core import Core
 from aura.domain import answers
 from aura.domain.actions import Action
 from aura.domain.charter import Charter
-from aura.domain.errors import Unavailable
 from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import Operation
+from aura.errors import Unavailable
 from aura.log.layout import OUTSIDE
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions

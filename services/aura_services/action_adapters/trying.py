@@ -12,9 +12,9 @@ from aura.adapters.registry import adapter_named
 from aura.adapters.secrets import MissingSecret, Vault
 from aura.core import Core
 from aura.domain.answers import Action
-from aura.domain.errors import Invalid
 from aura.domain.events.charter import Operation
-from aura.domain.text import clean, shortened
+from aura.errors import Invalid
+from aura.language.text import clean, shortened
 from aura.log.layout import OUTSIDE
 
 

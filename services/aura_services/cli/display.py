@@ -10,11 +10,11 @@ from rich.tree import Tree
 
 from aura.domain import answers
 from aura.domain.phrasing import claim_line, moment_text, place_text, value_text
-from aura.domain.text import canonical, shortened
+from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 
 if TYPE_CHECKING:
-    from aura.model.replay import Difference
+    from aura.llm.replay import Difference
 
 _STYLES = {"held": "green", "disputed": "red", "open": "red", "unknown": "yellow"}
 

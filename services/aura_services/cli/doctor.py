@@ -11,7 +11,7 @@ import httpx
 
 from aura import Cortex, CortexError
 from aura.domain.answers import Status
-from aura.domain.errors import AuraError
+from aura.errors import AuraError
 from aura.home import Home
 from aura.settings import SERVICES, Settings
 from aura_services.local.cache import cache_dir

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura_services.cli.options import AsJson, CortexName, print_json, say, session, tell
 
 if TYPE_CHECKING:

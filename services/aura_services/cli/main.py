@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from aura.domain.errors import AuraError
+from aura.errors import AuraError
 from aura_services.cli import (
     decisions,
     faces,

@@ -11,7 +11,7 @@ import uvloop
 
 from aura.commands.sealing import seal_now
 from aura.core import Core
-from aura.domain.errors import Invalid, Unavailable
+from aura.errors import Invalid, Unavailable
 from aura.home import Home
 from aura.log import verification
 from aura.log.seals import KeptSeals
@@ -21,7 +21,7 @@ from aura_services import installation, provisioning, runtime
 from aura_services.local.progress import working
 
 if TYPE_CHECKING:
-    from aura.model.replay import Difference
+    from aura.llm.replay import Difference
     from aura.store.replays import Replay
     from aura_services.restore import Restored
 
@@ -153,8 +153,8 @@ def restore(file: Path) -> "Restored":
 def replay(
     cortex: str, model: str, url: str | None, since: int, last: int, tell: "Callable[[Difference], object]"
 ) -> "list[Difference]":
-    from aura.model.endpoint import Endpoint
-    from aura.model.replay import replay
+    from aura.llm.endpoint import Endpoint
+    from aura.llm.replay import replay
 
     settings, own = _settings_for("projector"), Settings.from_environment()
     if model != "local":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo

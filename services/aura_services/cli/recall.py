@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, say, session, times
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def _figures(figures: dict[str, float]) -> str:
 
 
 def _hits(found: "Hits", explain: bool) -> None:
-    from aura.domain.text import shortened
+    from aura.language.text import shortened
 
     if found.dates:
         say(f"Understood as about {', '.join(found.dates)}.", "dim")

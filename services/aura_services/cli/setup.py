@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura_services.cli import display
 from aura_services.cli.options import AsJson, CortexName, json_argument, print_json, say, session, tell
 

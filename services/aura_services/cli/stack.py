@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from aura.domain.errors import AuraError
+from aura.errors import AuraError
 from aura_services.cli.faces import console_link
 from aura_services.cli.options import AsJson, CortexName, print_json, say, tell
 

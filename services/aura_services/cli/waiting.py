@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from aura import Cortex
 from aura.domain import answers
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.cli.options import safe
 
 T = TypeVar("T")

@@ -16,9 +16,9 @@ from zoneinfo import ZoneInfo
 
 from aura import Cortex
 from aura.domain import answers
-from aura.domain.errors import Invalid, Unavailable
-from aura.domain.text import canonical
+from aura.errors import Invalid, Unavailable
 from aura.home import Home
+from aura.language.text import canonical
 from aura_services.cli import display
 from aura_services.cli.options import console, say
 from aura_services.cli.waiting import interpreted, until

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from aura.domain.terms import is_latin
-from aura.domain.text import canonical
+from aura.language.terms import is_latin
+from aura.language.text import canonical
 from aura_services.encoders import probes
 
 LONGEST_CHARACTERS = 2000

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aura.domain.errors import Invalid, Unavailable
+from aura.errors import Invalid, Unavailable
 from aura_services.local import hub
 from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
 

@@ -11,7 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura_services.encoders import probes
 from aura_services.encoders.embedding import LONGEST_CHARACTERS, TextEmbedder
 from aura_services.encoders.fetching import ModelFiles

@@ -7,7 +7,7 @@ import httpx
 import numpy as np
 from numpy.typing import NDArray
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.encoders.embedding import TextEmbedder
 
 REQUESTS_AT_ONCE = 4

@@ -10,7 +10,7 @@ from typing import TypeVar
 import structlog
 
 from aura.domain.encoders import Embedder, Reranker, Supply
-from aura.domain.errors import AuraError
+from aura.errors import AuraError
 from aura.settings import Settings
 from aura.store.knowledge import Aids
 

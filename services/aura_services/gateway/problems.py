@@ -7,9 +7,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from aura.domain.errors import AuraError
 from aura.domain.inputs import describe
-from aura.domain.text import clean_json
+from aura.errors import AuraError
+from aura.language.text import clean_json
 from aura_services.runtime import report
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}

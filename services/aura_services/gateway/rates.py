@@ -3,8 +3,8 @@
 import math
 import time
 
-from aura.domain.errors import TooMany
 from aura.domain.events.installation import TokenIssued
+from aura.errors import TooMany
 
 BURST_SECONDS = 10
 

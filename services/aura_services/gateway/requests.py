@@ -15,10 +15,10 @@ from aura.commands import tokens
 from aura.commands.standpoint import standpoint
 from aura.core import Core
 from aura.domain.access import ANY, Right, require
-from aura.domain.errors import Invalid, NotFound, TooLarge, Unauthenticated, Unavailable
 from aura.domain.events.installation import TokenIssued
 from aura.domain.inputs import read_json
 from aura.domain.names import plain
+from aura.errors import Invalid, NotFound, TooLarge, Unauthenticated, Unavailable
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice, read_cursor
 

@@ -10,14 +10,14 @@ from aura import tracing
 from aura.commands.intake import Checked, Intake
 from aura.core import Core
 from aura.domain.access import ANY
-from aura.domain.errors import AuraError, Invalid, NotFound
 from aura.domain.events.reality import RejectedContent, SignalRejected
 from aura.domain.inputs import read_json, validated
 from aura.domain.intake import Arrival
 from aura.domain.names import DEFAULT_CORTEX, is_plain, plain
 from aura.domain.periods import INSTANT
 from aura.domain.signals import SIGNAL
-from aura.domain.text import clean
+from aura.errors import AuraError, Invalid, NotFound
+from aura.language.text import clean
 from aura.log.broker import Stored
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 
 def cache_dir() -> Path:

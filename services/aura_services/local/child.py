@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 _PR_SET_PDEATHSIG = 1
 

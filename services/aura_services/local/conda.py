@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.durable import SHARED, write_durably
 from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
 from aura_services.local.progress import working

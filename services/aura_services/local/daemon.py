@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.home import Home
 
 STOP_SECONDS = 120

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _STEP_SECONDS = 600

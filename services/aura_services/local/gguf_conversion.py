@@ -13,7 +13,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 # Q8_0 keeps each run of 32 weights as one scale and 32 signed bytes.
 _RUN = 32

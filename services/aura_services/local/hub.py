@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 import httpx
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 _CHUNK_BYTES = 2**20
 _ATTEMPTS_WITHOUT_PROGRESS = 4

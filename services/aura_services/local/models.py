@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.durable import SHARED, write_durably
 from aura_services.local import memory
 from aura_services.local.cache import cache_dir, cache_folder, locked, scratch

@@ -7,7 +7,7 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local import programs
 from aura_services.local.cache import cache_folder
 from aura_services.local.catalogue import Recipe

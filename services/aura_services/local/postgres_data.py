@@ -9,7 +9,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.child import as_user
 
 SUPERUSER = "aura"

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
 from aura_services.local.conda import conda_prefix, installed_prefix
 from aura_services.local.debian import unpack_program

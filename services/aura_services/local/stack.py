@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from aura.domain.errors import Conflict, Unavailable
+from aura.errors import Conflict, Unavailable
 from aura.home import Home, Running
 from aura.settings import SERVICES, Settings
 from aura_services.durable import write_durably

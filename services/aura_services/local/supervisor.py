@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local.child import Child, spawn
 
 __all__ = ["Child", "Supervisor"]

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura_services.local import hub
 from aura_services.local.catalogue import GIB, Recipe
 from aura_services.local.progress import working

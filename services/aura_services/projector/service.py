@@ -8,7 +8,7 @@ import psycopg
 
 from aura.commands.sealing import seal
 from aura.core import Core
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
 from aura.store.database import SCHEMA
 from aura.store.projection import Projection

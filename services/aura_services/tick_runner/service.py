@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from aura.core import Core
-from aura.model.calls import Outage
+from aura.llm.calls import Outage
 from aura.settings import Settings
 from aura.store.queries.status import OVER_BUDGET
 from aura_services.runtime import Service
@@ -28,7 +28,7 @@ SELECT cortex FROM waiting c WHERE cortex IS NOT NULL AND ({OVER_BUDGET}) IS NUL
 class Ticks:
     def __init__(self, core: Core, settings: Settings) -> None:
         # Imported here: the openai package is slow to load, and AURA_MODEL=none never needs it.
-        from aura.model.endpoint import Endpoint
+        from aura.llm.endpoint import Endpoint
 
         self._core = core
         self._settings = settings

@@ -6,13 +6,13 @@ from contextlib import suppress
 from aura import tracing
 from aura.commands import ticks
 from aura.core import Core
-from aura.domain.errors import Conflict, Unavailable
 from aura.domain.events import Event
 from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import SignalParked, TickAttempted, TickFailed
-from aura.model.calls import BadReply, Outage
-from aura.model.endpoint import Endpoint
-from aura.model.thinking import Thinking
+from aura.errors import Conflict, Unavailable
+from aura.llm.calls import BadReply, Outage
+from aura.llm.endpoint import Endpoint
+from aura.llm.thinking import Thinking
 from aura.recall.building import MOST_DELIVERIES, SMALLEST_BUDGET, build
 from aura.recall.view import View
 from aura.settings import Settings

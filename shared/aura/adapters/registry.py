@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from aura.adapters.base import Adapter
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 GROUP = "aura.adapters"
 _BUILT_IN = {

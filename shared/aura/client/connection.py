@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import httpx
 
 from aura.client.calls import Call
-from aura.domain.errors import AuraError, Unavailable
+from aura.errors import AuraError, Unavailable
 from aura.home import Home
 
 C = TypeVar("C", httpx.Client, httpx.AsyncClient)

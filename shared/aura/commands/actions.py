@@ -12,7 +12,6 @@ from aura.domain.actions import Action, digest_of
 from aura.domain.answers import Written
 from aura.domain.arguments import check_arguments, with_numbers_as
 from aura.domain.charter import Charter
-from aura.domain.errors import Invalid
 from aura.domain.events.actions import (
     ActionApproved,
     ActionContent,
@@ -31,6 +30,7 @@ from aura.domain.names import RESERVED_ORIGINS, Namer, fresh_id
 from aura.domain.proposals import ActionRequest
 from aura.domain.signals import Signal
 from aura.domain.standing import flags
+from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
 from aura.store.queries.signals import traces_of

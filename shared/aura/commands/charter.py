@@ -14,7 +14,7 @@ from aura.domain.events.charter import Operation
 from aura.domain.inputs import validated
 from aura.domain.limits import Limit
 from aura.domain.names import plain
-from aura.domain.text import clean_json
+from aura.language.text import clean_json
 
 
 async def configure(core: Core, cortex: str, change: SettingsChange, by: str) -> Written:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from aura.domain.errors import Invalid
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.inputs import at_field
+from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.reality import Placed, mode_group
 

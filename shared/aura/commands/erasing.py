@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from aura.commands import originals
 from aura.core import Core
 from aura.domain.answers import Doomed, Erasure, Written
-from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
 from aura.domain.events.base import ERASURES, Reason
 from aura.domain.events.reality import ContentErased, SignalErased
-from aura.domain.text import canonical
+from aura.errors import Conflict, Invalid, NotFound
+from aura.language.text import canonical
 from aura.log.layout import LOG, subject_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities, signals

@@ -12,13 +12,13 @@ from aura.core import Core
 from aura.domain.access import require_origin
 from aura.domain.answers import Receipt
 from aura.domain.charter import Charter
-from aura.domain.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.inputs import at_field
 from aura.domain.intake import Arrival, body_digest, claim_ids, recorded
 from aura.domain.names import RESERVED_ORIGINS, Namer
-from aura.domain.text import normal
+from aura.errors import AuraError, Conflict, Invalid, Unavailable
+from aura.language.text import normal
 from aura.log.rounds import Rounds
 
 REMEMBERED_SIGNALS = 100_000

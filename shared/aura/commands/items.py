@@ -10,9 +10,7 @@ from aura.core import Core
 from aura.domain.answers import Written
 from aura.domain.beliefs import by_value
 from aura.domain.charter import Charter
-from aura.domain.dates import parse_deadline, parse_moment
 from aura.domain.entities import mention_of
-from aura.domain.errors import Conflict, Forbidden, Invalid
 from aura.domain.events import Event
 from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemContent, ItemOpened, Watch
@@ -31,7 +29,9 @@ from aura.domain.proposals import (
     PredictionProposal,
     WakeProposal,
 )
-from aura.domain.text import canonical
+from aura.errors import Conflict, Forbidden, Invalid
+from aura.language.dates import parse_deadline, parse_moment
+from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, entities, items, signals
 from aura.store.reality import Matter

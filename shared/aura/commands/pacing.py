@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from weakref import WeakValueDictionary
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.store.progress import Progress
 
 BULK_EVENTS = 100  # a smaller write never waits

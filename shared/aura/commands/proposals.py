@@ -6,7 +6,6 @@ from aura.commands import actions, items, review
 from aura.commands.citations import cited, sources_of
 from aura.commands.readings import claim_from
 from aura.domain.charter import Charter
-from aura.domain.errors import Conflict, Invalid
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.names import OWN_ORIGIN
@@ -18,7 +17,8 @@ from aura.domain.proposals import (
     ItemProposal,
     Proposal,
 )
-from aura.domain.text import canonical
+from aura.errors import Conflict, Invalid
+from aura.language.text import canonical
 from aura.recall.attribution import sources_of_words
 from aura.recall.view import View
 from aura.store.knowledge import Knowledge

@@ -5,15 +5,15 @@ from datetime import datetime
 
 from aura.commands.citations import check_supersedes
 from aura.domain.charter import Charter
-from aura.domain.errors import Conflict, Invalid
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import Source, asserted
 from aura.domain.names import OWN_ORIGIN
 from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ClaimProposal
 from aura.domain.support import unsupported
-from aura.domain.text import normal
 from aura.domain.values import Value, parse_value
+from aura.errors import Conflict, Invalid
+from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.signals import signal_id

@@ -7,7 +7,6 @@ from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
 from aura.domain.contradictions import Dispute, decisions_for, fingerprint
-from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
@@ -22,6 +21,7 @@ from aura.domain.names import RESERVED_ORIGINS, fresh_id
 from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ContradictionReport
 from aura.domain.signals import Claim, Signal, Subject
+from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities
 

@@ -4,9 +4,9 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from aura.core import Core
-from aura.domain.dates import parse_moment
-from aura.domain.errors import Invalid
 from aura.domain.inputs import at_field
+from aura.errors import Invalid
+from aura.language.dates import parse_moment
 from aura.store.knowledge import Knowledge
 
 HEAD = "head"

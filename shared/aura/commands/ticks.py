@@ -11,7 +11,6 @@ from aura.commands.proposals import Checks
 from aura.core import Core
 from aura.domain import answers
 from aura.domain.answers import Refused, TickResult, Written
-from aura.domain.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.domain.events import Event
 from aura.domain.events.base import MIND
 from aura.domain.events.mind import (
@@ -25,7 +24,8 @@ from aura.domain.events.mind import (
 )
 from aura.domain.names import Namer, fresh_id
 from aura.domain.proposals import read_proposal
-from aura.domain.text import canonical
+from aura.errors import AuraError, Conflict, Invalid, Unavailable
+from aura.language.text import canonical
 from aura.recall import view as views
 from aura.recall.building import build
 from aura.store.knowledge import Knowledge

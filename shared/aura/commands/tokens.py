@@ -5,10 +5,10 @@ import secrets
 from aura.core import Core
 from aura.domain.access import TokenRequest, token_digest
 from aura.domain.answers import Token, Written
-from aura.domain.errors import Unauthenticated
 from aura.domain.events.base import TOKENS
 from aura.domain.events.installation import TokenIssued
 from aura.domain.names import INSTALLATION
+from aura.errors import Unauthenticated
 
 
 def new_token() -> str:

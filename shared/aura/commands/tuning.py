@@ -7,11 +7,11 @@ from aura.commands.citations import sources_of
 from aura.core import Core
 from aura.domain.answers import Ranking, Tuning, Written
 from aura.domain.charter import Charter
-from aura.domain.errors import NotFound
 from aura.domain.events.base import CHARTER, FACTS
 from aura.domain.events.recall import HitMarked, Query, WeightsProposed
 from aura.domain.names import fresh_id
 from aura.domain.ranking import Weights
+from aura.errors import NotFound
 from aura.recall.fitting import Example, clearly_better, fitted, qualities
 from aura.recall.history import examples
 

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any, Literal, get_args
 
-from aura.domain.errors import Conflict, Forbidden
 from aura.domain.events import Event
 from aura.domain.events.actions import (
     ActionApproved,
@@ -15,7 +14,8 @@ from aura.domain.events.actions import (
 from aura.domain.events.charter import Operation
 from aura.domain.machine import Machine
 from aura.domain.names import Namer
-from aura.domain.text import canonical
+from aura.errors import Conflict, Forbidden
+from aura.language.text import canonical
 
 State = Literal[
     "proposed",

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from aura.domain.errors import Invalid
-from aura.domain.text import shortened
+from aura.errors import Invalid
+from aura.language.text import shortened
 
 # jsonschema is imported on use: most services never need it, and it is slow to load.
 

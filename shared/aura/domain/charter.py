@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter
 
 from aura.domain.arguments import check_schema
-from aura.domain.errors import Conflict, Invalid, NotFound
 from aura.domain.events import Event
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import (
@@ -30,8 +29,9 @@ from aura.domain.limits import Limit
 from aura.domain.machine import Machine
 from aura.domain.names import Namer, plain
 from aura.domain.ranking import Kind
-from aura.domain.text import normal
 from aura.domain.values import ValueType
+from aura.errors import Conflict, Invalid, NotFound
+from aura.language.text import normal
 
 _NAME = TypeAdapter[str](Name)
 _YEAR_SECONDS = 366 * 86_400

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from anyascii import anyascii
 
-from aura.domain.errors import Invalid
 from aura.domain.events.reality import Mention, Spelling
 from aura.domain.names import Namer
-from aura.domain.text import normal
+from aura.errors import Invalid
+from aura.language.text import normal
 
 TAX_SCHEMES = frozenset({"inn", "ogrn", "ogrnip", "tax_id", "tin", "vat", "ein", "lei"})
 # Thousands of firms share each of these, so they tell namesakes apart and never join anything.

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from aura.domain.errors import Invalid
 from aura.domain.inputs import Input, Moment, Name, Note, at_field, read_json, validated
 from aura.domain.signals import Scheme
 from aura.domain.values import ValueType
+from aura.errors import Invalid
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_WHOLE_BYTES = 256 * 2**20  # of what must be held at once: a PDF, a page, a letter, a line

@@ -17,8 +17,8 @@ from pydantic import (
     ValidationError,
 )
 
-from aura.domain.errors import Invalid
-from aura.domain.text import UNSTORABLE, clean, clean_json, normal
+from aura.errors import Invalid
+from aura.language.text import UNSTORABLE, clean, clean_json, normal
 
 MAX_NESTING = 32
 

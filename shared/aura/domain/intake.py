@@ -6,9 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from aura.domain.charter import Charter
-from aura.domain.dates import parse_moment
 from aura.domain.entities import mention_of
-from aura.domain.errors import Invalid
 from aura.domain.events.reality import (
     ClaimAsserted,
     ClaimContent,
@@ -21,8 +19,10 @@ from aura.domain.events.reality import (
 from aura.domain.inputs import at_field, validated
 from aura.domain.names import Namer
 from aura.domain.signals import SUBJECT, Claim, Signal
-from aura.domain.text import canonical
 from aura.domain.values import Value, ValueType, parse_value
+from aura.errors import Invalid
+from aura.language.dates import parse_moment
+from aura.language.text import canonical
 
 _LONGEST_TYPED_TEXT = 80
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from aura.domain.answers import Calibration, CalibrationBin
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 # The first outcome is the one meant when none is named.
 _OUTCOMES = {

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from aura.domain.errors import Invalid
 from aura.domain.inputs import Input, Name
 from aura.domain.machine import Machine
-from aura.domain.numbers import EXACT, decimal_text, parse_number
+from aura.errors import Invalid
+from aura.language.numbers import EXACT, decimal_text, parse_number
 
 
 class Limit(Input):

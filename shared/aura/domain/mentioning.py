@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from aura.domain.entities import name_words
-from aura.domain.spelling import folded
-from aura.domain.terms import COMMON, stem
+from aura.language.spelling import folded
+from aura.language.terms import COMMON, stem
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")

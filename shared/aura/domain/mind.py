@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from aura.domain.errors import Conflict
 from aura.domain.events import Event
 from aura.domain.events.mind import TickCommitted
 from aura.domain.machine import Machine
+from aura.errors import Conflict
 
 
 class Mind(Machine):

@@ -4,8 +4,8 @@ import hashlib
 import re
 import secrets
 
-from aura.domain.errors import Invalid
-from aura.domain.text import normal
+from aura.errors import Invalid
+from aura.language.text import normal
 
 INSTALLATION = "_installation"  # holds keys and tokens; no user's cortex can have this name
 DEFAULT_CORTEX = "default"

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import cedarpy
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 # Cedar's JSON form would turn an object with one of these keys into an entity or a function call.
 _ESCAPES = frozenset({"__entity", "__extn", "__expr"})

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from aura.domain.errors import Invalid
 from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, validated
 from aura.domain.signals import Claim, ClaimIds, Subject
+from aura.errors import Invalid
 
 MAX_PROPOSALS = 200
 

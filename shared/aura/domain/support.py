@@ -7,15 +7,15 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from aura.domain.dates import Day, parse_day
-from aura.domain.endings import stems
-from aura.domain.errors import Invalid
-from aura.domain.money import parse_money
-from aura.domain.spans import Span, find_dates, find_money, find_numbers
-from aura.domain.spans.quantities import quantities
-from aura.domain.spans.span import blanked
-from aura.domain.spelling import folded, normalized, quoted
 from aura.domain.values import Value, show
+from aura.errors import Invalid
+from aura.language.dates import Day, parse_day
+from aura.language.endings import stems
+from aura.language.money import parse_money
+from aura.language.spans import Span, find_dates, find_money, find_numbers
+from aura.language.spans.quantities import quantities
+from aura.language.spans.span import blanked
+from aura.language.spelling import folded, normalized, quoted
 
 # A number keeps its separators, so that no part of "41/26" or "90 000" passes for the whole.
 _TOKEN = re.compile(

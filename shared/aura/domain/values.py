@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from aura.domain.dates import parse_day
-from aura.domain.errors import Invalid
-from aura.domain.money import parse_money
-from aura.domain.numbers import decimal_text, parse_number
-from aura.domain.spelling import normalized, quoted
+from aura.errors import Invalid
+from aura.language.dates import parse_day
+from aura.language.money import parse_money
+from aura.language.numbers import decimal_text, parse_number
+from aura.language.spelling import normalized, quoted
 
 ValueType = Literal["text", "number", "money", "date", "boolean", "entity"]
 

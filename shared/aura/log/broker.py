@@ -15,7 +15,7 @@ from nats.aio.client import Client
 from nats.js.api import RawStreamMsg
 from nats.js.errors import APIError, NoStreamResponseError, NotFoundError, ServiceUnavailableError
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.log.layout import ACCOUNTS, INSIDE, user_in
 
 REQUEST_SECONDS = 5

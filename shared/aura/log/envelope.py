@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
-from aura.domain.errors import AuraError
 from aura.domain.events import EVENT_TYPES, Event
 from aura.domain.inputs import describe
+from aura.errors import AuraError
 from aura.log.signing import Signer
 
 FORMAT = 1

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from aura.domain.errors import Unavailable
 from aura.domain.machine import Machine
+from aura.errors import Unavailable
 from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.envelope import NoCommit
 from aura.log.layout import LOG, MARKS, subject_of

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from aura.domain.errors import Invalid
 from aura.domain.events.base import SEALS
+from aura.errors import Invalid
 from aura.log.broker import Broker
 from aura.log.layout import LOG, subject_of
 

@@ -3,7 +3,7 @@
 import json
 from typing import IO, Any
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.log.broker import Broker
 
 CHUNK_BYTES = 256 * 1024

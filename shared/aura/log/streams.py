@@ -13,7 +13,7 @@ from nats.js.api import (
     StreamConfig,
 )
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.log import layout
 from aura.log.broker import Broker, Overtaken, patiently
 

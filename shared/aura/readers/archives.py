@@ -9,8 +9,8 @@ from tempfile import NamedTemporaryFile
 from zipfile import BadZipFile, ZipFile, ZipInfo
 from zlib import error as ZlibError
 
-from aura.domain.errors import Invalid
 from aura.domain.files import MAX_MEMBERS, MAX_UNPACKED_BYTES, size_text
+from aura.errors import Invalid
 from aura.readers.findings import Findings, Format, Progress, Source, Unread
 from aura.readers.kinds import is_document, is_litter
 

@@ -4,9 +4,9 @@ import re
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
-from aura.domain.errors import Invalid
 from aura.domain.files import DateOrder
-from aura.domain.spelling import quoted
+from aura.errors import Invalid
+from aura.language.spelling import quoted
 
 _DIGITS = re.compile(r"(\d{4}|\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?", re.ASCII)
 _CLOCK = re.compile(r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d))?(?:\s*([ap])\.?\s?m\.?)?", re.ASCII | re.IGNORECASE)

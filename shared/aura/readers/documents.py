@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, TextIO
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura.readers import whatsapp
 from aura.readers.dating import date_in_name
 from aura.readers.encodings import decoded, encoding_of

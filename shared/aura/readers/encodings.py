@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from aura.domain.errors import Invalid
 from aura.domain.files import MAX_WHOLE_BYTES, size_text
+from aura.errors import Invalid
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

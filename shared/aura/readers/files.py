@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
-from aura.domain.errors import Invalid
 from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
+from aura.errors import Invalid
 from aura.readers.findings import Finding, Findings, Format, Notice, Progress, Source, Unread
 from aura.readers.kinds import READERS, is_document, refusal, suffix_of
 

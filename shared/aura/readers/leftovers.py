@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from email.header import decode_header
 from email.message import Message
 
-from aura.domain.errors import TooLarge
+from aura.errors import TooLarge
 
 DEEPEST = 5
 _TAG = re.compile(r"<[^<>]{1,2000}>")

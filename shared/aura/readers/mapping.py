@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from aura.domain.currencies import CODES
-from aura.domain.dates import parse_deadline
-from aura.domain.errors import Invalid
 from aura.domain.files import ColumnMap, DecimalMark, TableMap
 from aura.domain.inputs import at_field
-from aura.domain.spelling import quoted
-from aura.domain.text import normal
 from aura.domain.values import ValueType
+from aura.errors import Invalid
+from aura.language.currencies import CODES
+from aura.language.dates import parse_deadline
+from aura.language.spelling import quoted
+from aura.language.text import normal
 from aura.readers.cells import Cells, is_blank
 from aura.readers.findings import Column, Source
 

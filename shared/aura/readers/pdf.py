@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from pypdf import PageObject, PdfReader
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 from aura.readers.documents import document
 from aura.readers.findings import Findings, Format, Progress, Source, Unread
 

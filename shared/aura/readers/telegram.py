@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from aura.domain.dates import parse_moment
+from aura.language.dates import parse_moment
 from aura.readers.findings import Findings, Format, Item, Source, Unread, content_id, label
 
 

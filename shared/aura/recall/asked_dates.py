@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from aura.domain.dates import parse_deadline, parse_moment
 from aura.domain.periods import Period, joined
-from aura.domain.spans import find_dates
+from aura.language.dates import parse_deadline, parse_moment
+from aura.language.spans import find_dates
 
 _AHEAD = re.compile(r"\b(will|shall|due|next|upcoming|буд[еу]т|предсто\w+|следующ\w+)\b", re.IGNORECASE)
 _THROUGH = re.compile(r"\W*(to|until|till|through|по|до)\W*|\s*[-–—]\s*", re.IGNORECASE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from aura.domain.text import normal
+from aura.language.text import normal
 from aura.recall.blocks import Block
 
 _STEM_LETTERS = 5

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from aura.domain.events.mind import Delivery
-from aura.domain.spans import Span, sentences
-from aura.domain.text import canonical, shortened
+from aura.language.spans import Span, sentences
+from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
 
 

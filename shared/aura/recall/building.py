@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from aura.domain.events.mind import Delivery, ViewRecord
-from aura.domain.spans import sentences
-from aura.domain.text import shortened
+from aura.language.spans import sentences
+from aura.language.text import shortened
 from aura.recall import candidates
 from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.candidates import Group

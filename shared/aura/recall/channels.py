@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from aura.domain.periods import Period
 from aura.domain.ranking import CHANNELS, RECENCY_DIGITS, USUAL_IMPORTANCE, Weights, recency
-from aura.domain.terms import terms
+from aura.language.terms import terms
 from aura.recall import keywords
 from aura.recall.asked_dates import dates_in
 from aura.recall.layout import Corpus, Numbers, Scores, corpus_of

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from aura.domain.answers import Claim, Quote
 from aura.domain.phrasing import claim_line
-from aura.domain.spans import sentences
 from aura.domain.support import mentioned
+from aura.language.spans import sentences
 from aura.recall.blocks import one_line
 from aura.recall.candidates import entities_in
 from aura.recall.search import search

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aura.domain.encoders import Embedder
-from aura.domain.errors import Unavailable
-from aura.domain.terms import is_latin
+from aura.errors import Unavailable
+from aura.language.terms import is_latin
 from aura.recall.layout import Corpus, Mask, Scores
 from aura.store import vectors
 from aura.store.knowledge import Knowledge

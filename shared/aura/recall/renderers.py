@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from aura.domain.answers import Claim
-from aura.domain.errors import NotFound
 from aura.domain.phrasing import claim_line, moment_text, value_text
 from aura.domain.standing import flags
-from aura.domain.text import canonical, shortened
+from aura.errors import NotFound
+from aura.language.text import canonical, shortened
 from aura.recall.blocks import Block, one_line
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions, beliefs, claims, contradictions, items, mind

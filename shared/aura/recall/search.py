@@ -8,7 +8,7 @@ from aura.domain.answers import Hit, Hits
 from aura.domain.encoders import Reranker
 from aura.domain.phrasing import claim_line
 from aura.domain.ranking import Weights
-from aura.domain.terms import is_latin
+from aura.language.terms import is_latin
 from aura.recall.channels import Candidate, HitKind, findings
 from aura.recall.tokens import tokens_in
 from aura.store.knowledge import Knowledge

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aura.domain.errors import Invalid
 from aura.domain.events.mind import ViewRecord
-from aura.domain.spans import Span
-from aura.domain.text import shortened
+from aura.errors import Invalid
+from aura.language.spans import Span
+from aura.language.text import shortened
 from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.renderers import block_of
 from aura.recall.tokens import tokens_in

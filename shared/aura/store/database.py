@@ -11,7 +11,7 @@ from psycopg.conninfo import make_conninfo
 from psycopg.rows import class_row, dict_row
 from psycopg_pool import AsyncConnectionPool
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 
 SCHEMA = "aura"
 POOL_SIZE = 8

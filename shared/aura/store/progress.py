@@ -2,7 +2,7 @@
 
 import asyncio
 
-from aura.domain.errors import Invalid, Unavailable
+from aura.errors import Invalid, Unavailable
 from aura.log.broker import Broker
 from aura.log.hints import Hints, woken
 from aura.log.layout import LOG, partition_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import psycopg
 
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.log.broker import Broker, Stored
 from aura.log.envelope import NoCommit, Unreadable
 from aura.log.keys import ContentKeys

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 import psycopg
 
-from aura.domain.errors import Conflict
+from aura.errors import Conflict
 from aura.log.broker import Broker
 from aura.log.layout import LOG, PARTITIONS
 from aura.log.reader import Reader

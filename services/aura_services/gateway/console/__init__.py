@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from fastapi import FastAPI, Response
 
-from aura.domain.errors import NotFound
+from aura.errors import NotFound
 
 _TYPES = {
     "html": "text/html",

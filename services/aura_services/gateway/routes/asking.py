@@ -5,13 +5,13 @@ from fastapi import APIRouter, Query, Request
 from aura.commands.standpoint import standpoint
 from aura.domain.answers import Reply
 from aura.domain.inputs import Input, Moment, Note
-from aura.model import asking
+from aura.llm import asking
 from aura.settings import Settings
 from aura.store.knowledge import Knowledge
 from aura_services.gateway.requests import CORTEX, AskedMoment, Known, Reader, Route
 
 if TYPE_CHECKING:
-    from aura.model.endpoint import Endpoint
+    from aura.llm.endpoint import Endpoint
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["knowledge"])
 
@@ -29,7 +29,7 @@ class Asker:
 
     async def ask(self, known: Knowledge, question: str, dated: bool) -> Reply:
         if self._endpoint is None and self._settings.model not in ("none", "local"):
-            from aura.model.endpoint import Endpoint  # slow to load, and many gateways are never asked
+            from aura.llm.endpoint import Endpoint  # slow to load, and many gateways are never asked
 
             self._settings.require_endpoint()
             self._endpoint = Endpoint(self._settings)

@@ -16,10 +16,10 @@ from starlette.requests import ClientDisconnect
 from aura.commands.importing import Import
 from aura.domain.answers import File, FileReport, Page
 from aura.domain.charter import Charter
-from aura.domain.dates import parse_moment
-from aura.domain.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
 from aura.domain.inputs import Moment, Name, at_field
+from aura.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
+from aura.language.dates import parse_moment
 from aura.log.originals import get_original
 from aura.readers.findings import Source
 from aura.store.queries import files

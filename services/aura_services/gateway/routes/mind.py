@@ -8,7 +8,7 @@ from aura.domain import answers
 from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.proposals import MAX_PROPOSALS
-from aura.model import experience as experiences
+from aura.llm import experience as experiences
 from aura.recall.building import LEAST_BUDGET
 from aura.store.queries import mind
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route

@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from aura.domain.actions import STATES
 from aura.domain.answers import Status
-from aura.domain.errors import Unavailable
+from aura.errors import Unavailable
 from aura.store.queries import stalls
 from aura.store.queries.status import status
 from aura_services.health import HEALTHY, READY

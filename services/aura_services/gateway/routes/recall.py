@@ -6,9 +6,9 @@ from fastapi import APIRouter, Depends, Query, Request
 
 from aura.commands import tuning
 from aura.domain.answers import Hits, Ranking, Tuning, Written
-from aura.domain.errors import Invalid
 from aura.domain.inputs import Identifier, Input, Note
 from aura.domain.ranking import CHANNELS
+from aura.errors import Invalid
 from aura.recall.search import MAX_QUERY_CHARACTERS
 from aura.recall.search import search as find
 from aura_services.gateway.requests import CORTEX, Known, Operator, Reader, Route

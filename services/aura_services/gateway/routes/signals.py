@@ -8,11 +8,11 @@ from aura.commands import erasing, ticks
 from aura.commands.intake import Checked, Intake
 from aura.domain import answers
 from aura.domain.answers import Page, Receipt, Written
-from aura.domain.errors import AuraError, Invalid
 from aura.domain.inputs import Input, Note, validated
 from aura.domain.intake import Arrival
 from aura.domain.names import fresh_id
 from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, Signal
+from aura.errors import AuraError, Invalid
 from aura.store.queries import signals
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Route
 

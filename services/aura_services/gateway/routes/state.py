@@ -7,11 +7,11 @@ from aura.commands import items as commands
 from aura.commands.standpoint import position_at
 from aura.domain import answers
 from aura.domain.answers import Page, Written
-from aura.domain.dates import parse_deadline
-from aura.domain.errors import Invalid
 from aura.domain.events.mind import ItemKind
 from aura.domain.inputs import at_field
 from aura.domain.proposals import Closing, ItemProposal, read_proposal
+from aura.errors import Invalid
+from aura.language.dates import parse_deadline
 from aura.store.queries import items
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Reader, Route
 

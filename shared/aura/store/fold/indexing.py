@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from aura.domain.events.reality import ClaimContent, SignalReceived
 from aura.domain.events.recall import HitMarked, WeightsApproved, WeightsRolledBack
-from aura.domain.spans import sentences
-from aura.domain.terms import is_latin, terms
+from aura.language.spans import sentences
+from aura.language.terms import is_latin, terms
 from aura.store import postings
 from aura.store.database import Database
 from aura.store.fold.batch import Batch, Stamp

@@ -2,7 +2,7 @@
 
 from aura.domain.actions import STATES
 from aura.domain.answers import Action, Page
-from aura.domain.errors import NotFound
+from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on

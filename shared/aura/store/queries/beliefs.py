@@ -8,7 +8,7 @@ from aura.domain import beliefs as rule
 from aura.domain.answers import Belief, Claim, Entity, Page, Side, Stretch
 from aura.domain.names import OWN_ORIGIN
 from aura.domain.periods import ALWAYS, Period
-from aura.domain.text import normal
+from aura.language.text import normal
 from aura.store import reality
 from aura.store.knowledge import Knowledge
 from aura.store.queries.claims import claims_by_id

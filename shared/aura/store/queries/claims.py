@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from aura.domain.answers import Claim, Evidence
-from aura.domain.errors import Invalid, NotFound
 from aura.domain.periods import FOREVER
 from aura.domain.values import parse_value
+from aura.errors import Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of
 

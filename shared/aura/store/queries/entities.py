@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from aura.domain.answers import EntityName, Page, Suggestion
 from aura.domain.entities import normal_id, told_apart
-from aura.domain.errors import Conflict, NotFound
-from aura.domain.spelling import folded
-from aura.domain.text import normal
+from aura.errors import Conflict, NotFound
+from aura.language.spelling import folded
+from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.reality import Entity

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from aura.domain.errors import Invalid
 from aura.domain.mentioning import Names
+from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
 

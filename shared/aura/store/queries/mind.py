@@ -1,7 +1,7 @@
 """Past ticks."""
 
 from aura.domain.answers import Page, Tick
-from aura.domain.errors import NotFound
+from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 

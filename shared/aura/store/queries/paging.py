@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from aura.domain.answers import Page
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 T = TypeVar("T")
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from aura.domain.answers import Link, Node, Provenance
-from aura.domain.errors import NotFound
 from aura.domain.phrasing import claim_line
 from aura.domain.standing import flags
-from aura.domain.text import canonical, shortened
+from aura.errors import NotFound
+from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions, claims, contradictions, items, mind, signals
 from aura.store.queries.remarks import remarks_on

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from aura import tracing
 from aura.domain.answers import Page, Rejection, Signal
-from aura.domain.errors import NotFound
+from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from aura.domain.dates import Day
-from aura.domain.endings import stems
 from aura.domain.events.charter import PredicateContent
-from aura.domain.numbers import decimal_text
-from aura.domain.spans import Span
-from aura.domain.text import normal
-from aura.model.findings import Findings
+from aura.language.dates import Day
+from aura.language.endings import stems
+from aura.language.numbers import decimal_text
+from aura.language.spans import Span
+from aura.language.text import normal
+from aura.llm.findings import Findings
 
 _MONTHS = "January February March April May June July August September October November December"
 _WORD = re.compile(r"[^\W\d_]+")

@@ -11,9 +11,9 @@ import openai
 import structlog
 
 from aura.domain.events.mind import Usage
-from aura.domain.text import canonical, clean, shortened
-from aura.model.calls import BadReply, Completion, Message, Outage
-from aura.model.schemas import compact
+from aura.language.text import canonical, clean, shortened
+from aura.llm.calls import BadReply, Completion, Message, Outage
+from aura.llm.schemas import compact
 from aura.settings import Settings
 
 Format = Literal["schema", "json", "plain"]

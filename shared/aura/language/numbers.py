@@ -3,9 +3,9 @@
 import re
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 
-from aura.domain.errors import Invalid
-from aura.domain.numerals import SCALES
-from aura.domain.spelling import any_of, quoted, tidied
+from aura.errors import Invalid
+from aura.language.numerals import SCALES
+from aura.language.spelling import any_of, quoted, tidied
 
 # On each side of the point. Any float fits, and no exponent can unfold into megabytes.
 MOST_DIGITS = 400

@@ -8,17 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from aura.domain.charter import Charter
-from aura.domain.dates import Day, parse_day
-from aura.domain.errors import Invalid
 from aura.domain.events.charter import PredicateDeclared
-from aura.domain.money import Money
-from aura.domain.numbers import decimal_text
 from aura.domain.support import mentioned, unsupported
-from aura.domain.text import normal
 from aura.domain.values import parse_value
-from aura.model.findings import Findings, findings_of
-from aura.model.form import Form
-from aura.model.schemas import NULL, OTHER, TEXT, Said, Schema, any_of, choice, list_of, record, words_of
+from aura.errors import Invalid
+from aura.language.dates import Day, parse_day
+from aura.language.money import Money
+from aura.language.numbers import decimal_text
+from aura.language.text import normal
+from aura.llm.findings import Findings, findings_of
+from aura.llm.form import Form
+from aura.llm.schemas import NULL, OTHER, TEXT, Said, Schema, any_of, choice, list_of, record, words_of
 from aura.recall.blocks import Passage
 from aura.recall.view import View
 

@@ -4,14 +4,14 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from aura.model.calls import Message
-from aura.model.glossing import glossed
-from aura.model.offer import Offer
+from aura.llm.calls import Message
+from aura.llm.glossing import glossed
+from aura.llm.offer import Offer
 
 
 @cache
 def _turns(name: str) -> tuple[Message, ...]:
-    text = files("aura.model").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")
+    text = files("aura.llm").joinpath("prompts", f"{name}.txt").read_text(encoding="utf-8")
     _, *parts = re.split(r"^== (system|user|assistant)\n", text, flags=re.M)
     return tuple(
         {"role": role, "content": content.strip()}

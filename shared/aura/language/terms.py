@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from aura.domain.text import normal
+from aura.language.text import normal
 
 LONGEST_TERM = 64
 SHORTEST_RESTEMMED = 4

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from aura.domain.endings import stems
-from aura.domain.spans import Span
-from aura.domain.spans.span import blanked
-from aura.domain.text import normal
+from aura.language.endings import stems
+from aura.language.spans import Span
+from aura.language.spans.span import blanked
+from aura.language.text import normal
 
 # Without a capital or a number sign, only the noun tells "счёт 12" from "прошло 12".
 _NUMBERED = (

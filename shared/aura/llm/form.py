@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aura.domain.errors import Invalid
 from aura.domain.events.charter import PredicateDeclared
-from aura.domain.spans import Span
-from aura.model.findings import Findings
-from aura.model.glossing import spellings
-from aura.model.hints import likeliest, words_around
-from aura.model.schemas import NULL, OTHER, TEXT, Said, Schema, any_of, choice, list_of, record
+from aura.errors import Invalid
+from aura.language.spans import Span
+from aura.llm.findings import Findings
+from aura.llm.glossing import spellings
+from aura.llm.hints import likeliest, words_around
+from aura.llm.schemas import NULL, OTHER, TEXT, Said, Schema, any_of, choice, list_of, record
 
 _MOST_FACTS_OF_A_SENTENCE = 4
 _DENIES = re.compile(r"\b(?:not|no longer|never|не|нет)\b|n['’]t\b", re.I)

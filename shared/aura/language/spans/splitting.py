@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from aura.domain.calendar_words import SHORT_MONTHS
-from aura.domain.errors import Invalid
-from aura.domain.spans.span import Span
+from aura.errors import Invalid
+from aura.language.calendar_words import SHORT_MONTHS
+from aura.language.spans.span import Span
 
 
 def _words(listed: str) -> frozenset[str]:

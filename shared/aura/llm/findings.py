@@ -9,11 +9,11 @@ from itertools import pairwise
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from aura.domain.dates import Day
-from aura.domain.money import Money
-from aura.domain.spans import Span, find_dates, find_money, find_numbers
 from aura.domain.support import mentioned
-from aura.model.naming import Name, find_names
+from aura.language.dates import Day
+from aura.language.money import Money
+from aura.language.spans import Span, find_dates, find_money, find_numbers
+from aura.llm.naming import Name, find_names
 from aura.recall.blocks import Passage
 from aura.recall.view import View
 

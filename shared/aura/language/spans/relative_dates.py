@@ -5,10 +5,10 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 
-from aura.domain.calendar_words import WEEKDAYS
-from aura.domain.dates import Day, day_of
-from aura.domain.numerals import CARDINALS, spelled_number
-from aura.domain.spelling import any_of
+from aura.language.calendar_words import WEEKDAYS
+from aura.language.dates import Day, day_of
+from aura.language.numerals import CARDINALS, spelled_number
+from aura.language.spelling import any_of
 
 Found = tuple[int, int, Day | None]
 

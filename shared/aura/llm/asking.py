@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from aura.domain.answers import Contradiction, Reply
-from aura.domain.dates import parse_moment
 from aura.domain.entities import name_words
-from aura.domain.errors import Unavailable
 from aura.domain.phrasing import claim_line
-from aura.domain.spans import find_dates, find_numbers
 from aura.domain.support import mentioned
-from aura.model.calls import BadReply, Outage
-from aura.model.prompt import messages
-from aura.model.schemas import TEXT, choice, list_of, record, words_of
-from aura.model.unwrapping import unwrapped
+from aura.errors import Unavailable
+from aura.language.dates import parse_moment
+from aura.language.spans import find_dates, find_numbers
+from aura.llm.calls import BadReply, Outage
+from aura.llm.prompt import messages
+from aura.llm.schemas import TEXT, choice, list_of, record, words_of
+from aura.llm.unwrapping import unwrapped
 from aura.recall.candidates import entities_in
 from aura.recall.evidence import Piece, evidence_for, quotes_of
 from aura.recall.tokens import tokens_in
@@ -22,7 +22,7 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries import contradictions
 
 if TYPE_CHECKING:
-    from aura.model.endpoint import Endpoint
+    from aura.llm.endpoint import Endpoint
 
 MOST_CITED = 4
 MOST_OFFERED = 50

@@ -6,10 +6,10 @@ from aura.commands.ticks import Thought
 from aura.domain.access import MODEL
 from aura.domain.charter import Charter
 from aura.domain.events.mind import Usage
-from aura.model.endpoint import Endpoint
-from aura.model.offer import Offer
-from aura.model.prompt import tick_messages
-from aura.model.reply import Reading
+from aura.llm.endpoint import Endpoint
+from aura.llm.offer import Offer
+from aura.llm.prompt import tick_messages
+from aura.llm.reply import Reading
 from aura.recall.more import answering
 from aura.recall.view import View
 from aura.store.knowledge import Knowledge

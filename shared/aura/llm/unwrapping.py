@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from aura.domain.inputs import Json, validated
-from aura.domain.text import shortened
-from aura.model.calls import BadReply, Completion
-from aura.model.schemas import Said
+from aura.language.text import shortened
+from aura.llm.calls import BadReply, Completion
+from aura.llm.schemas import Said
 
 _REASONING = re.compile(r"\A.*</think(?:ing)?>", re.S)
 _JSON = TypeAdapter[Any](Json)

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from aura.domain.calendar_words import MONTHS, ORDINAL, WEEKDAYS, YEAR_WORD
-from aura.domain.errors import Invalid
-from aura.domain.spelling import any_of, quoted, tidied
+from aura.errors import Invalid
+from aura.language.calendar_words import MONTHS, ORDINAL, WEEKDAYS, YEAR_WORD
+from aura.language.spelling import any_of, quoted, tidied
 
 Precision = Literal["day", "month", "year"]
 

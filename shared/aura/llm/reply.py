@@ -6,15 +6,15 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from aura.commands.ticks import Declined
-from aura.domain.dates import Day
-from aura.domain.errors import Invalid
 from aura.domain.inputs import Json, read_json, validated
 from aura.domain.proposals import MAX_PROPOSALS
-from aura.domain.spans import find_dates
-from aura.model.calls import BadReply, Completion
-from aura.model.offer import Offer
-from aura.model.schemas import Said, words_of
-from aura.model.unwrapping import unwrapped
+from aura.errors import Invalid
+from aura.language.dates import Day
+from aura.language.spans import find_dates
+from aura.llm.calls import BadReply, Completion
+from aura.llm.offer import Offer
+from aura.llm.schemas import Said, words_of
+from aura.llm.unwrapping import unwrapped
 from aura.recall.blocks import Passage
 from aura.recall.more import MOST_REQUESTS, Request
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from aura.domain.calendar_words import GENITIVE_MONTHS, MONTHS, ORDINAL, SHORT_MONTHS, YEAR_WORD
-from aura.domain.currencies import FAMILIAR, NAMES, SIGNS
-from aura.domain.dates import parse_day
-from aura.domain.errors import Invalid
-from aura.domain.numerals import SCALES
-from aura.domain.spans.span import blanked
-from aura.domain.spelling import any_of, folded
+from aura.errors import Invalid
+from aura.language.calendar_words import GENITIVE_MONTHS, MONTHS, ORDINAL, SHORT_MONTHS, YEAR_WORD
+from aura.language.currencies import FAMILIAR, NAMES, SIGNS
+from aura.language.dates import parse_day
+from aura.language.numerals import SCALES
+from aura.language.spans.span import blanked
+from aura.language.spelling import any_of, folded
 
 # Four digits before one of these are a quantity. "On 1 March 2026 employees get" keeps such nouns out.
 _COUNTED = (

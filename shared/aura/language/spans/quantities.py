@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
 
-from aura.domain.currencies import CODES, FINELY_DIVIDED, HUNDREDTHS, NAMES
-from aura.domain.money import Money, agreed_currency, with_hundredths, words_disagree
-from aura.domain.numbers import EXACT, read_digits, reads_two_ways
-from aura.domain.spans.figures import Figure, Mark, figures, past_its_dot
-from aura.domain.spans.span import Span, blanked
-from aura.domain.spans.written_dates import written_dates
-from aura.domain.spelling import any_of, folded
+from aura.language.currencies import CODES, FINELY_DIVIDED, HUNDREDTHS, NAMES
+from aura.language.money import Money, agreed_currency, with_hundredths, words_disagree
+from aura.language.numbers import EXACT, read_digits, reads_two_ways
+from aura.language.spans.figures import Figure, Mark, figures, past_its_dot
+from aura.language.spans.span import Span, blanked
+from aura.language.spans.written_dates import written_dates
+from aura.language.spelling import any_of, folded
 
 _RUSSIAN, _ENGLISH = re.compile("[а-я]{2,}"), re.compile("[a-z]{2,}")
 _HUNDREDTHS = re.compile(

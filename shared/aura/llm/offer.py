@@ -5,8 +5,8 @@ from functools import cached_property
 
 from aura.domain.charter import Charter
 from aura.domain.items import OUTCOMES
-from aura.model.extraction import Extraction
-from aura.model.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
+from aura.llm.extraction import Extraction
+from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
 from aura.recall.more import MOST_REQUESTS
 from aura.recall.view import View
 

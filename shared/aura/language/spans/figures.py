@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from aura.domain.currencies import ALSO_WORDS, CODES, FAMILIAR, NAMES, SIGNS
-from aura.domain.money import MONEY_SCALES
-from aura.domain.numbers import MINUS, MOST_DIGITS, read_digits
-from aura.domain.numerals import SCALES, opens_with_a_number, spelled_numbers
-from aura.domain.spelling import any_of
+from aura.language.currencies import ALSO_WORDS, CODES, FAMILIAR, NAMES, SIGNS
+from aura.language.money import MONEY_SCALES
+from aura.language.numbers import MINUS, MOST_DIGITS, read_digits
+from aura.language.numerals import SCALES, opens_with_a_number, spelled_numbers
+from aura.language.spelling import any_of
 
 _DIGITS = re.compile(
     r"(?<![0-9/№#])(?<!№ )(?<!no\. )[1-9][0-9]{0,2}(?: [0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?"

@@ -3,11 +3,11 @@
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from aura.domain.dates import Day, day_of
-from aura.domain.spans.relative_dates import relative_dates
-from aura.domain.spans.span import Span, blanked
-from aura.domain.spans.written_dates import Written, written_dates
-from aura.domain.spelling import folded
+from aura.language.dates import Day, day_of
+from aura.language.spans.relative_dates import relative_dates
+from aura.language.spans.span import Span, blanked
+from aura.language.spans.written_dates import Written, written_dates
+from aura.language.spelling import folded
 
 
 def find_dates(text: str, said: datetime, zone: ZoneInfo, past: bool = False) -> list[tuple[Span, Day]]:

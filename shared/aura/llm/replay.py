@@ -7,18 +7,18 @@ from aura.commands.proposals import Checks
 from aura.commands.ticks import checked
 from aura.core import Core
 from aura.domain.access import MODEL
-from aura.domain.errors import Unavailable
 from aura.domain.events import Event
 from aura.domain.events.actions import ActionProposed
 from aura.domain.events.base import CHARTER, MIND
 from aura.domain.events.mind import ItemClosed, ItemOpened, ViewRecord
 from aura.domain.events.reality import ClaimAsserted, ContradictionReported
 from aura.domain.phrasing import moment_text, value_text
-from aura.domain.text import canonical
+from aura.errors import Unavailable
+from aura.language.text import canonical
+from aura.llm.calls import BadReply, Outage
+from aura.llm.endpoint import Endpoint
+from aura.llm.thinking import Thinking
 from aura.log.layout import LOG, subject_of
-from aura.model.calls import BadReply, Outage
-from aura.model.endpoint import Endpoint
-from aura.model.thinking import Thinking
 from aura.recall.building import entities_behind, with_names
 from aura.recall.view import render
 from aura.store.knowledge import Knowledge

@@ -3,7 +3,7 @@
 from aura.commands.ticks import inspected
 from aura.domain import answers
 from aura.domain.answers import Experience, Page
-from aura.model.prompt import messages
+from aura.llm.prompt import messages
 from aura.store.knowledge import Knowledge
 from aura.store.queries import mind, provenance
 from aura.store.queries.paging import Slice

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from aura.domain.errors import Invalid
+from aura.errors import Invalid
 
 LONGEST_INPUT = 1000
 _LONGEST_QUOTE = 80

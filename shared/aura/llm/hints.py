@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from aura.domain.endings import stems
 from aura.domain.events.charter import PredicateContent
-from aura.domain.spans import Span
-from aura.domain.text import normal
-from aura.model.findings import Findings
-from aura.model.glossing import mentions
+from aura.language.endings import stems
+from aura.language.spans import Span
+from aura.language.text import normal
+from aura.llm.findings import Findings
+from aura.llm.glossing import mentions
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _EMPTY_WORDS = frozenset(

@@ -5,11 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from aura.domain.currencies import CODES, CURRENCIES, DOLLARS, FINELY_DIVIDED, HUNDREDTHS
-from aura.domain.errors import Invalid
-from aura.domain.numbers import EXACT, MINUS, bounded, decimal_text, parse_number, read_digits, reads_two_ways
-from aura.domain.numerals import SCALES, opens_with_a_number, spelled_numbers
-from aura.domain.spelling import any_of, quoted, tidied
+from aura.errors import Invalid
+from aura.language.currencies import CODES, CURRENCIES, DOLLARS, FINELY_DIVIDED, HUNDREDTHS
+from aura.language.numbers import (
+    EXACT,
+    MINUS,
+    bounded,
+    decimal_text,
+    parse_number,
+    read_digits,
+    reads_two_ways,
+)
+from aura.language.numerals import SCALES, opens_with_a_number, spelled_numbers
+from aura.language.spelling import any_of, quoted, tidied
 
 # Beside a currency, "m" is millions and not metres.
 MONEY_SCALES: dict[str, int] = SCALES | {"k": 3, "к": 3, "т": 3, "m": 6, "mm": 6, "b": 9}

@@ -1,0 +1,1 @@
+"""Dates, numbers, money, sentences, names and stems, in Russian and English."""
