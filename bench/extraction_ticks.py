@@ -15,6 +15,8 @@ class Read(NamedTuple):
     refusals: list[dict[str, Any]]
     seconds: list[float]  # of the model's call, for each tick
     parked: bool
+    tokens: int
+    requests: list[dict[str, Any]]
 
 
 def read(cortex: Cortex, **signal: object) -> Read:
@@ -22,7 +24,7 @@ def read(cortex: Cortex, **signal: object) -> Read:
     sent, deadline = cortex.send(**signal), time.monotonic() + _LONGEST_WAIT_SECONDS
     while (status := cortex.signal(sent.id).status) == "waiting":
         if time.monotonic() > deadline:
-            troubles = {each.trouble for each in cortex.status().cortexes if each.trouble}
+            troubles = {each.paused for each in cortex.status().cortexes if each.paused}
             raise SystemExit(f"a text was not read in {_LONGEST_WAIT_SECONDS} s: {'; '.join(troubles)}")
         time.sleep(_POLL_SECONDS)
     ticks = [tick for tick in cortex.ticks(after="head") if tick.id not in earlier]
@@ -32,4 +34,6 @@ def read(cortex: Cortex, **signal: object) -> Read:
         [refusal for tick in ticks for refusal in tick.refusals or ()],
         [tick.usage["seconds"] for tick in ticks],
         status == "parked",
+        sum(tick.usage["prompt_tokens"] + tick.usage["completion_tokens"] for tick in ticks),
+        [call["request"] for tick in ticks for call in cortex.tick(tick.id).calls or ()],
     )

@@ -13,7 +13,7 @@ from aura_services.local.stack import Stack
 
 
 @contextmanager
-def fresh_stack(**settings: str) -> Iterator[Stack]:
+def fresh_stack(**settings: object) -> Iterator[Stack]:
     """While it runs, `Cortex(name)` reaches it."""
     with (
         tempfile.TemporaryDirectory(prefix="aura-bench-") as folder,

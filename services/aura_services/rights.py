@@ -13,6 +13,9 @@ _TICK = (
     "item.closed",
     "action.proposed",
     "contradiction.reported",
+    "document.read",
+    "claim.withdrawn",
+    "claim.superseded",
 )
 _HALTS = ("action.denied", "action.stale", "action.expired")
 
@@ -33,6 +36,7 @@ MAY_WRITE = {
         *_SIGNAL,
         *_TICK,
         *("signal.erased", "content.erased", "signal.retried", "claim.retracted", "contradiction.resolved"),
+        *("claim.confirmed", "refusal.dismissed"),
         *("entities.merged", "entities.unmerged", "action.approved", "action.rejected"),
         *("action.succeeded", "action.failed", "limits.set", "effects.paused", "effects.resumed"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),

@@ -1,3 +1,7 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,3 +43,31 @@ def test_the_rule_equals_its_obvious_form_in_any_order_of_arrival(steps, single,
         expected = reference.belief(claims, decisions, single, t)
         assert answer(shuffled.at(day(t))) == expected
         assert [answer(belief) for period, belief in timeline if period.holds(day(t))] == [expected]
+
+
+def said(name, value, month, start=1, end=None, **marks):
+    def first(of):
+        return datetime(2026, of, 1, tzinfo=UTC)
+
+    return Statement(
+        name, "contract", value, Period(first(start), first(end) if end else FOREVER), first(month), **marks
+    )
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        said("new", "8", 5, provisional=True),
+        said("new", "8", 5, start=6, provisional=True),
+        said("new", "10", 5, end=6, provisional=True),
+    ],
+    ids=["restates", "succeeds", "ends"],
+)
+@pytest.mark.parametrize(("confirmed", "protected"), [(False, False), (True, False), (False, True)])
+def test_an_unconfirmed_reading_only_disputes_what_is_confirmed_or_protected(reading, confirmed, protected):
+    old, july = said("old", "10", 1, confirmed=confirmed), datetime(2026, 7, 1, tzinfo=UTC)
+    for decisions in ([], [Decision(1, "new", "old")]):
+        belief = History([old, reading], decisions, Rule(True, protected)).at(july)
+        assert (belief.status == "disputed") == (old in belief.words) == (confirmed or protected)
+    vouched = replace(reading, provisional=False, confirmed=True)
+    assert old not in History([old, vouched], [], Rule(True, protected)).at(july).words

@@ -135,32 +135,33 @@ def test_a_restore_keeps_positions_and_times_and_starts_with_effects_paused(stac
         aura("down", env=env)
 
 
-async def test_a_format_1_store_opens_whole_and_a_newer_one_is_refused(tmp_path):
-    with installed(tmp_path, ["projector", "gateway"], backup=FORMATS / "1" / "store.tar") as old:
+@pytest.mark.parametrize("version", ["1", "2"])
+async def test_a_store_of_each_format_opens_whole_and_a_newer_one_is_refused(tmp_path, version):
+    with installed(tmp_path, ["projector", "gateway"], backup=FORMATS / version / "store.tar") as old:
         cortex = Cortex("agency", url=old.url, token=old.root.admin_token)
-        for asked in json.loads((FORMATS / "1" / "answers.json").read_bytes()):
+        for asked in json.loads((FORMATS / version / "answers.json").read_bytes()):
             with old.http(cortex) as http:
                 assert holds(http.get(asked["path"], params=asked["query"]).json(), asked["answer"]), asked[
                     "path"
                 ]
-        assert "equal a replay" in old.cli("verify", "--seal", FORMATS / "1" / "seals.json").stdout
+        assert "equal a replay" in old.cli("verify", "--seal", FORMATS / version / "seals.json").stdout
 
         async with old.core("root") as core:
             subject, root = layout.subject_of("_installation", "trust"), Signer(old.root.signing_key)
-            commit = b'{"format":2}'
+            commit = b'{"format":3}'
             frame = f'{{"signer":"{root.public}","signature":"{root.sign(subject, commit)}","commit":'
             await core.broker.publish(subject, frame.encode() + commit + b"}")
         for done in (
             old.cli("serve", "ingest", holder="ingest", check=False),
             old.cli("provision", holder="provision", check=False),
         ):
-            assert "in format 2 and this code reads 1" in done.stderr
+            assert "in format 3 and this code reads 2" in done.stderr
     with tarfile.open(tmp_path / "newer.tar", "w") as newer:
         member = tarfile.TarInfo("manifest.json")
         member.size = len(commit)
         newer.addfile(member, io.BytesIO(commit))
     done = aura("restore", tmp_path / "newer.tar", env={"AURA_HOME": str(tmp_path / "home")}, check=False)
-    assert "in format 2 and this code reads 1" in done.stderr
+    assert "in format 3 and this code reads 2" in done.stderr
 
 
 def holds(answer, expected):

@@ -11,6 +11,7 @@ from docx.oxml.ns import nsdecls
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import SimpleDocTemplate, Table
 
 SCAN = object()
 
@@ -78,4 +79,36 @@ def zipped(members):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():
             archive.writestr(name, data)
+    return file.getvalue()
+
+
+def numbered_word(opening, sections):
+    """`sections` maps each heading to its clauses. Word numbers both, so the numbers are in no paragraph's
+    text.
+    """
+    document = docx.Document()
+    levels = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="1"/><w:numFmt w:val="decimal"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for depth, text in enumerate(("%1.", "%1.%2."))
+    )
+    numbering = document.part.numbering_part.element
+    numbering.insert(
+        0, parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="70">{levels}</w:abstractNum>')
+    )
+    own = numbering.add_num(70).numId
+    document.add_heading(opening[0])
+    for line in opening[1:]:
+        document.add_paragraph(line)
+    for heading, clauses in sections.items():
+        for depth, text in ((0, heading), *((1, each) for each in clauses)):
+            marks = document.add_paragraph(text)._p.get_or_add_pPr().get_or_add_numPr()
+            marks.get_or_add_ilvl().val, marks.get_or_add_numId().val = depth, own
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def pdf_table(rows, ruled):
+    table = Table(rows, colWidths=90, style=[("GRID", (0, 0), (-1, -1), 1, "black")] * ruled)
+    SimpleDocTemplate(file := io.BytesIO()).build([table])
     return file.getvalue()

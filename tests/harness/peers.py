@@ -63,14 +63,30 @@ class Call(NamedTuple):
         return re.search(rf"^(?:- )?([sci]\d+)\b.*{re.escape(words)}", self.view, re.M)[1]
 
 
+def is_about_a_document(request):
+    return request["messages"][0]["content"].startswith("You get ")
+
+
+def silence(call):
+    return dict.fromkeys(call.schema["properties"])
+
+
 class ScriptedModel:
     """Each cortex has its own script: a function from a call to a reply. None is for questions."""
 
     def __init__(self):
-        self._scripts, self._calls = {}, defaultdict(list)
+        self._scripts, self._calls, self._reading = {}, defaultdict(list), None
 
     def script(self, cortex, reply):
         self._scripts[cortex and cortex.name] = reply if callable(reply) else lambda _: reply
+
+    def script_documents(self, cortex, reply):
+        """A question about a document does not name its cortex, so one cortex at a time reads them."""
+        self.script(cortex, reply)
+        self._reading = cortex.name
+
+    def forget_documents(self):
+        self._reading = None
 
     def calls(self, cortex):
         return self._calls[cortex.name]
@@ -79,8 +95,11 @@ class ScriptedModel:
         view = next(each["content"] for each in reversed(request["messages"]) if each["role"] == "user")
         found = re.search(r"You are (c\d+)\.", view)
         call, name = Call(view.partition("\n\nReply with one JSON object")[0], request), found and found[1]
+        script = self._scripts.get(name, lambda _: {"claims": []})
+        if is_about_a_document(request):
+            name, script = self._reading, self._scripts[self._reading] if self._reading else silence
         self._calls[name].append(call)
-        reply = self._scripts.get(name, lambda _: {"claims": []})(call)
+        reply = script(call)
         if isinstance(reply, Status):
             return reply.code, {"error": {"message": reply.message}}
         text = (

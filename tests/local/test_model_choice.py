@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from aura.errors import Unavailable
 from aura_services.local import memory, models, weights
-from aura_services.local.catalogue import GIB, QWEN, STARTER, TINY
+from aura_services.local.catalogue import GIB, QWEN, SMOLLM3, STARTER, TINY
 from aura_services.local.models import ensure_model
 
 PORT = 0  # nothing is dialled: the stand-in below is both the server and the hub
@@ -51,7 +53,7 @@ def test_the_larger_model_comes_first(world):
 
 
 def test_a_refused_model_gives_way_to_the_starter_and_the_notice_says_so(world, capsys):
-    world.refused = {QWEN}
+    world.refused = {QWEN, SMOLLM3}
     model = ensure_model(PORT)
     assert (model.repo, model.starter) == (STARTER.repo, True)
     for words in ("starter model", "the hub refused it", "AURA_MODEL_URL", "To try again"):
@@ -68,7 +70,7 @@ def test_a_model_too_large_for_the_memory_is_not_downloaded(world):
 def test_a_model_that_fails_its_self_check_is_discarded(world):
     world.broken = {QWEN}
     assert "self-check" in ensure_model(PORT).notice
-    assert world.stored == {STARTER}
+    assert world.stored == {SMOLLM3}
 
 
 def test_the_choice_is_remembered_until_its_record_is_deleted(world, tmp_path):
@@ -76,11 +78,19 @@ def test_the_choice_is_remembered_until_its_record_is_deleted(world, tmp_path):
     first = ensure_model(PORT)
     world.refused = set()
     assert ensure_model(PORT) == first
-    assert (world.fetched, world.checked) == ([QWEN, STARTER], [STARTER])
+    assert (world.fetched, world.checked) == ([QWEN, SMOLLM3], [SMOLLM3])
     record = tmp_path / "choices" / "default.json"
     assert str(record) in first.notice
     record.unlink()
     assert ensure_model(PORT).repo == QWEN.repo
+
+
+def test_a_cache_that_remembers_the_starter_still_tries_a_model_that_is_new_since(world, tmp_path):
+    world.refused, world.stored = {QWEN}, {STARTER}
+    (tmp_path / "choices").mkdir()
+    choice = {"repo": STARTER.repo, "passed_over": {QWEN.repo: "the hub refused it"}}
+    (tmp_path / "choices" / "default.json").write_text(json.dumps(choice))
+    assert ensure_model(PORT).repo == SMOLLM3.repo
 
 
 def test_a_remembered_model_whose_weights_are_gone_is_fetched_again(world):

@@ -4,7 +4,7 @@ import struct
 import pytest
 
 from aura.domain.files import MAX_DEPTH
-from tests.harness.documents import SCAN, letter, pdf, word, zipped
+from tests.harness.documents import SCAN, letter, numbered_word, pdf, pdf_table, word, zipped
 
 
 def test_a_tracked_change_reads_as_accepted_and_is_flagged(read):
@@ -13,6 +13,28 @@ def test_a_tracked_change_reads_as_accepted_and_is_flagged(read):
     assert found.signals[0]["metadata"] == {"unaccepted_changes": True}
     assert "unaccepted" in found.notices[0]
     assert read("a.docx", word("Оплата.")).notices == []
+
+
+def test_words_automatic_numbers_and_headings_are_in_the_text(read):
+    made = numbered_word(["Lease"], {"Term": ["Two years."], "Rent": ["900 EUR.", "In advance."]})
+    lines = ["# Lease", "1. Term", "1.1. Two years.", "2. Rent", "2.1. 900 EUR.", "2.2. In advance."]
+    assert read("a.docx", made).texts == ["\n\n".join(lines)]
+
+
+@pytest.mark.parametrize("ruled", [False, True])
+def test_each_cell_of_a_pdfs_table_keeps_its_column(read, ruled):
+    rows = [["Tenant", "Paid", "Owed"], ["Oak 12", "850", ""], ["Elm", "", "2 400"], ["Ash", "1", "2"]]
+    assert read("a.pdf", pdf_table(rows, ruled)).texts == ["\n".join(" | ".join(each) for each in rows)]
+
+
+def test_a_page_keeps_its_headings_numbers_and_rows(read):
+    page = (
+        "<h2>Rent</h2><ol start=3><li><p>Monthly.<ol type=a><li>By bank.</ol></li><li>In advance.</li></ol>"
+        "<table><tr><td><p>Year</p></td><td>Rent</td><td>Fee</td></tr>"
+        "<tr><td colspan=2>Total</td><td><p>9</p></td></tr></table>"
+    )
+    lines = ["# Rent", "3. Monthly.", "(a) By bank.", "4. In advance.", "Year | Rent | Fee", "Total | | 9"]
+    assert read("a.html", page).texts == ["\n\n".join(lines)]
 
 
 def test_a_scan_needs_ocr(read):

@@ -46,3 +46,9 @@ def receiver():
     made = Receiver()
     with serving(made.answer) as made.url:
         yield made
+
+
+@pytest.fixture(autouse=True)
+def no_documents_after(model):
+    yield
+    model.forget_documents()

@@ -148,7 +148,9 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
             Objects,
             Field(
                 description='Each has a kind. {"kind": "claim", "signal": "<id>", "quote": "<exact words>", '
-                '"subject", "predicate", "value", "valid_from"?}; '
+                '"subject", "predicate", "value", "valid_from"?, "also"?: ["<more exact words>"]}; '
+                '{"kind": "document", "signal", "title", "number", "date", "parties": [names]}, after which '
+                'a claim may have the subject "this document"; '
                 '{"kind": "goal" | "question" | "hypothesis" | "resume", "text"}; '
                 '{"kind": "wake", "at", "text"}; {"kind": "close", "item", "reason"}; '
                 '{"kind": "action", "operation", "arguments", "reason", "premises"}.'

@@ -18,6 +18,19 @@ def retract(claim: str, reason: Reason, cortex: CortexName = "default", as_json:
 
 
 @app.command()
+def confirm(
+    claims: list[str],
+    reason: Annotated[str | None, typer.Option(help="Why. It is kept with the decision.")] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Vouch for a model's readings. A later reading can then only dispute them."""
+    with session(cortex, as_json) as here:
+        for claim in claims:
+            here.done("Confirmed", here.cortex.confirm(claim, reason))
+
+
+@app.command()
 def correct(
     claim: str, value: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
 ) -> None:

@@ -9,7 +9,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from aura.domain import answers
-from aura.domain.phrasing import claim_line, moment_text, place_text, value_text
+from aura.domain.phrasing import claim_line, clause_text, moment_text, place_text, value_text
 from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 
@@ -32,13 +32,23 @@ def _values(answer: answers.Belief | answers.Stretch) -> str:
 
 def _evidence(claim: answers.Claim, indent: str) -> None:
     for evidence in claim.evidence:
-        say(f"{indent}“{_brief(evidence.quote)}”")
+        say(
+            f"{indent}“{_brief(evidence.quote)}”"
+            + f" ({clause_text(evidence.clause or '')})" * bool(evidence.clause)
+        )
     source = "".join(
-        f", {place_text(each.place)}" if each.place else f", signal {each.signal}" for each in claim.evidence
+        f", {place_text(each.place)}" if each.place else f", signal {each.signal}"
+        for each in claim.evidence[:1]
     )
-    say(f"{indent}{claim.origin}{source}, {claim.id}", "dim")
+    confirmed = f", confirmed by {claim.confirmed_by}" * bool(claim.confirmed_by)
+    say(f"{indent}{claim.origin}{source}, {claim.id}{confirmed}", "dim")
     if marks := [*claim.flags, *(["retracted"] if claim.retracted else [])]:
-        say(f"{indent}{', '.join(marks).replace('_', ' ')}", "red")
+        say(f"{indent}{', '.join(marks).replace('_', ' ')}", "yellow" if marks == ["unconfirmed"] else "red")
+
+
+def refused_reading(found: answers.RefusedReading, _: ZoneInfo) -> None:
+    say(f"{place_text(found.place) if found.place else found.signal}: {found.reason}", "yellow")
+    say(f"  {found.id}  {_brief(canonical(found.proposal))}", "dim")
 
 
 def claim(found: answers.Claim, zone: ZoneInfo, indent: str = "") -> None:
@@ -72,11 +82,12 @@ def history(found: answers.History, zone: ZoneInfo) -> None:
 
 
 def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
-    origins = dict.fromkeys(each.origin for side in (*found.values, *found.denied) for each in side.claims)
+    claims = [each for side in (*found.values, *found.denied) for each in side.claims]
+    origins = dict.fromkeys(each.origin for each in claims)
     end = moment_text(found.end, zone) if found.end else "…"
     say(
         f"{moment_text(found.start, zone)} → {end:10}  {found.status:8}  {_values(found)}  "
-        f"[{', '.join(origins)}]",
+        f"[{', '.join(origins)}]" + "  unconfirmed" * any("unconfirmed" in each.flags for each in claims),
         _STYLES[found.status],
     )
 
@@ -184,7 +195,8 @@ def provenance(found: answers.Provenance, down: bool) -> None:
 
 def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
     say(
-        f"{found.id}: {found.status}, from {found.origin or 'an erased origin'}, {len(found.claims)} claims",
+        f"{found.id}: {found.status}, from {found.origin or 'an erased origin'}, {len(found.claims)} claims"
+        + f", {found.refused} refused (see `aura refusals`)" * bool(found.refused),
         "bold",
     )
     for line in filter(None, [found.text and shortened(found.text, longest), found.cause]):
@@ -195,6 +207,9 @@ def signal(found: answers.Signal, zone: ZoneInfo) -> None:
     signal_line(found, zone, longest=len(found.text or ""))
     if found.place:
         say(f"  from {place_text(found.place)} ({found.place.file})", "dim")
+    if document := found.document:
+        amends = f", amends {document.amends.name}" if document.amends else ""
+        say(f"  read as {document.subject.name}, dated {document.date or 'by its signal'}{amends}", "dim")
 
 
 def rejection(found: answers.Rejection, _: ZoneInfo) -> None:

@@ -143,6 +143,9 @@ def _work(status: Status) -> Iterator[Finding]:
             yield Finding(
                 each.name, "fault", f"it does not tick: {each.paused}", "It goes on once that is mended."
             )
+        if each.refused:
+            mend = f"See `aura refusals {own}`; then add the fact yourself, or `aura dismiss ID`."
+            yield Finding(each.name, "note", f"{each.refused} readings were refused", mend)
         if each.parked:
             mend = f"See `aura signals --status parked {own}`, then `aura retry ID`."
             yield Finding(each.name, "note", f"{each.parked} signals are parked", mend)

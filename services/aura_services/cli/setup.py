@@ -79,11 +79,14 @@ def show_cortex(
 def set_predicate(
     name: str,
     cardinality: Annotated[str, typer.Option(help="one value at a time, or many")] = "one",
-    type: Annotated[str, typer.Option(help="text, number, money, date, boolean or entity")] = "text",
+    type: Annotated[
+        str, typer.Option(help="text, number, money, date, duration, boolean or entity")
+    ] = "text",
     protected: Annotated[
         bool, typer.Option("--protected", help="Only a person may decide across origins.")
     ] = False,
     description: Annotated[str | None, typer.Option(help="Tells the model what it means.")] = None,
+    phrase: Annotated[list[str] | None, typer.Option(help="How documents word it. May be repeated.")] = None,
     kind: Annotated[
         str | None, typer.Option(help="How fast its claims lose rank: profile, regulation, market or task")
     ] = None,
@@ -95,9 +98,30 @@ def set_predicate(
         here.done(
             "Declared",
             here.cortex.declare_predicate(
-                name, cardinality, type=type, protected=protected, description=description, kind=kind
+                name,
+                cardinality,
+                type=type,
+                protected=protected,
+                description=description,
+                kind=kind,
+                phrases=phrase or (),
             ),
         )
+
+
+@predicates.command("load")
+def load_predicates(
+    vocabulary: Annotated[str, typer.Argument(help="`contracts`, or a file in TOML or JSON.")],
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Declare a whole vocabulary of predicates."""
+    from aura.vocabularies import read_vocabulary
+
+    names = ", ".join(read_vocabulary(vocabulary)["predicates"])
+    with session(cortex, as_json) as here:
+        written = here.cortex.load_predicates(vocabulary)
+    tell(as_json, f"Declared {names}.", position=written.position)
 
 
 @operations.command("set")

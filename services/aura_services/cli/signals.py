@@ -76,6 +76,8 @@ def send(
                 raise Invalid(f"the signal is stored, and parked: {signal.cause}")
             if not as_json:
                 here.show_all(map(here.cortex.claim, signal.claims), display.claim)
+                for refusal in here.cortex.refusals(signal=receipt.id):
+                    display.refused_reading(refusal, here.zone())
         if as_json:
             print_json(receipt.model_dump(mode="json"))
 

@@ -106,6 +106,7 @@ def status(as_json: AsJson = False) -> None:
     for each in report.get("cortexes", ()):
         say(
             f"cortex {each['name']}: {each['waiting']} waiting, {each['parked']} parked, "
+            f"{each['refused']} refused, "
             f"{each['ticks']} ticks"
         )
         if each["effects_paused"]:

@@ -1,24 +1,18 @@
 """The documents of the demo's story. All names in them are invented."""
 
+from importlib.resources import files
 from typing import Any
 
 LEASE = "Lease 17"
 IDENTITY = "You keep the leases of a letting agency."
 
-CONTRACT: dict[str, Any] = {
-    "id": "lease-17/contract",
-    "origin": "contract",
-    "occurred_at": "2025-12-20",
-    "text": (
-        "The rent under Lease 17 is 2,400 EUR from 1 January 2026. The deposit under Lease 17 is 4,800 EUR."
-    ),
-}
-ADDENDUM: dict[str, Any] = {
-    "id": "lease-17/addendum-1",
-    "origin": "contract",
-    "occurred_at": "2026-03-20",
-    "text": "From 1 February 2026 the rent under Lease 17 is 2,100 EUR.",
-}
+
+def _document(name: str) -> dict[str, Any]:
+    """Each is its own origin and has no time, as a file would: its text says what it is, and of when."""
+    return {"id": name, "origin": name, "text": files(__package__).joinpath(f"{name}.md").read_text("utf-8")}
+
+
+CONTRACT, ADDENDUM = _document("lease"), _document("addendum")
 CRM_RECORD: dict[str, Any] = {
     "id": "crm/deal-8841",
     "origin": "crm",

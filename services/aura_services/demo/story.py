@@ -90,10 +90,11 @@ class Story:
         cortex, running = self._cortex, self._home.running()
         say(f"Model: {running.model}. {running.notice}", "dim")
         cortex.configure(identity=lease.IDENTITY)
-        for predicate in ("rent", "deposit"):
-            cortex.declare_predicate(predicate, "one", type="money")
+        cortex.load_predicates("contracts")
 
-        self._chapter("A contract arrives, and the model reads it")
+        self._chapter(
+            "A lease arrives. The model reads what it is, and then each predicate of the vocabulary"
+        )
         self._send(lease.CONTRACT)
         self._read(lease.CONTRACT)
         before_addendum = cortex.view(after="head").position
@@ -140,7 +141,7 @@ class Story:
 
     def _send(self, document: dict[str, Any]) -> None:
         self._cortex.send(**document)
-        say(f"{document['origin']}, {document['occurred_at']}: “{document['text']}”", "cyan")
+        say(document["text"].replace("\n\n", "\n").strip(), "cyan")
 
     def _read(self, document: dict[str, Any]) -> None:
         with console().status("the model is reading"):
@@ -150,13 +151,13 @@ class Story:
         ticks = list(self._cortex.ticks())
         for tick in ticks[self._ticks_told :]:
             say(
-                f"A tick of {tick.usage['seconds']:.0f} s. Proposals accepted: {len(tick.accepted)}, "
+                f"A tick of {tick.usage['seconds']:.0f} s, in {tick.usage['calls']} calls. "
+                f"Proposals accepted: {len(tick.accepted)}, "
                 f"refused: {len(tick.refusals or ())}."
             )
             display.refusals(tick.refusals or ())
-            for accepted in dict.fromkeys(tick.accepted):
-                if accepted.startswith("clm_"):
-                    display.claim(self._cortex.claim(accepted), UTC, "  ")
+        for claim in found.claims:
+            display.claim(self._cortex.claim(claim), UTC, "  ")
         self._ticks_told = len(ticks)
 
     def _kill_tick_runner(self, since: int) -> None:

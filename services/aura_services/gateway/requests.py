@@ -92,7 +92,7 @@ class Route(APIRoute):
             # Before the body is read, so that a stranger costs nothing.
             request.state.token = await authenticated(request)
             _check_url(request, parameters)
-            if self.body_field:
+            if self.body_field and await request.body():
                 await request.json()
             try:
                 return await handle(request)

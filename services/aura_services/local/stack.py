@@ -38,8 +38,14 @@ from aura_services.provisioning import provision
 READY_SECONDS = 120
 REVIVE_SECONDS = 0.1
 # A prompt is read at tens of tokens a second on a small machine, so the embedded model gets a small view.
-LOCAL_VIEW_TOKENS = 1000
-LOCAL_REPLY_TOKENS = 900
+# The same for every embedded model, so that one that we cannot run takes a tested path.
+LOCAL_MODEL_SETTINGS: dict[str, object] = {
+    "model_profile": "small",
+    "model_concurrency": 1,
+    "model_timeout_seconds": 900,
+    "view_tokens": 1000,
+    "reply_tokens": 900,
+}
 
 _USUAL_PORTS = {"nats": 4422, "postgres": 5442, "ollama": 11444}
 _SET_HERE = {"home", "secrets", "nats_url", "postgres_url", "host", "port", "health_port"}
@@ -165,15 +171,8 @@ class Stack:
         self._supervisor.wait_ready("ollama", READY_SECONDS)
         model = ensure_model(port, self._settings.local_model)
         self.state.model, self.state.notice = model.repo, model.notice
-        defaults = {
-            "model_profile": "small" if model.starter else "full",
-            "model_concurrency": 1,
-            "model_timeout_seconds": 900,
-            "view_tokens": LOCAL_VIEW_TOKENS,
-            "reply_tokens": LOCAL_REPLY_TOKENS,
-        }
         return {
-            **defaults,
+            **LOCAL_MODEL_SETTINGS,
             **given,
             "model": model.name,
             "model_url": f"http://{LOOPBACK}:{port}/v1",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 
 from aura import tracing
 from aura.commands import ticks
@@ -11,11 +12,14 @@ from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import SignalParked, TickAttempted, TickFailed
 from aura.errors import Conflict, Unavailable
 from aura.llm.calls import BadReply, Outage
+from aura.llm.conversation import Conversation
+from aura.llm.documents.tick import read_document, view_of
 from aura.llm.endpoint import Endpoint
 from aura.llm.thinking import Thinking
 from aura.recall.building import MOST_DELIVERIES, SMALLEST_BUDGET, build
 from aura.recall.view import View
 from aura.settings import Settings
+from aura.store.queries import documents
 from aura.store.queries.items import pending
 from aura.store.queries.signals import traces_of
 from aura.store.queries.status import OVER_BUDGET
@@ -46,12 +50,15 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
     # After a failure each input goes alone, so that only the one at fault is parked, and in a smaller view.
     waiting = waiting[:1] if attempts else waiting
     budget = max(SMALLEST_BUDGET, int(settings.view_tokens * SHRINK ** max(0, attempts - 1)))
+    unframed = await documents.unframed(known, [each.id for each in waiting if not each.cursor])
+    document = await documents.stored_text(known, waiting[0].id) if waiting[0].id in unframed else None
+    waiting = list(takewhile(lambda each: each.id not in unframed, waiting))
 
     async def viewed(asked: Sequence[str] = ()) -> View:
         return await build(known, budget, short_ids=True, waiting=waiting, asked=asked)
 
     try:
-        view = await viewed()
+        view = view_of(known, document, small) if document else await viewed()
     except Exception as error:
         if not isinstance(
             error, Unavailable
@@ -61,9 +68,15 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
     inputs = tuple(delivery.id for delivery in view.record.deliveries)
     await note(TickAttempted(inputs=inputs), known.position)
     with tracing.span("tick", await traces_of(known, inputs), cortex=cortex, model=settings.model):
-        thinking = Thinking(endpoint, await core.charter(cortex), small, view)
+        conversation, charter = Conversation(endpoint), await core.charter(cortex)
+        thinking = Thinking(conversation, charter, small, view)
         try:
-            thought = await thinking.thought(known, viewed)
+            if document:
+                thought = await read_document(
+                    conversation, known, charter, document, small, brief=attempts > 1
+                )
+            else:
+                thought = await thinking.thought(known, viewed)
         except (Outage, BadReply) as failure:
             outage, why = isinstance(failure, Outage), Reason(reason=str(failure))
             logger.warning("tick failed", cortex=cortex, outage=outage)
@@ -72,7 +85,7 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
                 TickFailed(
                     inputs=inputs,
                     blame="endpoint" if outage else "input",
-                    usage=thinking.usage,
+                    usage=conversation.usage,
                     content=why,
                     sources=sources,
                 )

@@ -93,7 +93,14 @@ async def take(core: Core, cortex: str, step: ActionStep, seen: int | None = Non
 
 def _request(cortex: str, action: answers.Action) -> policy.Request:
     disputed = "premise_disputed" in action.flags
-    return policy.Request(action.proposed_by, action.operation, cortex, action.arguments or {}, disputed)
+    return policy.Request(
+        action.proposed_by,
+        action.operation,
+        cortex,
+        action.arguments or {},
+        disputed,
+        action.premises_confirmed,
+    )
 
 
 async def judged(

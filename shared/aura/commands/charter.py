@@ -8,7 +8,13 @@ from aura.adapters.registry import adapter_named
 from aura.core import Core
 from aura.domain import answers, policy
 from aura.domain.answers import Written
-from aura.domain.charter import Charter, OperationDeclaration, PredicateDeclaration, SettingsChange
+from aura.domain.charter import (
+    Charter,
+    OperationDeclaration,
+    PredicateDeclaration,
+    SettingsChange,
+    Vocabulary,
+)
 from aura.domain.events.base import CHARTER
 from aura.domain.events.charter import Operation
 from aura.domain.inputs import validated
@@ -31,6 +37,11 @@ async def declare_predicate(
     return await _change(
         core, cortex, lambda charter: charter.declare_predicate(name, declared, by, namer), name
     )
+
+
+async def declare_vocabulary(core: Core, cortex: str, vocabulary: Vocabulary, by: str) -> Written:
+    namer = core.namer(cortex)
+    return await _change(core, cortex, lambda charter: charter.declare_vocabulary(vocabulary, by, namer))
 
 
 async def _change(
@@ -83,6 +94,7 @@ async def described(core: Core, cortex: str) -> answers.Charter:
         predicates={
             each.content.name: each.model_dump(include={"cardinality", "type", "protected", "kind"})
             | {"description": each.content.description}
+            | each.content.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)
             for each in charter.predicates.values()
         },
         # A webhook's URL is often its only secret, so readers do not get the adapter's settings.

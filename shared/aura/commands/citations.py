@@ -28,7 +28,9 @@ def sources_of(claims: Sequence[Placed]) -> tuple[str, ...]:
 
 async def check_supersedes(known: Knowledge, claim: ClaimAsserted) -> None:
     losers = await cited(known, claim.supersedes, "supersedes", allow_retracted=True)
-    entity = await known.would_join(claim.subject) if losers else set()
+    entity = (
+        await known.would_join(claim.subject, claim.link_keys.get(claim.subject.id, ())) if losers else set()
+    )
     for loser in losers:
         if loser.mention not in entity or (loser.predicate, loser.mode) != (
             claim.predicate,

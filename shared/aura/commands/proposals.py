@@ -1,12 +1,15 @@
 """The checks that every proposal passes, whichever model made it."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 
 from aura.commands import actions, items, review
 from aura.commands.citations import cited, sources_of
-from aura.commands.readings import claim_from
+from aura.commands.readings import Readings
+from aura.domain.access import ANY
 from aura.domain.charter import Charter
 from aura.domain.events import Event
+from aura.domain.events.mind import Refusal
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.names import OWN_ORIGIN
 from aura.domain.proposals import (
@@ -14,10 +17,13 @@ from aura.domain.proposals import (
     ClaimProposal,
     CloseProposal,
     ContradictionProposal,
+    Declined,
+    DocumentProposal,
     ItemProposal,
     Proposal,
+    read_proposal,
 )
-from aura.errors import Conflict, Invalid
+from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import canonical
 from aura.recall.attribution import sources_of_words
 from aura.recall.view import View
@@ -30,19 +36,66 @@ _OWN_WORDS = {"text", "reason", "arguments", "debtor", "creditor", "when"}
 class Checks:
     """Turns one tick's proposals into events, in order. A premise '#2' is the claim that proposal 2 made."""
 
-    def __init__(self, known: Knowledge, charter: Charter, view: View, tick: str, by: str) -> None:
+    def __init__(
+        self,
+        known: Knowledge,
+        charter: Charter,
+        view: View,
+        tick: str,
+        by: str,
+        origins: tuple[str, ...] = (ANY,),
+    ) -> None:
         self._known = known
         self._charter = charter
         self._view = view.record
         self._blocks = view.blocks
         self._tick = tick
         self._by = by
+        self._readings = Readings(known, charter, tick, by, origins)
         self._read = tuple(each.id for each in view.record.deliveries if each.id.startswith("sig_"))
         self._claims: dict[str, ClaimAsserted] = {}
         self._made: set[Any] = set()
+        self._count = 0
+        self.accepted: list[str] = []
+        self.events: dict[tuple[str, str], Event] = {}
+        self.refusals: list[Refusal] = []
+        # The refusals that another try might mend, unlike a repeat or what a person has overruled.
+        self.mistakes: dict[int, Declined] = {}
 
-    async def events_for(self, index: int, proposal: Proposal) -> list[Event]:
+    async def take(self, proposals: Sequence[object]) -> None:
+        """Each is checked alone, so one that is refused sinks no other."""
+        for index, proposal in enumerate(proposals, self._count):
+            self._count += 1
+            if isinstance(proposal, Declined):
+                self._refuse(index, proposal, mistake=True)
+                continue
+            try:
+                made = await self._events_for(index, read_proposal(proposal))
+            except Unavailable:
+                raise
+            except AuraError as refusal:
+                said = proposal if isinstance(proposal, dict) else {}
+                predicate, signal = (
+                    each if isinstance(each := said.get(key), str) else None
+                    for key in ("predicate", "signal")
+                )
+                self._refuse(
+                    index, Declined(proposal, refusal.detail, predicate, signal), isinstance(refusal, Invalid)
+                )
+                continue
+            self.accepted.append(made[0].audit()["id"])
+            for event in made:
+                self.events.setdefault((event.name, event.audit()["id"]), event)
+
+    def _refuse(self, index: int, declined: Declined, mistake: bool) -> None:
+        self.refusals.append(Refusal(index=index, reason=declined.reason, proposal=declined.said))
+        if mistake:
+            self.mistakes[index] = declined
+
+    async def _events_for(self, index: int, proposal: Proposal) -> list[Event]:
         """The first is the thing proposed."""
+        if isinstance(proposal, DocumentProposal):
+            return await self._readings.document(proposal)
         if isinstance(proposal, ContradictionProposal):
             return [await review.reported(self._known, proposal, self._by)]
         proposal, sources = await self._grounded(proposal)
@@ -55,7 +108,7 @@ class Checks:
         )
         match proposal:
             case ClaimProposal():
-                claim = await claim_from(self._known, self._charter, proposal, self._tick, sources)
+                claim = await self._readings.claim(proposal, sources)
                 self._claims[f"#{index}"] = claim
                 return [claim]
             case ActionProposal():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from aura.commands import amending
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
@@ -10,6 +11,7 @@ from aura.domain.contradictions import Dispute, decisions_for, fingerprint
 from aura.domain.events import Event
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
+    ClaimConfirmed,
     ClaimRetracted,
     ContradictionReported,
     ContradictionResolved,
@@ -41,6 +43,18 @@ async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) 
         claim_id,
         ClaimRetracted(id=claim_id, by=by, content=Reason(reason=reason), sources=sources),
     )
+
+
+async def confirm(core: Core, cortex: str, claim_id: str, reason: str | None, by: str) -> Written:
+    known = await core.latest(cortex)
+    claim = await claims.claim(known, claim_id)
+    sources = sources_of(await cited(known, [claim_id], "claim"))
+    if claim.confirmed_by:
+        return Written(id=claim_id, position=known.position)
+    event = ClaimConfirmed(
+        id=claim_id, by=by, content=Reason(reason=reason) if reason else None, sources=sources
+    )
+    return await _write(core, cortex, claim_id, event)
 
 
 async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
@@ -130,7 +144,8 @@ async def resolve(
     else:
         dispute = Dispute(Period(found.start, found.end or FOREVER), frozenset(sides))
         ledger = await known.ledger(await known.matter_of(sides[claim_id]), dispute.period)
-        decisions = decisions_for(ledger.statements[claim_id], ledger.history, dispute)
+        standing = (each for each in ledger.history.in_place_of(claim_id) if each.id == claim_id)
+        decisions = decisions_for(next(standing, ledger.statements[claim_id]), ledger.history, dispute)
     resolved = ContradictionResolved(id=contradiction_id, claim=claim_id, decisions=tuple(decisions), **why)
     return await _write(core, cortex, contradiction_id, resolved, *retractions)
 
@@ -142,7 +157,8 @@ async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, b
         raise Conflict("these are one entity already")
     mentions = tuple(mention for entity in found.values() for mention in entity.members)
     event = EntitiesMerged(id=fresh_id("mrg"), mentions=mentions, by=by, content=Reason(reason=reason))
-    return await _write(core, cortex, event.id, event)
+    amended = await amending.of_contract(known, await core.charter(cortex), mentions, by)
+    return await _write(core, cortex, event.id, event, *amended.events)
 
 
 async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) -> Written:

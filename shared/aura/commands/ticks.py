@@ -3,91 +3,97 @@
 import base64
 import hmac
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import methodcaller
 from typing import Literal, NamedTuple
 
 from aura import tracing
+from aura.commands import amending
 from aura.commands.proposals import Checks
 from aura.core import Core
 from aura.domain import answers
+from aura.domain.access import ANY
 from aura.domain.answers import Refused, TickResult, Written
 from aura.domain.events import Event
-from aura.domain.events.base import MIND
+from aura.domain.events.base import FACTS, MIND
+from aura.domain.events.installation import TokenIssued
 from aura.domain.events.mind import (
+    ModelCall,
     ReflectionDue,
     Refusal,
+    RefusalDismissed,
     SignalRetried,
     TickCommitted,
     TickContent,
+    Unread,
     Usage,
     ViewRecord,
 )
+from aura.domain.events.reality import ClaimAsserted, ClaimWithdrawn
+from aura.domain.knowledge.gate import may_read
 from aura.domain.names import Namer, fresh_id
-from aura.domain.proposals import read_proposal
-from aura.errors import AuraError, Conflict, Invalid, Unavailable
+from aura.domain.proposals import Declined
+from aura.errors import Conflict, Forbidden, Invalid, NotFound
 from aura.language.text import canonical
 from aura.recall import view as views
-from aura.recall.building import build
+from aura.recall.building import MOST_DELIVERIES, build
 from aura.store.knowledge import Knowledge
-from aura.store.queries import mind, signals
+from aura.store.queries import documents, files, mind, signals
+from aura.store.queries.items import pending
+from aura.store.queries.paging import Slice
+from aura.store.queries.refusals import raised_before
+from aura.store.queries.refusals import refusals as refusals_of
 
-
-class Declined(NamedTuple):
-    """A part of a model's reply that could not even be made into a proposal."""
-
-    said: object
-    reason: str
+MAX_WAITING_SCANNED = 5000  # for those that a token limited to some origins may read
+RETRIES_IN_A_COMMIT = 1000
 
 
 class Thought(NamedTuple):
     model: str
-    prompt: Literal["full", "small", "agent"]
+    prompt: Literal["full", "small", "agent", "document"]
     by: str
     reply: str
     proposals: Sequence[object]
     usage: Usage
-
-
-class Checked(NamedTuple):
-    accepted: list[str]
-    events: list[Event]
-    refusals: list[Refusal]
-
-
-async def checked(checks: Checks, proposals: Sequence[object]) -> Checked:
-    events: dict[tuple[str, str], Event] = {}
-    accepted, refusals = [], []
-    for index, proposal in enumerate(proposals):
-        if isinstance(proposal, Declined):
-            refusals.append(Refusal(index=index, reason=proposal.reason, proposal=proposal.said))
-            continue
-        try:
-            made = await checks.events_for(index, read_proposal(proposal))
-        except Unavailable:
-            raise
-        except AuraError as refusal:
-            refusals.append(Refusal(index=index, reason=refusal.detail, proposal=proposal))
-            continue
-        accepted.append(made[0].audit()["id"])
-        for event in made:
-            events.setdefault((event.name, event.audit()["id"]), event)
-    return Checked(accepted, list(events.values()), refusals)
+    calls: Sequence[ModelCall] = ()
+    origins: tuple[str, ...] = (ANY,)
 
 
 async def commit(core: Core, cortex: str, view: views.View, thought: Thought) -> TickResult:
-    known, tick_id = await core.latest(cortex), fresh_id("tck")
+    known, charter, tick_id = await core.latest(cortex), await core.charter(cortex), fresh_id("tck")
     previous = await mind.last_tick(known.as_of(view.record.position))
-    checks = Checks(known, await core.charter(cortex), view, tick_id, thought.by)
-    accepted, events, refusals = await checked(checks, thought.proposals)
+    checks = Checks(known, charter, view, tick_id, thought.by, thought.origins)
+    await checks.take(thought.proposals)
+    events, refusals = list(checks.events.values()), list(checks.refusals)
+    read = {each.id: each.end for each in view.record.deliveries if each.id.startswith("sig_")}
+    events += [
+        ClaimWithdrawn(id=claim, by=thought.by)
+        for signal, end in read.items()
+        for claim in await documents.outdated_readings(known, signal, end)
+        if (ClaimAsserted.name, claim) not in checks.events
+    ]
+    amended = await amending.of_tick(known, charter, events, read, thought.by)
+    events += amended.events
+    unread = await _unread(
+        known, checks.mistakes, None if thought.prompt == "agent" else next(iter(read), None)
+    )
+    raised = await raised_before(known, (each.signal for each in amended.doubts)) if amended.doubts else set()
+    for index, doubt in enumerate(dict.fromkeys(amended.doubts), len(thought.proposals)):
+        if (doubt.signal, predicate := known.namer.predicate(doubt.predicate)) not in raised:
+            refusals.append(
+                Refusal(index=index, reason=doubt.reason, proposal={"predicate": doubt.predicate})
+            )
+            unread.append(Unread(index=index, signal=doubt.signal, predicate=predicate))
     tick = TickCommitted(
         id=tick_id,
         model=thought.model,
         prompt=thought.prompt,
         view=view.record,
         usage=thought.usage,
-        accepted=tuple(accepted),
+        accepted=tuple(checks.accepted),
         refused=len(refusals),
-        content=TickContent(reply=thought.reply, refusals=tuple(refusals)),
+        unread=tuple(unread),
+        content=TickContent(reply=thought.reply, refusals=tuple(refusals), calls=tuple(thought.calls)),
         sources=await _sources(known, view, thought, events),
     )
     position = await core.minds.change(
@@ -95,8 +101,23 @@ async def commit(core: Core, cortex: str, view: views.View, thought: Thought) ->
         MIND,
         lambda machine: machine.commit(tick, events, previous.id if previous else None),
     )
-    rejected = [Refused(index=each.index, reason=each.reason) for each in refusals]
-    return TickResult(id=tick_id, position=position, accepted=accepted, rejected=rejected)
+    rejected = [Refused(index=each.index, reason=each.reason) for each in checks.refusals]
+    return TickResult(id=tick_id, position=position, accepted=checks.accepted, rejected=rejected)
+
+
+async def _unread(known: Knowledge, mistakes: Mapping[int, Declined], first_read: str | None) -> list[Unread]:
+    """A mistake that names no signal is put down to the first that the tick read."""
+    unread = []
+    for index, each in mistakes.items():
+        if signal := (each.signal and await signals.signal_id(known, each.signal)) or first_read:
+            unread.append(
+                Unread(
+                    index=index,
+                    signal=signal,
+                    predicate=each.predicate and known.namer.predicate(each.predicate),
+                )
+            )
+    return unread
 
 
 async def _sources(
@@ -113,11 +134,25 @@ async def _sources(
     return tuple(sorted(sources))
 
 
-async def view_for_agent(known: Knowledge, budget: int) -> answers.View:
-    view = await build(known, budget, short_ids=False)
+async def _barred(known: Knowledge, waiting: Iterable[str], token: TokenIssued) -> set[str]:
+    """The signals that the token may not read for, and so may not mark as read either."""
+    senders = {} if ANY in token.origins else await signals.senders(known, waiting)
+    return {
+        id
+        for id, (origin, by) in senders.items()
+        if not may_read(token.origins, origin, by == token.principal)
+    }
+
+
+async def view_for_agent(known: Knowledge, budget: int, token: TokenIssued) -> answers.View:
+    waiting = await pending(known, MOST_DELIVERIES if ANY in token.origins else MAX_WAITING_SCANNED)
+    barred = await _barred(known, (each.id for each in waiting), token)
+    view = await build(
+        known, budget, False, [each for each in waiting if each.id not in barred][:MOST_DELIVERIES]
+    )
     packed = zlib.compress(view.record.model_dump_json().encode())
-    token = base64.urlsafe_b64encode(_seal(known.namer, packed) + packed).decode()
-    return answers.View(view=token, position=known.position, tokens=view.tokens, text=view.text)
+    sealed = base64.urlsafe_b64encode(_seal(known.namer, packed) + packed).decode()
+    return answers.View(view=sealed, position=known.position, tokens=view.tokens, text=view.text)
 
 
 def _seal(namer: Namer, packed: bytes) -> bytes:
@@ -129,16 +164,20 @@ async def rendered_again(known: Knowledge, record: ViewRecord) -> views.View:
 
 
 async def commit_for_agent(
-    core: Core, cortex: str, token: str, proposals: Sequence[object], model: str, by: str
+    core: Core, cortex: str, sealed: str, proposals: Sequence[object], model: str, token: TokenIssued
 ) -> TickResult:
     known = await core.latest(cortex)
     try:
-        raw = base64.urlsafe_b64decode(token)
+        raw = base64.urlsafe_b64decode(sealed)
     except ValueError:
         raw = b""
     if not hmac.compare_digest(raw[:16], _seal(known.namer, raw[16:])):
         raise Invalid("view: is not one that GET /view gave for this cortex")
     record = ViewRecord.model_validate_json(zlib.decompress(raw[16:]))
+    if await _barred(known, (each.id for each in record.deliveries), token):
+        raise Forbidden(
+            "view: holds signals of origins that this token may not speak for; get one with this token"
+        )
     view = await rendered_again(known, record)
     if view.record.hash != record.hash:
         raise Conflict("something in this view has been erased since; get a new view and decide again")
@@ -146,7 +185,12 @@ async def commit_for_agent(
         "tick", await signals.traces_of(known, (each.id for each in record.deliveries)), cortex=cortex
     ):
         return await commit(
-            core, cortex, view, Thought(model, "agent", by, canonical(proposals), proposals, Usage())
+            core,
+            cortex,
+            view,
+            Thought(
+                model, "agent", token.principal, canonical(proposals), proposals, Usage(), (), token.origins
+            ),
         )
 
 
@@ -164,10 +208,37 @@ async def retry(core: Core, cortex: str, name: str, by: str) -> Written:
     )
 
 
+async def reread(core: Core, cortex: str, file: str, by: str) -> Written:
+    known = await core.latest(cortex)
+    await files.require_file(known, file)
+    if not (texts := await documents.texts_of_file(known, file)):
+        raise Invalid(f"file {file} holds no text for a model to read")
+    for first in range(0, len(texts), RETRIES_IN_A_COMMIT):
+        retried = [SignalRetried(id=each, by=by) for each in texts[first : first + RETRIES_IN_A_COMMIT]]
+        position = await core.minds.change(cortex, MIND, methodcaller("note", *retried))
+    return Written(id=file, position=position)
+
+
+async def dismiss(core: Core, cortex: str, refusal: str, by: str) -> Written:
+    if not (await refusals_of(await core.latest(cortex), Slice(), id=refusal)).items:
+        raise NotFound(f"no refusal {refusal[:80]!a} waits in cortex {cortex}; `aura refusals` lists them")
+    return Written(
+        id=refusal, position=await core.writer.append(cortex, FACTS, [RefusalDismissed(id=refusal, by=by)])
+    )
+
+
 async def inspected(known: Knowledge, tick: answers.Tick) -> answers.InspectedTick:
-    record = ViewRecord.model_validate(tick.view)
-    view = await rendered_again(known, record)
-    return answers.InspectedTick(**dict(tick), text=view.text, intact=view.record.hash == record.hash)
+    calls = await mind.calls_of(known, tick.id)
+    if tick.prompt == "document":
+        text, intact = (
+            "\n\n".join(each["request"]["messages"][-1]["content"] for each in calls or ()),
+            bool(calls),
+        )
+    else:
+        record = ViewRecord.model_validate(tick.view)
+        view = await rendered_again(known, record)
+        text, intact = view.text, view.record.hash == record.hash
+    return answers.InspectedTick(**dict(tick), text=text, intact=intact, calls=calls)
 
 
 async def reflect(core: Core, cortex: str, by: str, seen: int | None = None) -> Written:

@@ -60,8 +60,12 @@ def require(token: TokenIssued, right: Right, cortex: str = ANY) -> None:
         raise Forbidden(f"a token of role {token.role} may not {right}; that takes the role {able}")
 
 
+def may_speak_for(allowed: tuple[str, ...], origin: str) -> bool:
+    return ANY in allowed or any(fnmatchcase(normal(origin), normal(each)) for each in allowed)
+
+
 def require_origin(allowed: tuple[str, ...], origin: str) -> None:
-    if ANY not in allowed and not any(fnmatchcase(normal(origin), normal(each)) for each in allowed):
+    if not may_speak_for(allowed, origin):
         raise Forbidden(f"origin: this sender may speak only for {', '.join(allowed) or 'itself'}")
 
 

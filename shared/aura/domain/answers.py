@@ -66,6 +66,7 @@ class File(Answer):
     position: int
     recorded_at: datetime
     erased: bool
+    refused: int = 0  # readings of it that wait for a person
 
 
 class Failure(Answer):
@@ -110,6 +111,46 @@ class FileReport(Answer):
     position: int = 0
 
 
+class Named(Answer):
+    name: str
+    ids: dict[str, str] = {}
+
+
+class DocumentParty(Answer):
+    spelling: Named
+    called: list[str] = []
+
+
+class DocumentChange(Answer):
+    clause: str
+    action: Literal["replace", "edit", "delete"]
+    old: str | None = None
+    new: str | None = None
+
+
+class Document(Answer):
+    """A document's frame."""
+
+    subject: Named
+    title: str | None = None
+    number: str | None = None
+    date: str | None = None
+    parties: list[DocumentParty] = []
+    amends: Named | None = None
+    effective: str | None = None
+    changes: list[DocumentChange] = []
+
+
+class RefusedReading(Answer):
+    id: str
+    position: int
+    tick: str
+    signal: str
+    place: Place | None
+    reason: str
+    proposal: Any
+
+
 class Signal(Answer):
     id: str
     status: Literal["stored", "waiting", "interpreted", "parked", "erased"]
@@ -125,6 +166,8 @@ class Signal(Answer):
     claims: list[str]
     cause: str | None = None
     place: Place | None = None
+    refused: int = 0  # readings of it that wait for a person
+    document: Document | None = None
 
 
 class Rejection(Answer):
@@ -158,6 +201,7 @@ class Evidence(Answer):
     start: int | None
     end: int | None
     place: Place | None = None
+    clause: str | None = None  # its number, or the heading that it stands under
 
 
 class Claim(Answer):
@@ -183,6 +227,7 @@ class Claim(Answer):
     premises: list[str]
     supersedes: list[str]
     retracted: bool
+    confirmed_by: str | None = None
     flags: list[str] = []
 
 
@@ -327,6 +372,7 @@ class Hit(Answer):
     said_at: datetime
     score: float
     parts: dict[str, float]
+    unconfirmed: bool = False  # of a claim
 
 
 class Hits(Page[Hit]):
@@ -369,6 +415,7 @@ class Action(Answer):
     tick: str | None
     position: int
     seen: int
+    premises_confirmed: bool = False
     flags: list[str] = []
     steps: list[Remark] = []
 
@@ -462,6 +509,7 @@ class Tick(Answer):
 class InspectedTick(Tick):
     text: str  # the view, rendered again
     intact: bool  # whether that matches the hash recorded at the time
+    calls: list[dict[str, Any]] | None = None  # each request as it was sent, with its reply
 
 
 class Experience(InspectedTick):
@@ -473,6 +521,7 @@ class Experience(InspectedTick):
 class Quote(Evidence):
     origin: str
     claim: str | None
+    unconfirmed: bool = False
 
 
 class Reply(Answer):
@@ -550,6 +599,7 @@ class CortexStatus(Answer):
     position: int
     waiting: int
     parked: int
+    refused: int = 0
     ticks: int
     tokens: int
     ticks_today: int

@@ -26,6 +26,8 @@ class Statement:
     stated_at: datetime
     undated: bool = False
     negated: bool = False
+    provisional: bool = False  # a reading that no person has confirmed
+    confirmed: bool = False
 
 
 class Decision(NamedTuple):
@@ -107,6 +109,7 @@ class History:
         self._overruled_by: dict[str, set[str]] = defaultdict(set)
         voices = grouped(claims, self._voice).values()
         dated = [claim for voice in voices for claim in with_repeats_dated(voice)]
+        self._has_readings = any(claim.provisional for claim in dated)
         for statements in grouped(dated, _wording).values():
             self._restate(statements)
         for succession in self._successions.values():
@@ -117,16 +120,38 @@ class History:
         """Claims of one voice compete to be its last word."""
         return claim.origin if self._rule.single else (claim.origin, claim.value)
 
+    def _gives_way(self, claim: Statement, to: Statement) -> bool:
+        """Until a person confirms it, a reading can only dispute what is confirmed or protected."""
+        return not (to.provisional and (claim.confirmed or self._rule.protected))
+
+    def _latest(self, claims: Sequence[Statement]) -> list[Statement]:
+        if not self._has_readings:
+            return latest(claims)
+        return [
+            claim
+            for claim in claims
+            if not any(
+                other.stated_at > claim.stated_at and self._gives_way(claim, other) for other in claims
+            )
+        ]
+
     def _restate(self, statements: Sequence[Statement]) -> None:
-        last = latest(statements)
-        earlier = [claim for claim in statements if claim.stated_at < last[0].stated_at]
+        last = self._latest(statements)
+        ids = {claim.id for claim in last}
+        earlier = [claim for claim in statements if claim.id not in ids]
         once_open = any(claim.period.open_ended for claim in earlier)
-        self._restated_by.update((claim.id, last) for claim in earlier)
+        for claim in earlier:
+            self._restated_by[claim.id] = [each for each in last if each.stated_at > claim.stated_at]
         for claim in last:
+            kept_until = max(
+                (each.period.end for each in last if each.stated_at < claim.stated_at), default=BEGINNING
+            )
+            if kept_until > claim.period.end:  # it could not give that claim an end, so it denies the rest
+                claim = replace(claim, period=Period(claim.period.end, kept_until), negated=not claim.negated)
+            elif once_open or claim.period.open_ended:
+                self._successions[self._voice(claim)].append(claim)
             self._standing.append(claim)
             self._restated_by[claim.id] = [claim]
-            if once_open or claim.period.open_ended:
-                self._successions[self._voice(claim)].append(claim)
 
     def _decide(self, decisions: Iterable[Decision]) -> None:
         for decision in sorted(decisions):
@@ -138,8 +163,8 @@ class History:
                             decision.loser,
                         )
                     else:
-                        counts = decision.by_person or not self._rule.protected
-                    if counts:
+                        counts = decision.by_person or winner.confirmed or not self._rule.protected
+                    if counts and (decision.by_person or self._gives_way(loser, winner)):
                         self._overruled_by[winner.id].discard(loser.id)
                         self._overruled_by[loser.id].add(winner.id)
 
@@ -207,14 +232,14 @@ class History:
         for index in reversed(range(begun)):
             if succession[index].period.start <= claim.period.start:
                 break
-            if not self._withdrawn(succession[index], covering):
+            if self._gives_way(claim, succession[index]) and not self._withdrawn(succession[index], covering):
                 return True
         return False
 
     def _last_words(
         self, voice: Sequence[Statement], moment: datetime, covering: dict[str, Statement]
     ) -> list[Statement]:
-        return latest(
+        return self._latest(
             [
                 claim
                 for claim in voice

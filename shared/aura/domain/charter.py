@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from aura.domain.arguments import check_schema
 from aura.domain.events import Event
@@ -63,6 +63,21 @@ class PredicateDeclaration(Input):
     protected: bool = False
     kind: Kind | None = None
     description: Note | None = None
+    phrases: list[Name] = Field(default=[], max_length=50, description="How documents word it.")
+    holds_from: Name | None = Field(None, description="The predicate of the date on which it takes effect.")
+    last_day_of: tuple[Name, Name] | None = Field(
+        None, description="The predicates of a start and a duration that give it, where no date is written."
+    )
+
+    @model_validator(mode="after")
+    def _a_last_day_is_a_date(self) -> "PredicateDeclaration":
+        if self.last_day_of and self.type != "date":
+            raise ValueError("last_day_of is only for a predicate of type date")
+        return self
+
+
+class Vocabulary(Input):
+    predicates: dict[Name, PredicateDeclaration] = Field(min_length=1, max_length=500)
 
 
 class OperationDeclaration(Input):
@@ -112,14 +127,26 @@ class Charter(Machine):
     def declare_predicate(self, name: str, declared: PredicateDeclaration, by: str, namer: Namer) -> None:
         with at_field("predicate"):
             name = validated(_NAME, name)
+        worded = set(PredicateContent.model_fields)
         self.record(
             PredicateDeclared(
                 id=namer.predicate(name),
                 by=by,
-                content=PredicateContent(name=name, description=declared.description or ""),
-                **declared.model_dump(exclude={"description"}),
+                content=PredicateContent(name=name, **declared.model_dump(include=worded, exclude_none=True)),
+                **declared.model_dump(exclude=worded),
             )
         )
+
+    def declare_vocabulary(self, vocabulary: Vocabulary, by: str, namer: Namer) -> None:
+        for name, declared in vocabulary.predicates.items():
+            self.declare_predicate(name, declared, by, namer)
+        for name, declared in vocabulary.predicates.items():
+            needed = zip(declared.last_day_of or (), ("date", "duration"), strict=False)
+            for other, value_type in (*needed, (declared.holds_from, "date")):
+                if other and self.type_of(other) != value_type:
+                    raise Invalid(
+                        f"predicates.{name}: {other!r} is not a declared predicate of type {value_type}"
+                    )
 
     def declare_operation(self, name: str, operation: Operation, by: str) -> None:
         check_schema(operation.arguments_schema)

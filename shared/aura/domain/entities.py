@@ -13,7 +13,9 @@ from aura.language.text import normal
 
 TAX_SCHEMES = frozenset({"inn", "ogrn", "ogrnip", "tax_id", "tin", "vat", "ein", "lei"})
 # Thousands of firms share each of these, so they tell namesakes apart and never join anything.
-SHARED_SCHEMES = frozenset({"kpp", "bik", "bic"})
+# The last two are a document's, and tell two contracts numbered 1 apart.
+DATE_SCHEME, PARTIES_SCHEME = "aura_date", "aura_parties"
+SHARED_SCHEMES = frozenset({"kpp", "bik", "bic", DATE_SCHEME, PARTIES_SCHEME})
 
 CATCHWORD_WORDS = 4
 
@@ -130,9 +132,12 @@ def catchword(words: Sequence[str]) -> str:
 
 
 def told_apart(first: Sequence[Mapping[str, str]], second: Sequence[Mapping[str, str]]) -> bool:
-    """Whether the tax ids of two entities' mentions prove that they are two."""
-    for scheme in TAX_SCHEMES:
-        ours, theirs = ({ids[scheme] for ids in side if scheme in ids} for side in (first, second))
-        if ours and theirs and ours.isdisjoint(theirs):
-            return True
-    return False
+    """Whether two entities' tax ids, or two documents' dates and parties, prove that they are two."""
+    if any(_differ(first, second, scheme) for scheme in TAX_SCHEMES):
+        return True
+    return all(_differ(first, second, scheme) for scheme in (DATE_SCHEME, PARTIES_SCHEME))
+
+
+def _differ(first: Sequence[Mapping[str, str]], second: Sequence[Mapping[str, str]], scheme: str) -> bool:
+    ours, theirs = ({ids[scheme] for ids in side if scheme in ids} for side in (first, second))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)

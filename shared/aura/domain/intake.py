@@ -17,6 +17,7 @@ from aura.domain.events.reality import (
     Spelling,
 )
 from aura.domain.inputs import at_field, validated
+from aura.domain.knowledge.links import link_keys
 from aura.domain.names import Namer
 from aura.domain.signals import SUBJECT, Claim, Signal
 from aura.domain.values import Value, ValueType, parse_value
@@ -135,6 +136,11 @@ def asserted(
         span=span,
         subject=mention,
         object=entity,
+        link_keys={
+            each.id: keys
+            for each, spelling in ((mention, subject), (entity, named))
+            if each and spelling and (keys := link_keys(spelling, namer))
+        },
         predicate=namer.predicate(claim.predicate),
         origin=namer.origin(source.origin),
         readings={each.type: namer.hash("value", each.key) for each in _readings(claim.value, value)},
@@ -204,6 +210,8 @@ def _readings(raw: Any, value: Value) -> list[Value]:
 def _every_reading(said: str | float) -> tuple[Value, ...]:
     numeric = any(character.isdigit() for character in str(said))
     types: tuple[ValueType, ...] = ("number", "money", "date") if numeric else ()
+    if isinstance(said, str) and said[-1:].isalpha():
+        types += ("duration",)
     found = []
     for value_type in ("text", "boolean", *types):
         try:

@@ -42,6 +42,11 @@ def place_text(place: Place, words: Mapping[str, str] | None = None) -> str:
     return ", ".join([f"{place.name} › {place.part}" if place.part else place.name, *within])
 
 
+def clause_text(clause: str) -> str:
+    """A clause's number, or the heading that stands in for one."""
+    return f"clause {clause}" if clause[:1].isdigit() else clause
+
+
 def claim_line(claim: Claim, zone: ZoneInfo) -> str:
     value = f"{'not ' if claim.negated else ''}{value_text(claim.value)}"
     mode = "" if claim.mode == "stated" else f" ({claim.mode})"

@@ -11,7 +11,7 @@ from aura.errors import Invalid
 # Cedar's JSON form would turn an object with one of these keys into an entity or a function call.
 _ESCAPES = frozenset({"__entity", "__extn", "__expr"})
 _TYPES = {"principal": "Principal", "action": "Action", "resource": "Cortex"}
-_CONTEXT = ("args", "approved", "premises_disputed")
+_CONTEXT = ("args", "approved", "premises_disputed", "premises_confirmed")
 
 
 class Request(NamedTuple):
@@ -20,6 +20,7 @@ class Request(NamedTuple):
     cortex: str
     arguments: dict[str, Any]
     premises_disputed: bool
+    premises_confirmed: bool = False
 
 
 class Verdict(NamedTuple):
@@ -90,6 +91,7 @@ def _evaluate(cedar: str, request: Request, approved: bool) -> Verdict:
             "args": _for_cedar(request.arguments),
             "approved": approved,
             "premises_disputed": request.premises_disputed,
+            "premises_confirmed": request.premises_confirmed,
         }
         question = {
             "principal": {"type": "Principal", "id": request.principal},

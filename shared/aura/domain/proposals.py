@@ -1,20 +1,75 @@
 """What a tick may propose. The same shapes serve the embedded model and the user's own agent."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, model_validator
 
-from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, validated
+from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, Text, validated
 from aura.domain.signals import Claim, ClaimIds, Subject
 from aura.errors import Invalid
 
 MAX_PROPOSALS = 200
+MAX_CHANGES = 100
+
+
+class Declined(NamedTuple):
+    """A part of a model's reply that could not be made into a proposal that the gate would take."""
+
+    said: object
+    reason: str
+    predicate: str | None = None
+    signal: str | None = None  # the one that it was read in, where a tick read several
+
+
+class Quoted(Input):
+    quote: Text = Field(min_length=1)
+    start: int | None = Field(default=None, ge=0)  # where to look for the quote, if it occurs twice
+
+    @model_validator(mode="before")
+    @classmethod
+    def _the_words_alone_will_do(cls, data: object) -> object:
+        return {"quote": data} if isinstance(data, str) else data
+
+
+class Derivation(Input):
+    """`last_day` takes a date and a duration; `multiple`, a number of months and an amount."""
+
+    operation: Literal["last_day", "multiple"]
+    operands: tuple[Name, Name]
 
 
 class ClaimProposal(Claim):
     kind: Literal["claim"]
     signal: Identifier | None = None
-    start: int | None = Field(default=None, ge=0)  # where to look for the quote, if it occurs twice
+    start: int | None = Field(default=None, ge=0)
+    also: list[Quoted] = Field(default=[], max_length=10)
+    derived: Derivation | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_derived_value_is_computed(cls, data: object) -> object:
+        return {"value": None} | data if isinstance(data, dict) and data.get("derived") else data
+
+
+class ChangeProposal(Quoted):
+    """`old` and `new` are the words that an edit swaps."""
+
+    clause: Name
+    action: Literal["replace", "edit", "delete"]
+    old: Note | None = None
+    new: Text | None = None
+
+
+class DocumentProposal(Input):
+    kind: Literal["document"]
+    signal: Identifier
+    title: Name | None = None
+    number: Name | None = None
+    date: Moment | None = None
+    parties: list[Name] = Field(default=[], max_length=20)
+    amends: Name | None = None
+    effective: Moment | None = None
+    changes: list[ChangeProposal] = Field(default=[], max_length=MAX_CHANGES)
 
 
 class Watched(Input):
@@ -108,7 +163,9 @@ class ContradictionProposal(ContradictionReport):
     kind: Literal["contradiction"]
 
 
-Proposal = ClaimProposal | ItemProposal | CloseProposal | ActionProposal | ContradictionProposal
+Proposal = (
+    ClaimProposal | DocumentProposal | ItemProposal | CloseProposal | ActionProposal | ContradictionProposal
+)
 
 _KINDS: dict[str, TypeAdapter[Any]] = {
     kind: TypeAdapter(shape)

@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 from aura.domain.values import Value, show
 from aura.errors import Invalid
 from aura.language.dates import Day, parse_day
+from aura.language.durations import find_durations, parse_duration
 from aura.language.endings import stems
 from aura.language.money import parse_money
 from aura.language.spans import Span, find_dates, find_money, find_numbers
-from aura.language.spans.quantities import quantities
+from aura.language.spans.quantities import find_ordinals, quantities
 from aura.language.spans.span import blanked
 from aura.language.spelling import folded, normalized, quoted
 
@@ -44,6 +45,11 @@ def unsupported(value: Value, quote: str, said: datetime, zone: ZoneInfo) -> str
         if any(number == Decimal(str(value.data)) for _, number in numbers):
             return None
         return _absent("number", value, (span.text for span, _ in numbers))
+    if value.type == "duration":
+        durations = [duration for _, duration in find_durations(quote)]
+        if parse_duration(value.data).smallest in (each.smallest for each in durations):
+            return None
+        return _absent("duration", value, (each.text for each in durations))
     if value.type == "date":
         days = [day for _, day in find_dates(quote, said, zone)] or _as_a_whole(quote)
         if any(map(parse_day(str(value.data)).holds, days)):
@@ -104,7 +110,12 @@ def _missing_token(wanted: list[str], present: list[str]) -> str | None:
 def _numbers(quote: str, dates: list[tuple[Span, Day]]) -> list[tuple[Span, Decimal]]:
     """The numbers of a quote, with those that take a second look: "in 2019", "100 руб. 50 коп."."""
     years = [(span, Decimal(day.first.year)) for span, day in dates if day.text[:4] in span.text]
-    return [*find_numbers(quote), *((span, money.amount) for span, money in find_money(quote)), *years]
+    return [
+        *find_numbers(quote),
+        *find_ordinals(quote),
+        *((span, money.amount) for span, money in find_money(quote)),
+        *years,
+    ]
 
 
 def _labels(text: str, dates: Iterable[tuple[Span, Day]] = ()) -> list[Span]:

@@ -8,11 +8,12 @@ from pydantic import JsonValue
 
 from aura.errors import Invalid
 from aura.language.dates import parse_day
+from aura.language.durations import parse_duration
 from aura.language.money import parse_money
 from aura.language.numbers import decimal_text, parse_number
 from aura.language.spelling import normalized, quoted
 
-ValueType = Literal["text", "number", "money", "date", "boolean", "entity"]
+ValueType = Literal["text", "number", "money", "date", "duration", "boolean", "entity"]
 
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "t", "on", "1", "да", "д", "истина", "верно"), True),
@@ -87,6 +88,11 @@ def _date(raw: JsonValue) -> Value:
     return Value("date", text, "date:" + text)
 
 
+def _duration(raw: JsonValue) -> Value:
+    duration = parse_duration(raw)
+    return Value("duration", duration.text, "duration:" + duration.smallest.text)
+
+
 def _boolean(raw: JsonValue) -> Value:
     if isinstance(raw, str):
         truth = _BOOLEANS.get(raw.strip().lower())
@@ -108,6 +114,7 @@ _PARSERS: dict[ValueType, Callable[[JsonValue], Value]] = {
     "number": _number,
     "money": _money,
     "date": _date,
+    "duration": _duration,
     "boolean": _boolean,
     "entity": _entity,
 }

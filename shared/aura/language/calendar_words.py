@@ -35,5 +35,6 @@ _WEEKDAYS = (
 WEEKDAYS = {word: weekday for weekday, words in enumerate(_WEEKDAYS) for word in words.split()}
 
 # Patterns.
-ORDINAL = r"(?:st|nd|rd|th|-?(?:ого|го|ое|е|му))"
+# Text taken from a PDF often splits a raised ending: "15t h".
+ORDINAL = r"(?:s ?t|n ?d|r ?d|t ?h|-?(?:ого|его|го|ое|е|му))"
 YEAR_WORD = r"(?:год(?:ами|ов|ах|ам|ом|а|у|е|ы)?\b|гг?\b\.?)"

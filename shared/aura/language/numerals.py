@@ -66,6 +66,34 @@ CARDINALS: dict[str, int] = {
     },
 }
 
+_ENGLISH_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
+    " fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_ORDINAL_STEMS = {1: "перв", 2: "втор", 3: "треть", 4: "четверт", 7: "седьм", 8: "восьм"} | {
+    number: stem for number, (_, stem) in _REGULAR.items()
+}
+_SIMPLE_ORDINALS = {
+    **{word: number for number, word in enumerate(_ENGLISH_ORDINALS.split(), 1)},
+    "thirtieth": 30,
+    **{
+        stem + ("е" if number == 3 else "о") + ending: number
+        for number, stem in _ORDINAL_STEMS.items()
+        for ending in (("", "го", "му") if number == 3 else ("е", "го", "му"))
+    },
+}
+# The days of a month: "twenty-first", "тридцать первого".
+ORDINAL_DAYS: dict[str, int] = _SIMPLE_ORDINALS | {
+    tens_word + word: tens + number
+    for word, number in _SIMPLE_ORDINALS.items()
+    for tens, tens_words in (
+        (20, ("twenty-", "twenty ", "двадцать ")),
+        (30, ("thirty-", "thirty ", "тридцать ")),
+    )
+    for tens_word in tens_words
+    if number < 10 and tens + number <= 31 and word.isascii() == tens_word.isascii()
+}
+
 # "A hundred" and "тысяча двести" leave their "one" unsaid.
 _UNSAID_ONE = re.compile(
     r"(?<!half )(?:a(?= (?:hundred|thousand|million|billion)\b)|(?=(?:тысяч[ау]|миллион|миллиард)\b))"

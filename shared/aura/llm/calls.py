@@ -1,6 +1,6 @@
 """What a call to a model can come to. Apart from the endpoint, whose client is slow to load."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from aura.domain.events.mind import Usage
 
@@ -23,3 +23,4 @@ class Completion(NamedTuple):
     text: str
     cut_off: bool
     usage: Usage
+    request: dict[str, Any]  # as it was sent

@@ -135,7 +135,7 @@ class Endpoint:
                 completion_tokens=_count(used and used.completion_tokens),
                 seconds=round(time.monotonic() - began, 3),
             )
-            return Completion(clean(text), cut_off, usage)
+            return Completion(clean(text), cut_off, usage, request)
         except (AttributeError, TypeError, IndexError, ValueError):
             raise Outage("the endpoint's answer is not a chat completion; check AURA_MODEL_URL") from None
 

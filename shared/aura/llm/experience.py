@@ -22,7 +22,13 @@ async def _experience(known: Knowledge, tick: answers.Tick) -> Experience:
     seen = await inspected(known, tick)
     read = [each["id"] for each in tick.view["deliveries"] if each["id"].startswith("sig_")]
     chat = None
-    if seen.intact and tick.reply is not None:
+    if tick.prompt == "document" and seen.calls:
+        turns = [
+            (("user", each["request"]["messages"][-1]["content"]), ("assistant", each["reply"]))
+            for each in seen.calls
+        ]
+        chat = [{"role": role, "content": text} for turn in turns for role, text in turn]
+    elif seen.intact and tick.reply is not None:
         # Every model's ticks get the instruction without examples, which is what fine-tuning replaces.
         system = messages(tick.prompt, "")[0]["content"] if tick.prompt != "agent" else _FOR_AN_AGENT
         chat = [

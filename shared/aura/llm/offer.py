@@ -27,7 +27,8 @@ class Offer:
 
     def schema(self) -> Schema:
         claims, items = self.view.labelled("c"), self.view.labelled("i")
-        premises = list_of(choice([*claims, *self.view.sentences] or ["none"]), 5)
+        labels = TEXT if self.view.shown("frame") else choice([*claims, *self.view.sentences] or ["none"])
+        premises = list_of(labels, 5)
         parts = {}
         if self.may_ask and not self.small:
             parts["more"] = list_of(

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
 
 from aura.commands.proposals import Checks
-from aura.commands.ticks import checked
 from aura.core import Core
 from aura.domain.access import MODEL
 from aura.domain.events import Event
@@ -16,12 +15,15 @@ from aura.domain.phrasing import moment_text, value_text
 from aura.errors import Unavailable
 from aura.language.text import canonical
 from aura.llm.calls import BadReply, Outage
+from aura.llm.conversation import Conversation
+from aura.llm.documents.tick import read_document, view_of
 from aura.llm.endpoint import Endpoint
 from aura.llm.thinking import Thinking
 from aura.log.layout import LOG, subject_of
-from aura.recall.building import entities_behind, with_names
+from aura.recall.building import subjects_behind, with_names
 from aura.recall.view import render
 from aura.store.knowledge import Knowledge
+from aura.store.queries.documents import stored_text
 
 
 @dataclass
@@ -40,34 +42,39 @@ async def replay(
 ) -> AsyncIterator[Difference]:
     latest = await core.latest(cortex)
     ticks = await core.db.rows(
-        "SELECT id, position, model, view, reply IS NULL FROM ticks WHERE cortex = %s AND position > %s "
+        "SELECT id, position, model, prompt, view, reply IS NULL FROM ticks "
+        "WHERE cortex = %s AND position > %s "
         "ORDER BY position DESC LIMIT %s",
         [cortex, since, last],
     )
-    for tick, position, model, stored, erased in reversed(ticks):
+    for tick, position, model, prompt, stored, erased in reversed(ticks):
         if erased:
             yield Difference(tick, model, failure="a part of its view has been erased")
             continue
         record = ViewRecord.model_validate(stored | {"short_ids": True})
         known = await latest.as_seen(record.position, record.at)
         charter = await core.charters.as_of(cortex, CHARTER, record.position)
-        view = await render(known, record)
-        thinking = Thinking(
-            endpoint, charter, small, with_names(view, await entities_behind(known, view.passages))
-        )
+        conversation = Conversation(endpoint)
         try:
-            thought = await thinking.thought(known)
+            if prompt == "document" and (signal := await stored_text(known, record.deliveries[0].id)):
+                view = view_of(known, signal, small)
+                thought = await read_document(conversation, known, charter, signal, small)
+            else:
+                view = await render(known, record)
+                view = await with_names(known, view, await subjects_behind(known, view.passages))
+                thought = await Thinking(conversation, charter, small, view).thought(known)
         except Outage as outage:
             raise Unavailable(str(outage)) from None
         except BadReply as failure:
             yield Difference(tick, model, failure=str(failure))
             continue
-        _, events, refusals = await checked(Checks(known, charter, view, tick, MODEL), thought.proposals)
+        checks = Checks(known, charter, view, tick, MODEL)
+        await checks.take(thought.proposals)
         commit = await core.broker.next(LOG, subject_of(cortex, MIND), position - 1)
         assert commit
         then, now = (
             _decisions(known, (entry.event for entry in (await core.reader.open(commit)).entries)),
-            _decisions(known, events),
+            _decisions(known, checks.events.values()),
         )
         yield Difference(
             tick,
@@ -75,7 +82,7 @@ async def replay(
             sorted(then & now),
             sorted(then - now),
             sorted(now - then),
-            [each.reason for each in refusals],
+            [each.reason for each in checks.refusals],
         )
 
 
@@ -84,7 +91,7 @@ def _decisions(known: Knowledge, events: Iterable[Event]) -> set[str]:
     lines = set()
     for event in events:
         match event:
-            case ClaimAsserted() if event.content:
+            case ClaimAsserted() if event.content and not event.revises:
                 said = event.content
                 period = " to ".join(
                     moment_text(each, known.zone) for each in (event.valid_from, event.valid_to) if each

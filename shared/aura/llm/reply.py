@@ -1,86 +1,107 @@
 """Turns a model's reply into proposals: what it pointed at becomes quotes, values, dates and ids."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from aura.commands.ticks import Declined
 from aura.domain.inputs import Json, read_json, validated
-from aura.domain.proposals import MAX_PROPOSALS
+from aura.domain.proposals import MAX_PROPOSALS, Declined
 from aura.errors import Invalid
-from aura.language.dates import Day
 from aura.language.spans import find_dates
 from aura.llm.calls import BadReply, Completion
 from aura.llm.offer import Offer
 from aura.llm.schemas import Said, words_of
 from aura.llm.unwrapping import unwrapped
-from aura.recall.blocks import Passage
 from aura.recall.more import MOST_REQUESTS, Request
 
 _JSON = TypeAdapter[Any](Json)
+_PARTS = ("claims", "notes", "close", "contradictions", "actions")
 
 
-class Reading:
+class Entry(NamedTuple):
+    """One thing that a reply proposes."""
+
+    part: str
+    said: Any
+
+    def field(self, name: str) -> str:
+        return str(self.said.get(name)) if isinstance(self.said, dict) else ""
+
+    def mends(self, refused: "Entry") -> bool:
+        if self.part == refused.part == "claims":
+            return any(self.field(name) == refused.field(name) for name in ("sentence", "predicate"))
+        return self.part == refused.part and self.field("kind") == refused.field("kind")
+
+
+class Reply:
     def __init__(self, offer: Offer, completion: Completion) -> None:
         self._offer = offer
-        self._view = offer.view
-        self._made_from: dict[str, list[str]] = {}
-        self._readers: dict[str, Callable[[Said], Said]] = {
+        self._reply = unwrapped(completion, ("more", *_PARTS))
+
+    def _listed(self, part: str) -> list[Any]:
+        entries = self._reply.get(part) or []
+        return entries if isinstance(entries, list) else [entries]
+
+    def entries(self) -> list[Entry]:
+        """The claims first."""
+        entries: list[Entry] = []
+        for entry in (Entry(part, said) for part in _PARTS for said in self._listed(part)):
+            if len(entries) == MAX_PROPOSALS:
+                raise BadReply(f"the model made more than {MAX_PROPOSALS} proposals")
+            if entry not in entries:
+                entries.append(entry)
+        return entries
+
+    def requests(self) -> list[Request]:
+        asked = (
+            [each for each in self._listed("more") if isinstance(each, dict)] if self._offer.may_ask else []
+        )
+        about = [(str(each.get("kind")), words_of(each.get("about"))) for each in asked[:MOST_REQUESTS]]
+        return [Request(kind, self._offer.view.labels.get(words, words)) for kind, words in about]
+
+
+class Proposer:
+    """`claims` holds the entries that come first in the tick, and `refused` the places of those that fail."""
+
+    def __init__(self, offer: Offer, claims: Sequence[Entry] = (), refused: Sequence[int] = ()) -> None:
+        self._offer, self._view = offer, offer.view
+        self._claims, self._refused = claims, refused
+        self._readers: Mapping[str, Callable[[Said], Said]] = {
+            "claims": offer.extraction.proposal,
             "notes": self._note,
             "close": self._close,
             "contradictions": self._contradiction,
             "actions": self._action,
         }
-        self._reply = unwrapped(completion, ("claims", "more", *self._readers))
 
-    def entries(self, part: str) -> list[Any]:
-        entries = self._reply.get(part) or []
-        if not isinstance(entries, list):
-            raise BadReply(f"{part} in the model's reply is not a list")
-        return entries
+    def proposal(self, entry: Entry) -> object:
+        try:
+            if not isinstance(entry.said, dict):
+                raise Invalid(f"each of {entry.part} must be an object")
+            return self._readers[entry.part](entry.said)
+        except Invalid as refusal:
+            passage, _ = self._view.sentences.get(entry.field("sentence"), (None, None))
+            return Declined(
+                entry.said,
+                refusal.detail,
+                entry.field("predicate") or None,
+                passage.signal if passage else None,
+            )
 
-    def proposals(self) -> list[object]:
-        proposals: list[object] = []
-        labels = {
-            (passage.name, each.start): label for label, (passage, each) in self._view.sentences.items()
-        }
-        for said, claim in self._offer.extraction.proposals(self.entries("claims")):
-            if isinstance(claim, Invalid):
-                proposals.append(Declined(said, claim.detail))
-            else:
-                self._made_from.setdefault(labels[claim["signal"], claim["start"]], []).append(
-                    f"#{len(proposals)}"
-                )
-                proposals.append(claim)
-        for part, read in self._readers.items():
-            for said in self.entries(part):
-                try:
-                    if not isinstance(said, dict):
-                        raise Invalid(f"each of {part} must be an object")
-                    proposals.append(read(said))
-                except Invalid as refusal:
-                    proposals.append(Declined(said, refusal.detail))
-        if len(proposals) > MAX_PROPOSALS:
-            raise BadReply(f"the model made more than {MAX_PROPOSALS} proposals")
-        return proposals
+    def _ids(self, said: Said, field: str, strict: bool = False) -> list[str]:
+        """A sentence stands for the claims that this reply has just made from it.
 
-    def _ids(self, said: Said, field: str) -> list[str]:
-        """A sentence stands for the claims that this reply has just made from it."""
+        A note stands without one that is refused. An action does not: the policy judges it by its premises.
+        """
         labels, ids = said.get(field), []
         for label in map(str, labels if isinstance(labels, list) else []):
             if label in self._view.sentences or label == "none":
-                ids += self._made_from.get(label, [])
+                made = (at for at, each in enumerate(self._claims) if each.field("sentence") == label)
+                ids += [f"#{at}" for at in made if strict or at not in self._refused]
             else:
                 ids.append(self._view.meant(label, field))
         return ids
-
-    def requests(self) -> list[Request]:
-        asked = (
-            [each for each in self.entries("more") if isinstance(each, dict)] if self._offer.may_ask else []
-        )
-        about = [(str(each.get("kind")), words_of(each.get("about"))) for each in asked[:MOST_REQUESTS]]
-        return [Request(kind, self._view.labels.get(words, words)) for kind, words in about]
 
     def _note(self, said: Said) -> Said:
         note = {field: value for field, value in said.items() if value is not None}
@@ -89,17 +110,16 @@ class Reading:
         }
         if "parent" in note:
             note["parent"] = self._view.meant(note["parent"], "parent")
-        # A deadline may be given in the signal's own words, such as "on Friday".
-        days = {words: day.text for passage in self._view.passages for words, day in self._days(passage)}
-        return note | {
-            field: days.get(str(note[field]), note[field]) for field in ("due", "at") if field in note
-        }
+        return note | {field: self._deadline(str(note[field])) for field in ("due", "at") if field in note}
 
-    def _days(self, passage: Passage) -> list[tuple[str, Day]]:
-        return [
-            (span.text, day)
-            for span, day in find_dates(passage.text, passage.occurred_at, self._offer.charter.zone)
-        ]
+    def _deadline(self, words: str) -> str:
+        """It may be given in the signal's own words, such as "by Friday"."""
+        for passage in self._view.passages:
+            if (at := passage.text.find(words)) >= 0 and ":" not in words:
+                dates = find_dates(passage.text, passage.occurred_at, self._offer.charter.zone)
+                if days := [day for span, day in dates if span.start < at + len(words) and at < span.end]:
+                    return days[-1].text
+        return words
 
     def _close(self, said: Said) -> Said:
         return {
@@ -124,5 +144,5 @@ class Reading:
             "operation": said.get("operation"),
             "arguments": arguments or {},
             "reason": said.get("reason"),
-            "premises": self._ids(said, "premises"),
+            "premises": self._ids(said, "premises", strict=True),
         }

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 Schema = dict[str, Any]
 Said = dict[str, Any]
 
@@ -19,10 +20,24 @@ def record(**fields: Schema) -> Schema:
 
 
 def choice(options: Iterable[str], *others: Schema) -> Schema:
-    # Strict endpoints refuse a straight quote in a choice. Names are the same with either kind.
-    listed = list(dict.fromkeys(re.sub(r'"([^"]*)"?', r"«\1»", each) for each in options))[:MOST_CHOICES]
+    listed = list(dict.fromkeys(map(_as_choice, options)))[:MOST_CHOICES]
     ways = [{"type": "string", "enum": listed}] if listed else []
     return any_of([*ways, *others])
+
+
+def _as_choice(words: str) -> str:
+    """Strict endpoints refuse a straight quote or a line break in a choice."""
+    return " ".join(re.sub(r'"([^"]*)"?', r"«\1»", words).split())
+
+
+def pointed_at(choices: Mapping[str, T], said: object) -> T | None:
+    wanted = _as_choice(words_of(said))
+    return next((each for words, each in choices.items() if _as_choice(words) == wanted), None)
+
+
+def short_text(small: bool) -> Schema:
+    """A small model may ramble, and each token that it writes is slow. Hosted endpoints refuse the bound."""
+    return TEXT | {"maxLength": 120} if small else TEXT
 
 
 def any_of(ways: list[Schema]) -> Schema:

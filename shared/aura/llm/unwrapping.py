@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -19,13 +20,22 @@ _MOST_BRACES_TRIED = 200
 
 def unwrapped(completion: Completion, keys: tuple[str, ...]) -> Said:
     """The reply's JSON object, without the fences, preamble or echoed schema around it."""
+    return _object_in(completion, lambda value: _is_reply(value, keys))
+
+
+def answer_in(completion: Completion) -> Said:
+    """The last JSON object, whatever its keys."""
+    return _object_in(completion, lambda _: True)
+
+
+def _object_in(completion: Completion, wanted: Callable[[Said], bool]) -> Said:
     text, decoder = _REASONING.sub("", completion.text), json.JSONDecoder()
     found, read_to = None, 0
     for brace in list(re.finditer(r"\{", text))[:_MOST_BRACES_TRIED]:
         with suppress(ValueError, RecursionError):
             if brace.start() >= read_to:
                 value, end = decoder.raw_decode(text, brace.start())
-                if _is_reply(value, keys):
+                if wanted(value):
                     found, read_to = validated(_JSON, value), end
     if found is None or (completion.cut_off and text[read_to:].strip("`\n ")):
         what = "was cut off" if completion.cut_off else "is not the JSON that was asked for"

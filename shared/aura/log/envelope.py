@@ -16,7 +16,7 @@ from aura.domain.inputs import describe
 from aura.errors import AuraError
 from aura.log.signing import Signer
 
-FORMAT = 1
+FORMAT = 2
 _NONCE_BYTES = 12
 
 # The frame is the same in every format, so that old code can tell a newer commit from a forgery.
@@ -76,7 +76,7 @@ def encode_event(event: Event, cortex: str, key: tuple[str, bytes] | None) -> by
 
 def decode_event(wire: WireEvent, cortex: str, key: bytes | None) -> Event:
     kind = EVENT_TYPES.get(wire.name)
-    if kind is None or wire.version != kind.version:
+    if kind is None or wire.version > kind.version:
         raise Unreadable(f"event {wire.name} version {wire.version} is newer than this code; upgrade it")
     content = None
     try:
@@ -84,7 +84,8 @@ def decode_event(wire: WireEvent, cortex: str, key: bytes | None) -> Event:
             sealed = base64.b64decode(wire.sealed)
             context = f"{cortex} {wire.name}".encode()
             content = from_json(AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], context))
-        return kind.model_validate({**wire.data, "content": content})
+        data = wire.data if wire.version == kind.version else kind.upcast(wire.version, wire.data)
+        return kind.model_validate({**data, "content": content})
     except InvalidTag:
         raise Unreadable(f"key {wire.key} does not open its {wire.name} event") from None
     except ValidationError as error:
@@ -113,7 +114,7 @@ def unframed(data: bytes) -> Frame:
 
 def parse_commit(commit: bytes) -> WireCommit:
     stated = re.match(rb'\{"format":(\d+)', commit)
-    if stated and int(stated[1]) != FORMAT:
+    if stated and int(stated[1]) > FORMAT:
         raise Unreadable(f"the commit is in format {int(stated[1])} and this code reads {FORMAT}; upgrade it")
     try:
         return WireCommit.model_validate_json(commit)

@@ -9,9 +9,14 @@ from aura.readers import whatsapp
 from aura.readers.dating import date_in_name
 from aura.readers.encodings import decoded, encoding_of
 from aura.readers.findings import Findings, Format, Item, Source, content_id, label
-from aura.readers.markup import visible_text
+from aura.readers.markup import structured_text
 
 PIECE_CHARACTERS = 1_000_000  # a longer text is several signals
+
+
+def row_text(cells: Sequence[str]) -> str:
+    """A table's row as the stored text has it. A bar inside a cell becomes a broken bar."""
+    return " | ".join(" ".join(cell.replace("|", "¦").split()) for cell in cells)
 
 
 def document(
@@ -82,4 +87,4 @@ def html(source: Source) -> Findings:
         yield from page_of_chat(source, page)
     else:
         yield Format("HTML")
-        yield from document(source, visible_text(page))
+        yield from document(source, structured_text(page))

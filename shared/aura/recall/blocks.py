@@ -49,11 +49,12 @@ async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
     found = await known.db.all(
         Passage,
         """SELECT %(cut)s AS cut, id AS signal, name, origin, speaker, thread, thread_id, action,
-           occurred_at, length,
+           coalesce((SELECT stated_at FROM documents WHERE signal = id AND position <= %(position)s
+                     ORDER BY position DESC LIMIT 1), occurred_at) AS occurred_at, length,
                   left(text, 120) AS opening, %(start)s AS start,
                   substr(text, %(start)s + 1, %(end)s - %(start)s) AS text
            FROM signals WHERE id = %(id)s AND text IS NOT NULL""",
-        delivery.model_dump(),
+        known.bind(**delivery.model_dump()),
     )
     return next(iter(found), None)
 

@@ -12,15 +12,18 @@ from aura.recall.blocks import Block, Passage, passage_block, passage_of
 from aura.recall.candidates import Group
 from aura.recall.renderers import RENDERER, block_of
 from aura.recall.search import MAX_QUERY_CHARACTERS, search
+from aura.recall.subjects import Subjects, subjects_of
 from aura.recall.tokens import tokens_in
 from aura.recall.view import IDS, View, render
 from aura.store.knowledge import Knowledge
+from aura.store.queries import documents
+from aura.store.queries.entities import sources_of_names
 from aura.store.queries.items import Pending, pending
-from aura.store.reality import Entity
 
 SMALLEST_BUDGET = 200  # that is sure to hold some of a signal
 LEAST_BUDGET = 60  # that is sure to hold the frame
 DELIVERED_SHARE = 0.45
+DOCUMENT_SHARE = 0.75  # its frame stands in for much of what a view would recall
 HEADING_SHARE = 0.65  # of the delivered share
 ASKED_SHARE = 0.35
 INDEX_SHARE = 0.06
@@ -136,9 +139,10 @@ def _threads(passages: Sequence[Passage]) -> list[str]:
     return [each.thread_id for each in passages if each.thread_id]
 
 
-async def entities_behind(known: Knowledge, passages: Sequence[Passage]) -> list[Entity]:
+async def subjects_behind(known: Knowledge, passages: Sequence[Passage]) -> Subjects:
     prose = "\n".join(f"{p.speaker or ''}\n{p.thread or ''}\n{p.opening}\n{p.text}" for p in passages)
-    return await candidates.entities_in(known, prose, _threads(passages))
+    firsts = {each.thread_id: each.signal for each in reversed(passages) if each.thread_id}
+    return await subjects_of(known, prose, [(signal, thread) for thread, signal in firsts.items()])
 
 
 def query_of(passages: Sequence[Passage]) -> str:
@@ -181,8 +185,9 @@ async def _recalled(
     return claims[:MOST_RECALLED], Group("recalled passages", RECALLED_SHARE, items[:MOST_RECALLED_PASSAGES])
 
 
-def with_names(view: View, entities: Sequence[Entity]) -> View:
-    return replace(view, names=[entity.name for entity in entities if entity.name])
+async def with_names(known: Knowledge, view: View, subjects: Subjects) -> View:
+    sources = [*subjects.messages, *await sources_of_names(known, subjects.entities)]
+    return replace(view, names=subjects.names, name_sources=frozenset(filter(None, sources)))
 
 
 async def build(
@@ -196,17 +201,20 @@ async def build(
     packing, most = _Packing(known, budget, short_ids), min(MOST_CANDIDATES, budget // 20)
     queue = await pending(known, MOST_DELIVERIES) if waiting is None else waiting
     deliverable = queue if budget >= SMALLEST_BUDGET else []
-    deliveries, passages = await packing.deliver(deliverable, max(int(budget * DELIVERED_SHARE), 100))
-    entities = await entities_behind(known, passages)
+    framed = await documents.of_signals(known, (each.id for each in deliverable))
+    share = DOCUMENT_SHARE if deliverable and deliverable[0].id in framed else DELIVERED_SHARE
+    deliveries, passages = await packing.deliver(deliverable, max(int(budget * share), 100))
+    subjects = await subjects_behind(known, passages)
     identity, rules, *standing = await candidates.standing_groups(known, most)
     reflecting = any(each.kind == "reflect" for each in queue[: len(deliveries)])
     thread = await candidates.thread_group(known, _threads(passages), passages)
     shown = {each.signal for each in passages} | {item.partition(":")[2] for item in thread.items}
     claims, recalled = await _recalled(known, query_of(passages), budget, shown, _threads(passages))
-    knowledge = await candidates.knowledge_groups(known, entities, claims, most)
+    knowledge = await candidates.knowledge_groups(known, subjects.entities, claims, most)
     groups = [
         identity,
         rules,
+        Group("frames", 0.2, [f"frame:{each.signal}" for each in passages if each.signal in framed]),
         Group("answers to your requests", ASKED_SHARE, list(asked)),
         *standing,
         *(await candidates.reflection_groups(known) if reflecting else ()),
@@ -246,5 +254,5 @@ async def build(
             record = record.model_copy(update={"left_out": {"items": sum(record.left_out.values())}})
             view = await render(known, record)
         if view.tokens <= budget or not packing.items:
-            return with_names(view, entities)
+            return await with_names(known, view, subjects)
         packing.items.pop()

@@ -1,4 +1,4 @@
-"""What could go into a view, best first. Every query is bounded, whatever the size of the cortex."""
+"""What could go into a view, best first."""
 
 from collections.abc import Sequence
 from datetime import timedelta

@@ -34,7 +34,11 @@ def _fit(question: str, text: str) -> int:
 
 
 def quotes_of(claim: Claim) -> list[Quote]:
-    return [Quote(**dict(each), origin=claim.origin, claim=claim.id) for each in claim.evidence]
+    unconfirmed = "unconfirmed" in claim.flags
+    return [
+        Quote(**dict(each), origin=claim.origin, claim=claim.id, unconfirmed=unconfirmed)
+        for each in claim.evidence
+    ]
 
 
 async def evidence_for(known: Knowledge, question: str) -> list[Piece]:

@@ -10,7 +10,7 @@ from aura.errors import NotFound
 from aura.language.text import canonical, shortened
 from aura.recall.blocks import Block, one_line
 from aura.store.knowledge import Knowledge
-from aura.store.queries import actions, beliefs, claims, contradictions, items, mind
+from aura.store.queries import actions, beliefs, claims, contradictions, documents, items, mind
 from aura.store.queries.paging import Slice
 
 RENDERER = 1  # goes up whenever the same ids would render to another text
@@ -194,6 +194,21 @@ async def _alike(known: Knowledge, mentions: str) -> Block:
     return Block("For reflection", text, await _claim_sources(known, named_by))
 
 
+async def _frame(known: Knowledge, signal: str) -> Block:
+    found = (await documents.of_signals(known, [signal])).get(signal)
+    if not (found and (frame := found.content)):
+        raise NotFound(signal)
+    parties = (" = ".join([*each.called, each.spelling.name]) for each in frame.parties)
+    read = dict.fromkeys(each.content["predicate"] for each in await documents.readings_of(known, [signal]))
+    lines = [
+        f"Name: {frame.subject.name}" + f", dated {frame.date}" * bool(frame.date),
+        f"Its terms have the subject: {frame.about.name}",
+        f"Parties: {'; '.join(parties) or 'none found'}",
+        f"Already read, so make no claim of: {', '.join(read) or 'nothing'}",
+    ]
+    return Block("The document", "\n".join(map(one_line, lines)), frozenset([signal]))
+
+
 async def _hint(_: Knowledge, name: str) -> Block:
     return _HINTS[name]
 
@@ -276,6 +291,7 @@ _RENDERERS: dict[str, Callable[[Knowledge, str], Awaitable[Block]]] = {
     "index": _index,
     "stale": _stale,
     "alike": _alike,
+    "frame": _frame,
     "hint": _hint,
 }
 

@@ -28,6 +28,7 @@ _SECTIONS = (
     "Recalled",
     "Left out",
     "For reflection",
+    "The document",
     "Earlier in the thread",
     "You asked for",
     "Refused at the last tick",
@@ -46,10 +47,11 @@ class View:
     blocks: Sequence[Block]
     labels: Mapping[str, str]  # a short id in the text → the id that it stands for
     names: Sequence[str] = ()  # of the known entities that the new signals seem to be about
+    name_sources: frozenset[str] = frozenset()
 
     @cached_property
     def sources(self) -> frozenset[str]:
-        return frozenset(source for block in self.blocks for source in block.sources)
+        return self.name_sources.union(source for block in self.blocks for source in block.sources)
 
     @cached_property
     def tokens(self) -> int:

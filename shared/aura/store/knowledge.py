@@ -93,3 +93,12 @@ class Knowledge(Reality):
             trouble for claim in await self.foundations(premises) for trouble in await self.troubles_of(claim)
         }
         return [f"premise_{flag}" for flag in flags(troubles)]
+
+    async def premises_confirmed(self, premises: Iterable[str]) -> bool:
+        """Whether there are some, and a person has confirmed each reading among them and beneath them."""
+        foundations = await self.foundations(premises)
+        return bool(foundations) and not await self.db.value(
+            "SELECT 1 FROM claims WHERE id = ANY(%(ids)s) AND tick IS NOT NULL"
+            " AND coalesce(confirmed > %(position)s, true) LIMIT 1",
+            self.bind(ids=foundations),
+        )

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from aura.domain.beliefs import Decision, History, Rule, Statement
 from aura.domain.entities import entities, handles
-from aura.domain.events.reality import Mention
+from aura.domain.events.reality import LinkKey, Mention
+from aura.domain.knowledge.links import MAX_FAMILY, Member, links
 from aura.domain.periods import Period
 from aura.domain.standing import Trouble, supersessions
 from aura.domain.values import ValueType
@@ -35,7 +36,8 @@ FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
 # and, where some are undated, the open-ended statements that those might repeat.
 _STATEMENTS = """
 SELECT c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
-       c.stated_at, c.undated, c.negated, c.slot, c.object, c.readings ->> 'text'
+       c.stated_at, c.undated, c.negated, c.provisional AND coalesce(c.confirmed > %(position)s, true),
+       coalesce(c.confirmed <= %(position)s, false), c.slot, c.object, c.readings ->> 'text'
 FROM (
     SELECT near.valid_from FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
         SELECT valid_from FROM claims
@@ -166,12 +168,39 @@ class Reality:
                 self._entities.update(dict.fromkeys(group, Entity(tuple(members))))
         return self._entities
 
-    async def would_join(self, mention: Mention) -> set[str]:
+    async def family(self, family: str) -> list[Member]:
+        """The spellings that may be one thing, less those whose link a person has undone."""
+        rows = await self.db.rows(
+            """SELECT mention, k.position, key, id_hashes FROM link_keys k JOIN mentions m ON m.id = k.mention
+               WHERE family = %(family)s AND k.position <= %(position)s AND NOT EXISTS (
+                   SELECT FROM handles h JOIN merges g ON g.id = h.handle WHERE h.mention = k.mention
+                   AND g.family IS NOT NULL AND mentions[2] = k.mention AND undone <= %(position)s
+                       AND NOT lapsed)
+               ORDER BY k.position, mention LIMIT %(most)s""",
+            self.bind(family=family, most=MAX_FAMILY),
+        )
+        return [Member(mention, position, LinkKey(**key), ids) for mention, position, key, ids in rows]
+
+    async def would_join(self, mention: Mention, keys: Sequence[LinkKey] = ()) -> set[str]:
         """The mentions that this one, known or not, is one entity with."""
-        groups = await self._grouped(await self.neighbourhood(handles(mention)), mention)
+        linked = []
+        rows = await self.neighbourhood(handles(mention))
+        for key in keys if all(row.id != mention.id for row in rows) else ():
+            newcomer = Member(mention.id, self.position + 1, key, mention.ids)
+            linked += [
+                each for each in links([*await self.family(key.family), newcomer]).sure if mention.id in each
+            ]
+        if linked:
+            rows = await self.neighbourhood([*handles(mention), *(each for pair in linked for each in pair)])
+        groups = await self._grouped(rows, [mention], linked)
         return next(group for group in groups if mention.id in group)
 
-    async def _grouped(self, rows: Sequence[MentionRow], *newcomers: Mention) -> list[set[str]]:
+    async def _grouped(
+        self,
+        rows: Sequence[MentionRow],
+        newcomers: Sequence[Mention] = (),
+        linked: Sequence[Sequence[str]] = (),
+    ) -> list[set[str]]:
         merges = []
         if merge_ids := [merge for row in rows for merge in row.merges]:
             merges = await self.db.column(
@@ -179,7 +208,7 @@ class Reality:
                 [merge_ids, self.position],
             )
         mentions = [Mention(id=row.id, name=row.name_hash, ids=row.id_hashes) for row in rows]
-        return entities([*mentions, *newcomers], merges)
+        return entities([*mentions, *newcomers], [*merges, *linked])
 
     async def entity(self, mention: str) -> Entity:
         return (await self.entities([mention]))[mention]
@@ -220,8 +249,8 @@ class Reality:
         )
         values = await self._entity_values(rows) if declared.type in (None, "entity") else {}
         statements = {
-            id: Statement(id, origin, values.get(id, value), Period(start, end), stated, undated, negated)
-            for id, origin, value, start, end, stated, undated, negated, *_ in rows
+            id: Statement(id, origin, values.get(id, value), Period(start, end), *marks)
+            for id, origin, value, start, end, *marks, _, _, _ in rows
         }
         decisions = []
         if len(rows) > 1:
@@ -232,7 +261,7 @@ class Reality:
                 [slots, self.position],
             )
         history = History(statements.values(), (Decision(*each) for each in decisions), declared.rule)
-        return Ledger(history, statements, {row[0]: row[8] for row in rows})
+        return Ledger(history, statements, {row[0]: row[-3] for row in rows})
 
     async def _entity_values(self, rows: Sequence[tuple[Any, ...]]) -> dict[str, str]:
         """Two names of one entity are one value. So is that name as plain text, from before a declaration."""

@@ -244,7 +244,15 @@ CREATE TABLE handles (handle text NOT NULL, mention text NOT NULL, position bigi
 CREATE INDEX ON handles (handle);
 CREATE INDEX ON handles (mention);
 
-CREATE TABLE merges (id text PRIMARY KEY, cortex text NOT NULL, position bigint NOT NULL, mentions text[] NOT NULL, undone bigint);
+CREATE TABLE merges (id text PRIMARY KEY, cortex text NOT NULL, position bigint NOT NULL, mentions text[] NOT NULL, undone bigint,
+    family text,  -- where the fold made it, as a link between two spellings
+    lapsed boolean NOT NULL DEFAULT false  -- undone by the fold, and not by a person
+);
+CREATE INDEX ON merges (family) WHERE family IS NOT NULL;
+
+CREATE TABLE link_keys (family text, mention text, position bigint NOT NULL, key jsonb NOT NULL, PRIMARY KEY (family, mention));
+
+CREATE TABLE doubtful_links (cortex text, first text, second text, position bigint NOT NULL, PRIMARY KEY (cortex, first, second));
 
 -- Claims. A slot is one mention, predicate and mode.
 
@@ -258,7 +266,7 @@ CREATE TABLE slots (
     undated boolean NOT NULL,
     denied boolean NOT NULL,
     mixed boolean NOT NULL,  -- has several origins, or one that said two things at once
-    watched boolean NOT NULL DEFAULT false  -- something rests on one of its claims
+    watched boolean NOT NULL DEFAULT false  -- something rests on one of its claims, or one is a reading or confirmed
 );
 CREATE INDEX ON slots (mention);
 CREATE INDEX ON slots (predicate);
@@ -274,6 +282,12 @@ CREATE TABLE claims (
     tick text,
     span_start int,
     span_end int,
+    more_spans jsonb,
+    provisional boolean NOT NULL,
+    revises text,
+    confirmed bigint,
+    confirmed_by text,
+    withdrawn boolean,  -- retracted by a later reading, and not by a person
     object text,
     origin_hash text NOT NULL,
     value_hash text NOT NULL,
@@ -379,10 +393,42 @@ CREATE TABLE ticks (
     accepted text[] NOT NULL,
     reply text,
     refusals jsonb,
+    calls jsonb,
     sources text[] NOT NULL
 );
 CREATE INDEX ON ticks (cortex, position);
 CREATE INDEX ON ticks USING gin (sources);
+
+CREATE TABLE documents (
+    signal text,
+    position bigint,
+    cortex text NOT NULL,
+    tick text NOT NULL,
+    about text NOT NULL,
+    mention jsonb NOT NULL,
+    origin text NOT NULL,
+    stated_at timestamptz NOT NULL,
+    frame jsonb,
+    sources text[] NOT NULL,
+    PRIMARY KEY (signal, position)
+);
+CREATE INDEX ON documents (about);
+CREATE INDEX ON documents (origin, stated_at);
+CREATE INDEX ON documents USING gin (sources);
+
+-- Their reasons are in `ticks`.
+CREATE TABLE refusals (
+    id text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    tick text NOT NULL,
+    index int NOT NULL,
+    signal text NOT NULL,
+    predicate text,
+    closed bigint
+);
+CREATE INDEX ON refusals (cortex, position);
+CREATE INDEX ON refusals (signal);
 
 CREATE TABLE spending (
     cortex text,

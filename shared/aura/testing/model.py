@@ -79,7 +79,11 @@ class ScriptedModel:
                 ]
                 reply["notes"] += [{"premises": [label], **each} for each in items]
                 reply["actions"] += [{"premises": [label], "reason": "Scripted.", **each} for each in actions]
-        message = {"role": "assistant", "content": json.dumps(reply)}
+        # A document is first asked about as a whole. Saying nothing leaves it to the rules, sentence by
+        # sentence.
+        asked = request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties")
+        silent = asked and "claims" not in asked and "evidence" not in asked
+        message = {"role": "assistant", "content": json.dumps(dict.fromkeys(asked) if silent else reply)}
         completion = {
             "id": "scripted",
             "object": "chat.completion",

@@ -8,7 +8,7 @@ from aura.commands.standpoint import standpoint
 from aura.domain import answers
 from aura.domain.access import TokenRequest, reaches
 from aura.domain.answers import Page, Written
-from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange
+from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange, Vocabulary
 from aura.domain.inputs import Input, Text
 from aura.domain.limits import Limit
 from aura.store.queries import status
@@ -49,6 +49,12 @@ async def describe(caller: Reader) -> answers.Charter:
 @router.put(CORTEX + "/predicates/{name:text}")
 async def declare_predicate(caller: Operator, name: str, body: PredicateDeclaration) -> Written:
     return await charter.declare_predicate(caller.core, caller.cortex, name, body, caller.name)
+
+
+@router.post(CORTEX + "/predicates")
+async def load_predicates(caller: Operator, body: Vocabulary) -> Written:
+    """Declare a whole vocabulary in one commit."""
+    return await charter.declare_vocabulary(caller.core, caller.cortex, body, caller.name)
 
 
 @router.put(CORTEX + "/operations/{name}")

@@ -13,8 +13,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.requests import ClientDisconnect
 
+from aura.commands import ticks
 from aura.commands.importing import Import
-from aura.domain.answers import File, FileReport, Page
+from aura.domain.answers import File, FileReport, Page, Written
 from aura.domain.charter import Charter
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
 from aura.domain.inputs import Moment, Name, at_field
@@ -23,7 +24,7 @@ from aura.language.dates import parse_moment
 from aura.log.originals import get_original
 from aura.readers.findings import Source
 from aura.store.queries import files
-from aura_services.gateway.requests import CORTEX, Known, Part, Producer, Reader, Route
+from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["files"])
 
@@ -110,6 +111,13 @@ async def _progress(job: Import, task: asyncio.Task[FileReport]) -> AsyncIterato
 @router.get("/files")
 async def list_files(known: Known, part: Part) -> Page[File]:
     return await files.files(known, part)
+
+
+@router.post("/files/{id}/reread")
+async def reread(caller: Operator, id: str) -> Written:
+    """Have the model read the file's texts again. Unconfirmed readings that it no longer makes are withdrawn.
+    """
+    return await ticks.reread(caller.core, caller.cortex, id, caller.name)
 
 
 @router.get("/files/{id}/original", response_class=Response, responses={200: _BYTES})

@@ -10,8 +10,8 @@ from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.proposals import MAX_PROPOSALS
 from aura.llm import experience as experiences
 from aura.recall.building import LEAST_BUDGET
-from aura.store.queries import mind
-from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
+from aura.store.queries import mind, refusals, signals
+from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["mind"])
 
@@ -24,16 +24,16 @@ class TickRequest(Input):
 
 @router.get("/view")
 async def view(
-    known: Known, budget: Annotated[int, Query(ge=LEAST_BUDGET, le=1_000_000)] = 4000
+    caller: Reader, known: Known, budget: Annotated[int, Query(ge=LEAST_BUDGET, le=1_000_000)] = 4000
 ) -> answers.View:
-    return await ticks.view_for_agent(known, budget)
+    return await ticks.view_for_agent(known, budget, caller.token)
 
 
 @router.post("/ticks")
 async def commit_tick(caller: Agent, body: TickRequest) -> answers.TickResult:
     model = body.model or caller.name
     return await ticks.commit_for_agent(
-        caller.core, caller.cortex, body.view, body.proposals, model, caller.name
+        caller.core, caller.cortex, body.view, body.proposals, model, caller.token
     )
 
 
@@ -57,3 +57,14 @@ async def experience(known: Known, part: Part) -> Page[answers.Experience]:
 async def reflect(caller: Operator) -> Written:
     """Have a reflection tick now, whatever the cortex's settings."""
     return await ticks.reflect(caller.core, caller.cortex, caller.name)
+
+
+@router.get("/refusals")
+async def list_refusals(known: Known, part: Part, signal: str | None = None) -> Page[answers.RefusedReading]:
+    """What a model tried to read in a signal and the gate refused, until it is mended or dismissed."""
+    return await refusals.refusals(known, part, signal and await signals.require_signal(known, signal))
+
+
+@router.post("/refusals/{id}/dismiss")
+async def dismiss_refusal(caller: Operator, id: str) -> Written:
+    return await ticks.dismiss(caller.core, caller.cortex, id, caller.name)

@@ -3,12 +3,16 @@ from pydantic import Field
 
 from aura.commands import review
 from aura.domain.answers import Written
-from aura.domain.inputs import Identifier, Json, Name
+from aura.domain.inputs import Identifier, Input, Json, Name, Note
 from aura.domain.proposals import ContradictionReport
 from aura_services.gateway.requests import CORTEX, Agent, Operator, Route
 from aura_services.gateway.routes.signals import Why
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["review"])
+
+
+class Confirmation(Input):
+    reason: Note | None = None
 
 
 class Correction(Why):
@@ -26,6 +30,11 @@ class Merge(Why):
 @router.post("/claims/{id}/retract")
 async def retract(caller: Operator, id: str, body: Why) -> Written:
     return await review.retract(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/claims/{id}/confirm")
+async def confirm(caller: Operator, id: str, body: Confirmation | None = None) -> Written:
+    return await review.confirm(caller.core, caller.cortex, id, body.reason if body else None, caller.name)
 
 
 @router.post("/claims/{id}/correct")

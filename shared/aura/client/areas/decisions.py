@@ -17,6 +17,14 @@ class Decisions(Calls):
         return self._post(f"/claims/{part(claim)}/retract", reason=reason)
 
     @request
+    def confirm(self, claim: str, reason: str | None = None) -> Call[Written]:
+        return self._post(f"/claims/{part(claim)}/confirm", reason=reason)
+
+    @request
+    def dismiss_refusal(self, refusal: str) -> Call[Written]:
+        return self._post(f"/refusals/{part(refusal)}/dismiss")
+
+    @request
     def correct(self, claim: str, value: object, reason: str) -> Call[Written]:
         return self._post(f"/claims/{part(claim)}/correct", value=value, reason=reason)
 

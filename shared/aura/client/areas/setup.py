@@ -1,5 +1,8 @@
 """Setting a cortex up."""
 
+from collections.abc import Sequence
+from os import PathLike
+
 from aura.client.calls import (
     Call,
     Calls,
@@ -8,6 +11,7 @@ from aura.client.calls import (
 )
 from aura.domain import answers
 from aura.domain.answers import Written
+from aura.vocabularies import read_vocabulary
 
 
 class Setup(Calls):
@@ -30,6 +34,9 @@ class Setup(Calls):
         protected: bool = False,
         kind: str | None = None,
         description: str | None = None,
+        phrases: Sequence[str] = (),
+        holds_from: str | None = None,
+        last_day_of: Sequence[str] | None = None,
     ) -> Call[Written]:
         return self._put(
             f"/predicates/{part(name)}",
@@ -38,7 +45,15 @@ class Setup(Calls):
             protected=protected,
             kind=kind,
             description=description,
+            phrases=list(phrases),
+            holds_from=holds_from,
+            last_day_of=last_day_of and list(last_day_of),
         )
+
+    @request
+    def load_predicates(self, vocabulary: str | PathLike[str]) -> Call[Written]:
+        """Declare a vocabulary: the built-in `contracts`, or a file's."""
+        return self._write(Written, "POST", "/predicates", read_vocabulary(vocabulary))
 
     @request
     def declare_operation(self, /, name: str, **declaration: object) -> Call[Written]:

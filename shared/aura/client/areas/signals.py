@@ -70,3 +70,13 @@ class Signals(Calls):
     @listing
     def files(self, **times: Unpack[Times]) -> Listing[answers.File]:
         return self._list(answers.File, "/files", **times)
+
+    @request
+    def reread(self, file: str) -> Call[Written]:
+        return self._post(f"/files/{part(file)}/reread")
+
+    @listing
+    def refusals(
+        self, *, signal: str | None = None, **times: Unpack[Times]
+    ) -> Listing[answers.RefusedReading]:
+        return self._list(answers.RefusedReading, "/refusals", signal=signal, **times)

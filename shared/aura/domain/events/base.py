@@ -38,6 +38,12 @@ class Event(Record):
             cls.name = name
             EVENT_TYPES[name] = cls
 
+    @classmethod
+    def upcast(cls, version: int, data: dict[str, Any]) -> dict[str, Any]:
+        """The readable data of an older version, as this one has it. An added field just takes its default.
+        """
+        return data
+
     def belongs_on(self, topic: str) -> bool:
         return topic in self.topics
 

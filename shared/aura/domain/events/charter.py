@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from aura.domain.events.base import CHARTER, Event, Reason, Record
 from aura.domain.ranking import Kind
+from aura.domain.values import ValueType
 
 
 class CortexSettings(Record):
@@ -25,13 +26,17 @@ class CortexConfigured(Event, name="cortex.configured"):
 class PredicateContent(Record):
     name: str
     description: str = ""
+    phrases: tuple[str, ...] = ()
+    holds_from: str | None = None
+    last_day_of: tuple[str, str] | None = None
 
 
 class PredicateDeclared(Event, name="predicate.declared"):
+    version = 2
     topics = (CHARTER,)
     id: str
     cardinality: Literal["one", "many"]
-    type: Literal["text", "number", "money", "date", "boolean", "entity"]
+    type: ValueType
     protected: bool
     kind: Kind | None = None
     by: str

@@ -53,9 +53,23 @@ class Refusal(Record):
     proposal: Any
 
 
+class ModelCall(Record):
+    request: dict[str, Any]  # the body, as it was sent
+    reply: str
+
+
 class TickContent(Record):
     reply: str
     refusals: tuple[Refusal, ...] = ()
+    calls: tuple[ModelCall, ...] = ()
+
+
+class Unread(Record):
+    """A refusal that leaves something in a signal unread, and so waits for a person."""
+
+    index: int
+    signal: str
+    predicate: str | None = None
 
 
 class Usage(Record):
@@ -84,14 +98,16 @@ class TickFailed(Event, name="tick.failed"):
 
 
 class TickCommitted(Event, name="tick.committed"):
+    version = 2
     topics = (MIND,)
     id: str
     model: str
-    prompt: Literal["full", "small", "agent"]
+    prompt: Literal["full", "small", "agent", "document"]
     view: ViewRecord
     usage: Usage
     accepted: tuple[str, ...]
     refused: int
+    unread: tuple[Unread, ...] = ()
     content: TickContent | None
 
     def audit(self) -> dict[str, Any]:
@@ -107,6 +123,11 @@ class SignalRetried(Event, name="signal.retried"):
     """Puts a parked signal back in line, or has an interpreted one read again."""
 
     topics = (MIND,)
+    id: str
+    by: str
+
+
+class RefusalDismissed(Event, name="refusal.dismissed"):
     id: str
     by: str
 

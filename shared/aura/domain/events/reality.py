@@ -6,6 +6,7 @@ from pydantic import AwareDatetime
 
 from aura.domain.events.base import ERASURES, FACTS, MIND, Event, Reason, Record
 from aura.domain.ranking import Kind
+from aura.domain.values import ValueType
 
 Precision = Literal["instant", "day", "month", "year"]
 
@@ -96,6 +97,18 @@ class Mention(Record):
     ids: dict[str, str] = {}
 
 
+class LinkKey(Record):
+    """What a name says of a document or a firm, as keyed hashes. The fold links spellings by it."""
+
+    family: str  # the same for all that may be one thing: the number, the date, or the firm's name
+    kind: Literal["contract", "invoice", "act", "order", "number", "firm"]
+    number: str | None = None
+    common: bool = False  # a number such as 1 or 17, which many things have
+    words: tuple[str, ...] = ()
+    date: str | None = None
+    parties: tuple[str, ...] = ()
+
+
 class Spelling(Record):
     name: str
     ids: dict[str, str] = {}
@@ -106,19 +119,25 @@ class ClaimContent(Record):
     predicate: str
     origin: str
     said: Any  # the value as it was given
-    type: Literal["text", "number", "money", "date", "boolean", "entity"]
+    type: ValueType
     value: Any
     object: Spelling | None = None
+    clauses: tuple[str | None, ...] = ()  # of `span`, and then of each of `more_spans`
 
 
 class ClaimAsserted(Event, name="claim.asserted"):
+    version = 2
     topics = (FACTS, MIND)
     id: str
     signal: str | None = None
     span: tuple[int, int] | None = None
+    more_spans: tuple[tuple[int, int], ...] = ()
     tick: str | None = None
+    provisional: bool = False  # a tick's reading, until a person confirms it
+    revises: str | None = None  # the claim in the clause that an addendum changed
     subject: Mention
     object: Mention | None = None
+    link_keys: dict[str, tuple[LinkKey, ...]] = {}  # by mention
     predicate: str
     origin: str
     readings: dict[str, str]  # type → keyed hash of the value read as that type
@@ -142,6 +161,28 @@ class ClaimRetracted(Event, name="claim.retracted"):
     id: str
     by: str
     content: Reason | None
+
+
+class ClaimConfirmed(Event, name="claim.confirmed"):
+    id: str
+    by: str
+    content: Reason | None = None
+
+
+class ClaimWithdrawn(Event, name="claim.withdrawn"):
+    """A reading that a later reading of the same text no longer makes. Unlike a retraction, it may return."""
+
+    topics = (FACTS, MIND)
+    id: str
+    by: str
+
+
+class ClaimSuperseded(Event, name="claim.superseded"):
+    """An addendum's term overrules an earlier document's, whichever of them was read first."""
+
+    topics = (FACTS, MIND)
+    id: str
+    winner: str
 
 
 class ContradictionReported(Event, name="contradiction.reported"):

@@ -4,7 +4,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from aura.language.dates import Day, day_of
-from aura.language.spans.relative_dates import relative_dates
+from aura.language.spans.relative_dates import counted_from, relative_dates
 from aura.language.spans.span import Span, blanked
 from aura.language.spans.written_dates import Written, written_dates
 from aura.language.spelling import folded
@@ -18,8 +18,12 @@ def find_dates(text: str, said: datetime, zone: ZoneInfo, past: bool = False) ->
     today = _local_day(said, zone)
     written = written_dates(text)
     found = [(one.start, one.end, _settled(one, today, past)) for one in written]
-    rest = blanked(folded(text), ((one.start, one.end) for one in written))
-    found += relative_dates(rest, today)
+    plain = folded(text)
+    # The day of "three years from 1 April 2024" is a date in its own right, and so is the day counted to.
+    beside = [each for start, end, day in found if day and (each := counted_from(plain, start, end, day))]
+    rest = blanked(plain, ((one.start, one.end) for one in written))
+    for start, end, day in relative_dates(rest, today):
+        found.append((day and counted_from(plain, start, end, day)) or (start, end, day))
     dates: list[tuple[Span, Day]] = []
     done = 0
     for start, end, day in sorted(found, key=lambda one: (one[0], -one[1])):
@@ -27,7 +31,15 @@ def find_dates(text: str, said: datetime, zone: ZoneInfo, past: bool = False) ->
             done = end
             if day:
                 dates.append((Span.of(text, start, end), day))
-    return dates
+    dates += [(Span.of(text, start, end), day) for start, end, day in beside if day]
+    return sorted(dates, key=lambda each: each[0].end)
+
+
+def find_full_dates(text: str) -> list[tuple[Span, Day]]:
+    """Only the dates that are written with their year, and so mean the same whenever they were said."""
+    found = (one for one in written_dates(text) if one.readable and one.year is not None)
+    days = ((one, day_of(one.year or 0, one.month, one.day)) for one in found)
+    return [(Span.of(text, one.start, one.end), day) for one, day in days if day]
 
 
 def _local_day(said: datetime, zone: ZoneInfo) -> date:

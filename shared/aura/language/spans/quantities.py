@@ -8,6 +8,7 @@ from itertools import pairwise
 from aura.language.currencies import CODES, FINELY_DIVIDED, HUNDREDTHS, NAMES
 from aura.language.money import Money, agreed_currency, with_hundredths, words_disagree
 from aura.language.numbers import EXACT, read_digits, reads_two_ways
+from aura.language.numerals import ORDINAL_DAYS
 from aura.language.spans.figures import Figure, Mark, figures, past_its_dot
 from aura.language.spans.span import Span, blanked
 from aura.language.spans.written_dates import written_dates
@@ -17,6 +18,7 @@ _RUSSIAN, _ENGLISH = re.compile("[а-я]{2,}"), re.compile("[a-z]{2,}")
 _HUNDREDTHS = re.compile(
     rf",?\s{{0,2}}(?:and |и )?([0-9]{{1,2}})\s{{0,2}}(?:\([^()]{{1,30}}\) )?({any_of(HUNDREDTHS)})\b"
 )
+_ORDINAL_DAY = re.compile(rf"\b{any_of(ORDINAL_DAYS)}(?= (?:day|business day|of each|of every|числ\w+)\b)")
 _RANGE_OPENER = re.compile(r"\b(?:от|со?|между|from|between)\s\Z")
 _RANGE_LINK = re.compile(r"\s(?:до|и|to|and)\s")
 
@@ -33,6 +35,23 @@ class Quantity:
 def find_numbers(text: str) -> list[tuple[Span, Decimal]]:
     """Every number, in digits or in words: those inside amounts too, those inside written dates not."""
     return [(found.span, found.number) for found in quantities(text)]
+
+
+def find_ordinals(text: str) -> list[tuple[Span, Decimal]]:
+    """The days of a month in words: "on the fifth day of each month"."""
+    return [
+        (Span.of(text, *each.span()), Decimal(ORDINAL_DAYS[each[0]]))
+        for each in _ORDINAL_DAY.finditer(folded(text))
+    ]
+
+
+def unit_in(label: str) -> str | None:
+    """The currency, with any scale, that a column's header names: "Monthly rent (EUR)", "Сумма, тыс. руб.".
+    """
+    for word in re.finditer(r"[^\W\d_]+|[^\w\s]", label):
+        if (found := find_money(f"1 {label[word.start() :]}")) and found[0][0].start == 0:
+            return found[0][0].text[2:]
+    return None
 
 
 def find_money(text: str) -> list[tuple[Span, Money]]:
@@ -128,7 +147,12 @@ def _read(figure: Figure, rest: str, text: str) -> Quantity | None:
         return None
     signed = number.copy_negate() if figure.negative else number
     span = Span.of(text, figure.start, figure.end)
-    if not currency or words_disagree(figure.words, number, number.scaleb(-figure.power, EXACT)):
+    in_a_fraction = rest.endswith("/", 0, figure.start) and figure.digits == "100"  # "and 00/100 Dollars"
+    if (
+        not currency
+        or in_a_fraction
+        or words_disagree(figure.words, number, number.scaleb(-figure.power, EXACT))
+    ):
         return Quantity(signed, span)
     end = after.end if after else figure.end
     cents = _HUNDREDTHS.match(rest, end)

@@ -5,9 +5,9 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 
-from aura.language.calendar_words import WEEKDAYS
+from aura.language.calendar_words import ORDINAL, WEEKDAYS
 from aura.language.dates import Day, day_of
-from aura.language.numerals import CARDINALS, spelled_number
+from aura.language.numerals import CARDINALS, ORDINAL_DAYS, spelled_number
 from aura.language.spelling import any_of
 
 Found = tuple[int, int, Day | None]
@@ -42,8 +42,17 @@ _OTHER_START = re.compile(
     r"\s{1,8}(?:after|before|from|of|following|and a half|or"
     r"|после|до|от|со? (?:дня|даты|момента|половиной))\b|-"
 )
-_VAGUE = re.compile(r"(?:[0-9]|несколько|пару|много|полтора|полторы|тысячи?|once|раз)\s{1,8}\Z")
+_VAGUE = re.compile(
+    rf"(?:[0-9]|несколько|пару|много|полтора|полторы|тысячи?|once|раз|{any_of(_DAYS | _MONTHS)}(?: and| и)?)"
+    r"\s{1,8}\Z"
+)
+_OFFSET = re.compile(
+    rf"(?<![0-9][-–.,])\b(?:(?:через|за) )?(?P<count>[0-9]{{1,4}}|an?|{_NUMERAL}(?:[- ]{_NUMERAL}){{0,3}})"
+    rf"(?: \([^()]{{1,40}}\))? (?P<working>business |working |рабочих )?(?:calendar |календарных )?"
+    rf"(?P<unit>{any_of(_DAYS | _MONTHS)}) (?:(?P<back>before|prior to|до)|after|following|после|from) \Z"
+)
 _PERIOD = re.compile(
+    rf"(?:\b(?P<day>[0-3]?[0-9]|{any_of(ORDINAL_DAYS)}){ORDINAL}?(?: day| числа)?(?: of)? )?"
     rf"(?<!\bthe )\b(?P<which>{_WHICH})\s{{1,8}}(?P<unit>month|year|месяц[ае]?|год[ау]?)\b(?! of\b)"
 )
 _WEEK = rf"(?:на )?(?:{_WHICH}) (?:week|недел[еи])"
@@ -53,7 +62,14 @@ _WEEKDAY = re.compile(
     rf"(?:(?P<which>{_WHICH})\s{{1,8}})?(?P<name>{any_of(WEEKDAYS)})\b(?:,? (?P<week_after>{_WEEK})\b)?"
 )
 # The blank is a date that was written out: "on Friday, 20 March".
-_DATE_BESIDE = re.compile(r"[\s,(]{1,4}(?:the )?\0|\s(?:of|after|before|после|перед)\b")
+_DATE_BESIDE = re.compile(
+    rf"[\s,(]{{1,4}}(?:the )?\0|\s(?:of|after|before|после|перед)\b|,? the (?:[0-9]|{any_of(ORDINAL_DAYS)})"
+    r"| [0-3]?[0-9](?:[!?]|\.?\Z)"
+)
+# "Monday two weeks from now" and "three weeks after Easter on Friday" name a week, and then a day in it.
+_WEEKDAY_BEFORE = re.compile(rf"\b{any_of(WEEKDAYS)},? \Z")
+_WEEKDAY_AFTER = re.compile(rf",? on {any_of(WEEKDAYS)}\b")
+_COUNT_BEFORE = re.compile(r"\b(?:week|month|year)s? (?:after|before|from) \w+,? \Z")
 _CLAUSE_BORDER = re.compile(r"[.!?;,]|\n\n| (?:and|but|и|а|но) ")
 _PAST = re.compile(
     r"\b(?:was|were|had|did|paid|sent|met|made|came|went|got|left|took|gave|wrote|spoke|[a-z]{2,20}[^e\W]ed"
@@ -75,35 +91,64 @@ def relative_dates(text: str, today: date) -> Iterator[Found]:
     for found in _PERIOD.finditer(text):
         months = _MONTHS[found["unit"]]
         year, month = _months_on(today, _direction(found["which"]) * months)
-        yield *found.span(), day_of(year, month if months == 1 else None)
+        day = (ORDINAL_DAYS.get(found["day"]) or int(found["day"])) if found["day"] and months == 1 else None
+        start = found.start() if day else found.start("which")
+        yield start, found.end(), day_of(year, month if months == 1 else None, day)
     for found in _WEEKDAY.finditer(text):
         yield *found.span(), _weekday(found, today)
 
 
+def counted_from(text: str, start: int, end: int, anchor: Day) -> Found | None:
+    """The "two days after" that stands before a date, with that date. The text is folded."""
+    start += len("from ") * text.startswith("from ", start)  # the span of a weekday holds its preposition
+    found = _OFFSET.search(text, max(0, start - 100), start)
+    if not found:
+        return None
+    count = _count(found["count"])
+    unsure = found["working"] or _WEEKDAY_BEFORE.search(text, max(0, found.start() - 15), found.start())
+    if count is None or unsure or anchor.precision != "day":
+        return found.start(), end, None
+    return found.start(), end, _shifted(anchor.first, -count if found["back"] else count, found["unit"])
+
+
+def _count(word: str | None) -> int | None:
+    return 1 if word is None or word in ("a", "an") else int(word) if word.isdigit() else spelled_number(word)
+
+
+def _shifted(start: date, count: int, unit: str) -> Day | None:
+    if unit in _DAYS:
+        return _days_on(start, count * _DAYS[unit])
+    year, month = _months_on(start, count * _MONTHS[unit])
+    return day_of(year, month) and day_of(year, month, min(start.day, monthrange(year, month)[1]))
+
+
 def _counted(found: re.Match[str], today: date) -> Day | None:
     text, word, unit = found.string, found["count"], found["unit"]
+    if _WEEKDAY_AFTER.match(text, found.end()) or _WEEKDAY_BEFORE.search(
+        text, max(0, found.start() - 15), found.start()
+    ):
+        return None
     if not word and unit not in ("день", "сутки", "неделю", "месяц", "год", "полгода"):
         return None
     if not found["ahead"] and _VAGUE.search(text, max(0, found.start() - 20), found.start()):
         return None
-    count = 1 if word in (None, "a", "an") else int(word) if word.isdigit() else spelled_number(word)
-    if count is None:
+    if (count := _count(word)) is None:
         return None
     if found["ago"]:
         count = -count
     elif not found["now"] and (_OTHER_START.match(text, found.end()) or _in_the_past(found)):
         return None
-    if unit in _DAYS:
-        return _days_on(today, count * _DAYS[unit])
-    year, month = _months_on(today, count * _MONTHS[unit])
-    if found["ago"]:  # Nobody means a day by "two years ago".
+    if found["ago"] and unit in _MONTHS:  # Nobody means a day by "two years ago".
+        year, month = _months_on(today, count * _MONTHS[unit])
         return day_of(year, None if _MONTHS[unit] == 12 else month)
-    return day_of(year, month) and day_of(year, month, min(today.day, monthrange(year, month)[1]))
+    return _shifted(today, count, unit)
 
 
 def _weekday(found: re.Match[str], today: date) -> Day | None:
     text, which, week = found.string, found["which"], found["week_before"] or found["week_after"]
     if _DATE_BESIDE.match(text, found.end()) or "\0" in text[max(0, found.start() - 3) : found.start()]:
+        return None
+    if _COUNT_BEFORE.search(text, max(0, found.start() - 40), found.start()):
         return None
     in_this_week = WEEKDAYS[found["name"]] - today.weekday()
     coming, past = in_this_week % 7 or 7, -(-in_this_week % 7 or 7)

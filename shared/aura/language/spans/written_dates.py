@@ -9,7 +9,7 @@ from aura.errors import Invalid
 from aura.language.calendar_words import GENITIVE_MONTHS, MONTHS, ORDINAL, SHORT_MONTHS, YEAR_WORD
 from aura.language.currencies import FAMILIAR, NAMES, SIGNS
 from aura.language.dates import parse_day
-from aura.language.numerals import SCALES
+from aura.language.numerals import ORDINAL_DAYS, SCALES
 from aura.language.spans.span import blanked
 from aura.language.spelling import any_of, folded
 
@@ -19,8 +19,8 @@ _COUNTED = (
     " штук шт единиц человек раз случаях часов дней км кг м кв метров метрах тонн процентов"
 )
 _COUNTED_NOUN = re.compile(r" (?:units|items|pieces|people|persons|cases|times|words|pages|hours|days)\b")
-_GAP = r"\s{1,8}"
-_ANY_GAP = r"\s{0,8}"
+_GAP = r"\s{1,40}+"
+_ANY_GAP = r"\s{0,40}+"
 # "From 1 March 2100 EUR" has an amount where a year could be; "1 March 2026 EUR 500" has not.
 _UNIT = (
     rf"{_ANY_GAP}(?:%|{any_of([*SCALES, *NAMES, *_COUNTED.split()])}\b"
@@ -30,13 +30,15 @@ _OPEN = r"(?<![\w$€£№#])(?<![0-9][-.,/:])"
 _CLOSE = rf"(?![0-9]|[.,/:][0-9]|{_UNIT})"
 _YEAR_END = rf"(?:{_ANY_GAP}{YEAR_WORD}|(?!\w))"
 _DAY = r"[0-3]?[0-9]"
+_SPELLED_DAY = rf"{any_of(ORDINAL_DAYS)}\b"
 _NAME = rf"(?P<name>{any_of(MONTHS)})(?![^\W\d])"
 _YEAR = (
-    rf"(?:(?:\.?,?{_ANY_GAP}(?:of{_GAP})?|-)(?P<year>[0-9]{{4}}){_CLOSE}{_YEAR_END}"
+    rf"(?:(?:\.?(?:{_ANY_GAP},)?{_ANY_GAP}(?:(?:of|in){_GAP})?|[-/])(?P<year>[0-9]{{4}}){_CLOSE}{_YEAR_END}"
     rf"|{_GAP}(?:of{_GAP})?(?P<shift>next|last|this|следующего|будущего|прошлого|этого|текущего)"
     rf"{_GAP}(?:year|года)"
     rf"|(?P<short_year>(?:-| ['’])[0-9]{{2}}\b(?!{ORDINAL}?{_GAP}{any_of(MONTHS)}\b)"
-    rf"| [0-9]{{2}}(?: ?{YEAR_WORD}|(?=[.,;)]?(?:\n|\Z)|[.,;)] ))))?"
+    rf"|,? (?:(?:seven|eigh|nine)teen|twenty|two thousand) [a-z]"
+    rf"|(?: of)? [0-9]{{2}}(?: ?{YEAR_WORD}|(?=[.,;)]?(?:\n|\Z)|[.,;)] ))))?"
 )
 _NUMERIC = re.compile(
     r"(?<![\w№#])(?<![0-9][.,/])(?P<date>[0-9]{4}([-./])[0-9]{1,2}\2[0-9]{1,2}"
@@ -44,14 +46,17 @@ _NUMERIC = re.compile(
     rf"(?:t[0-9:]{{5,8}}(?:\.[0-9]{{1,9}})?(?:z|[-+][0-9:]{{2,5}})?|{_ANY_GAP}{YEAR_WORD})?"
 )
 _DAY_FIRST = re.compile(
-    rf"(?<![\w$€£№#])(?<![0-9][.,/:])[«\"“„]?(?P<day>{_DAY})[»\"”“]?(?P<ordinal>{ORDINAL})?"
-    rf"(?:{_GAP}(?:day{_GAP})?of{_GAP}|{_ANY_GAP}|-){_NAME}{_YEAR}"
+    rf"(?<![\w$€£№#])(?<![0-9][.,/:])[«\"“„]?(?P<day>{_DAY}|{_SPELLED_DAY}(?= day of| of| [а-я]))"
+    rf"[»\"”“]?(?P<ordinal> ?{ORDINAL}\b)?"
+    rf"(?:{_GAP}(?:day{_GAP})?of{_GAP}|{_ANY_GAP}|[-/]){_NAME}{_YEAR}"
 )
 _MONTH_FIRST = re.compile(
-    rf"\b{_NAME}(?:(?<=[a-z])\.?{_GAP}(?:the{_GAP})?(?P<day>{_DAY})(?P<ordinal>{ORDINAL})?\b{_CLOSE}"
+    rf"\b{_NAME}(?:(?<=[a-z])(?:\.?{_ANY_GAP}(?:the{_GAP})?|-(?=[0-9]+-[0-9]{{4}}))"
+    rf"(?P<day>{_DAY}|{_SPELLED_DAY}(?=,? [0-9]{{4}}))(?P<ordinal>{ORDINAL})?\b(?:(?=,[0-9]{{4}}\b)|{_CLOSE})"
     rf"(?:(?: ?[-–—] ?| (?:to|through|and) )(?P<last>{_DAY})(?:{ORDINAL})?\b{_CLOSE}"
     rf"(?! {any_of(MONTHS)}\b))?)?{_YEAR}"
 )
+_YEAR_FIRST = re.compile(rf"{_OPEN}(?P<year>[0-9]{{4}})([-/]){_NAME}\2(?P<day>{_DAY})\b")
 _YEARS = re.compile(
     rf"{_OPEN}(?P<year>[12][0-9]{{3}})(?:-?(?:го|ом|м|й)\b)?"
     rf"(?:(?:{_ANY_GAP}гг?\.)?(?: ?[-–—] ?|{_GAP}(?:to|until|till|through|and|по|до|и){_GAP})"
@@ -116,6 +121,8 @@ def _numeric(rest: str, text: str) -> Iterator[Written]:
         # "45-67-89" is a telephone, not a misspelt date.
         if date.readable or found[3] != "-" or len(found["date"]) > 8:
             yield from _with_first_day(date, rest)
+    for found in _YEAR_FIRST.finditer(rest):
+        yield Written(*found.span(), int(found["year"]), MONTHS[found["name"]], int(found["day"]))
     for found in _YEAR_AND_MONTH.finditer(rest):
         if _after(_PREPOSITION, rest, found.start()) and (date := _parsed(found[0], *found.span())).readable:
             yield date
@@ -182,7 +189,7 @@ def _named(found: re.Match[str]) -> Written:
         *found.span(),
         year=int(found["year"]) if found["year"] else None,
         month=MONTHS[found["name"]],
-        day=int(found["day"]) if found["day"] else None,
+        day=(ORDINAL_DAYS.get(found["day"]) or int(found["day"])) if found["day"] else None,
         shift=_SHIFTS.get(found["shift"], 0) if found["shift"] else None,
         readable=not found["short_year"],
     )

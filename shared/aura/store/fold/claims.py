@@ -81,6 +81,10 @@ async def record_claims(
     ]
     await db.run(_SLOTS, [to_json(slots).decode()])
     await db.run(_TIES, [[claim.id for _, claim in claims]])
+    if guarded := [row["slot"] for row in rows if row["provisional"] or row["confirmed"]]:
+        await db.run(
+            "UPDATE slots SET watched = true WHERE slot = ANY(%s::bigint[]) AND NOT watched", [guarded]
+        )
     for stamp, claim in claims:
         batch.note(stamp, claim.name, claim.audit())
         if claim.supersedes:
@@ -90,6 +94,12 @@ async def record_claims(
         if claim.premises or claim.tick:
             await batch.link(stamp, claim.id, "rests_on", claim.premises)
             await batch.link(stamp, claim.id, "proposed_in", [claim.tick])
+        if claim.tick and claim.signal and not claim.revises:
+            await db.run(
+                "UPDATE refusals SET closed = %(at)s WHERE signal = %(signal)s AND predicate = %(predicate)s"
+                " AND position < %(at)s AND closed IS NULL",
+                {"at": stamp.position, "signal": claim.signal, "predicate": claim.predicate},
+            )
     batch.new_claims += claims
 
 
@@ -115,6 +125,10 @@ def _claim_row(stamp: Stamp, ordinal: int, claim: ClaimAsserted, erased: Set[str
         "tick": claim.tick,
         "span_start": span_start,
         "span_end": span_end,
+        "more_spans": to_json(claim.more_spans).decode() if claim.more_spans else None,
+        "provisional": claim.provisional,
+        "revises": claim.revises,
+        "confirmed": stamp.position if claim.by_person else None,
         "object": claim.object and claim.object.id,
         "origin_hash": claim.origin,
         "value_hash": next(iter(claim.readings.values())),

@@ -13,7 +13,7 @@ from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
 from aura.log.reader import Commit, Entry
 from aura.store.database import Database
-from aura.store.fold import actions, erasure, files, indexing, items, mind, review, signals
+from aura.store.fold import actions, erasure, files, indexing, items, mind, readings, review, signals
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
@@ -30,6 +30,11 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.reality.ContradictionResolved: review.contradiction_resolved,
     events.reality.EntitiesMerged: review.entities_merged,
     events.reality.EntitiesUnmerged: review.entities_unmerged,
+    events.reality.ClaimConfirmed: readings.claim_confirmed,
+    events.reality.ClaimWithdrawn: readings.claim_withdrawn,
+    events.reality.ClaimSuperseded: readings.claim_superseded,
+    events.documents.DocumentRead: readings.document_read,
+    events.mind.RefusalDismissed: readings.refusal_dismissed,
     events.files.FileStored: files.file_stored,
     events.files.FileRepeats: files.file_repeats,
     events.files.FileRead: files.file_read,

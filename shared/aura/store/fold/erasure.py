@@ -15,7 +15,8 @@ _CONTENT = {
     "files": ("name", "sha256", "key"),
     "marks": ("query",),
     "remarks": ("reason",),
-    "ticks": ("reply", "refusals"),
+    "ticks": ("reply", "refusals", "calls"),
+    "documents": ("frame",),
     "items": ("text", "details"),
     "actions": ("arguments", "reason"),
 }
@@ -60,6 +61,7 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     )
     await unindex_passages(db, stamp, signal)
     await db.run("DELETE FROM inbox WHERE about = %s", [signal])
+    await db.run("DELETE FROM refusals WHERE signal = %s", [signal])
     from_it = "sources @> ARRAY[%(which)s::text]"
     for table in _CONTENT:
         await _clear(batch, table, from_it, signal)

@@ -49,8 +49,21 @@ async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> No
         accepted=list(event.accepted),
         reply=content and content.reply,
         refusals=content and Jsonb([refusal.model_dump() for refusal in content.refusals]),
+        calls=content and Jsonb([call.model_dump() for call in content.calls]),
         sources=list(event.sources),
     )
+    for unread in event.unread:
+        await batch.db.run(
+            """INSERT INTO refusals SELECT %(id)s, %(cortex)s, %(position)s, %(tick)s, %(index)s,
+                %(signal)s, %(predicate)s
+               WHERE NOT EXISTS (SELECT FROM erasures WHERE signal = %(signal)s)""",
+            {
+                "id": f"rfs_{event.id[4:]}_{unread.index}",
+                "tick": event.id,
+                **stamp._asdict(),
+                **unread.model_dump(),
+            },
+        )
     for delivery in event.view.deliveries:
         await batch.db.run(
             """UPDATE inbox SET cursor = %(end)s, attempts = 0,
@@ -92,6 +105,10 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
            ON CONFLICT DO NOTHING""",
         here | {"cursor": cursor or 0},
     )
+    if not cursor:
+        await batch.db.run(
+            "UPDATE refusals SET closed = %(position)s WHERE signal = %(id)s AND closed IS NULL", here
+        )
     batch.waking.add(stamp.cortex)
 
 

@@ -20,18 +20,20 @@ from aura.store.fold.claims import record_decisions
 from aura.store.reality import Placed, Reality
 
 
-async def _reconsider(batch: Batch, stamp: Stamp, claims: Iterable[str]) -> list[Placed]:
+async def reconsider(
+    batch: Batch, stamp: Stamp, claims: Iterable[str], period: Period | None = None
+) -> list[Placed]:
     placed = list(
         (await Reality(batch.db, stamp.cortex, stamp.position, folding=True).placed(claims)).values()
     )
     batch.concerns[stamp] += [
-        Concern(each.mention, each.predicate, each.mode, each.period) for each in placed
+        Concern(each.mention, each.predicate, each.mode, period or each.period) for each in placed
     ]
     return placed
 
 
 async def claims_withdrawn(batch: Batch, stamp: Stamp, claims: list[str]) -> None:
-    await _reconsider(batch, stamp, claims)
+    await reconsider(batch, stamp, claims)
     lapsed = await batch.db.rows(
         "UPDATE disputes SET closed = %s WHERE slot IS NULL AND closed IS NULL AND claims && %s::text[]"
         " RETURNING contradiction",
@@ -52,7 +54,7 @@ async def claim_retracted(batch: Batch, stamp: Stamp, event: ClaimRetracted) -> 
 async def contradiction_reported(batch: Batch, stamp: Stamp, event: ContradictionReported) -> None:
     if await batch.db.value("SELECT 1 FROM disputes WHERE contradiction = %s AND closed IS NULL", [event.id]):
         return
-    sides = await _reconsider(batch, stamp, event.claims)
+    sides = await reconsider(batch, stamp, event.claims)
     period = Period.hull(side.period for side in sides)
     await batch.db.insert(
         "disputes",
@@ -76,7 +78,7 @@ async def contradiction_resolved(batch: Batch, stamp: Stamp, event: Contradictio
         [stamp.position, event.id],
     )
     await batch.remark(stamp, event.id, event, claim=event.claim)
-    await _reconsider(batch, stamp, {claim for pair in event.decisions for claim in pair})
+    await reconsider(batch, stamp, {claim for pair in event.decisions for claim in pair})
 
 
 async def entities_merged(batch: Batch, stamp: Stamp, event: EntitiesMerged) -> None:
@@ -106,7 +108,7 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
         cortex=stamp.cortex,
         position=stamp.position,
         **event.model_dump(include={"id", "cardinality", "type", "protected", "kind"}),
-        **event.content.model_dump(),
+        **event.content.model_dump(include={"name", "description"}),
     )
     slots = await batch.db.rows(
         """SELECT mention, predicate, mode FROM slots s

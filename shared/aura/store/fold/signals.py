@@ -12,6 +12,7 @@ from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.claims import record_claims
 from aura.store.fold.erasure import admitted
 from aura.store.fold.indexing import record_passages
+from aura.store.fold.links import record_links
 
 _TAKEN = "id: another signal with a different body already has it"
 
@@ -42,6 +43,7 @@ async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequenc
             await batch.link(stamp, signal.id, "outcome_of", [signal.action])
     if claims:
         await record_claims(batch, claims, erased)
+        await record_links(batch, claims)
 
 
 async def signal_rejected(batch: Batch, stamp: Stamp, event: SignalRejected) -> None:

@@ -30,6 +30,7 @@ async def _actions(
     for each in found:
         each.steps = await remarks_on(known, [each.id])
         each.flags = await known.premise_flags(each.premises)
+        each.premises_confirmed = await known.premises_confirmed(each.premises)
     return found
 
 

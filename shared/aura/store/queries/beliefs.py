@@ -1,6 +1,7 @@
 """Beliefs and timelines, with the claims behind them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ from aura.domain import beliefs as rule
 from aura.domain.answers import Belief, Claim, Entity, Page, Side, Stretch
 from aura.domain.names import OWN_ORIGIN
 from aura.domain.periods import ALWAYS, Period
+from aura.errors import Conflict
 from aura.language.text import normal
 from aura.store import reality
 from aura.store.knowledge import Knowledge
@@ -62,6 +64,15 @@ async def belief(known: Knowledge, subject: str, predicate: str, mode: str = "st
     claims = await claims_by_id(known, (word.id for word in found.words))
     question = {"subject": subject, "predicate": predicate, "mode": mode}
     return Belief(**question, **_sides(found, claims), valid_at=known.valid_at, position=known.position)
+
+
+async def sole_currency(known: Knowledge, subject: str, predicate: str) -> str | None:
+    """That of the believed values, if they all have one."""
+    with suppress(Conflict):
+        values = [side.value for side in (await belief(known, subject, predicate)).values]
+        if len(currencies := {each["currency"] for each in values if isinstance(each, dict)}) == 1:
+            return str(currencies.pop())
+    return None
 
 
 async def entity(known: Knowledge, subject: str) -> Entity:

@@ -16,6 +16,8 @@ from aura.store.reality import Entity
 _KINDS = {
     "claim.asserted": "learnt",
     "claim.retracted": "retracted",
+    "claim.withdrawn": "retracted",
+    "claim.confirmed": "confirmed",
     "contradiction.opened": "disputed",
     "contradiction.resolved": "resolved",
     "contradiction.lapsed": "lapsed",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain, repeat
 from typing import Any
 
 from aura.domain.answers import Claim, Evidence
@@ -20,6 +21,11 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        coalesce(c.retracted <= %(position)s, false) AS retracted,
        (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
        (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
+       c.provisional, CASE WHEN c.confirmed <= %(position)s THEN coalesce(c.confirmed_by, s.sent_by) END
+           AS confirmed_by,
+       c.more_spans, ARRAY(
+           SELECT substr(s.text, (span ->> 0)::int + 1, (span ->> 1)::int - (span ->> 0)::int)
+           FROM jsonb_array_elements(c.more_spans) span) AS more_quotes,
        s.name AS signal, s.speaker, s.location,
        substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
@@ -53,10 +59,22 @@ async def _claim(known: Knowledge, row: dict[str, Any]) -> Claim:
             value, value_type = parse_value(content["said"], declared).data, declared
     evidence = []
     if row["signal"]:
-        quote = row["quote"] or _as_sent(content)
-        start, end = row["span_start"], row["span_end"]
-        place = place_of(row["location"], start)
-        evidence = [Evidence(signal=row["signal"], quote=quote, start=start, end=end, place=place)]
+        spans = [(row["span_start"], row["span_end"]), *(row["more_spans"] or ())]
+        quotes = [row["quote"] or _as_sent(content), *row["more_quotes"]]
+        evidence = [
+            Evidence(
+                signal=row["signal"],
+                quote=quote,
+                start=start,
+                end=end,
+                clause=clause,
+                place=place_of(row["location"], start),
+            )
+            for quote, (start, end), clause in zip(
+                quotes, spans, chain(content.get("clauses", ()), repeat(None)), strict=False
+            )
+        ]
+    unconfirmed = row["provisional"] and not row["confirmed_by"]
     return Claim.model_validate(
         {
             **row,
@@ -67,7 +85,7 @@ async def _claim(known: Knowledge, row: dict[str, Any]) -> Claim:
             "type": value_type,
             "valid_to": None if row["valid_to"] == FOREVER else row["valid_to"],
             "evidence": evidence,
-            "flags": await known.premise_flags(row["premises"]),
+            "flags": ["unconfirmed"] * unconfirmed + await known.premise_flags(row["premises"]),
         }
     )
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from aura.domain.answers import EntityName, Page, Suggestion
 from aura.domain.entities import normal_id, told_apart
+from aura.domain.events.reality import Spelling
+from aura.domain.knowledge.links import Member, compare, link_keys
 from aura.errors import Conflict, NotFound
 from aura.language.spelling import folded
 from aura.language.text import normal
@@ -35,8 +37,8 @@ async def entities_of(known: Knowledge, mentions: Iterable[str]) -> list[Entity]
     return list({found[each].id: found[each] for each in mentions if each in found}.values())
 
 
-async def find(known: Knowledge, subject: str) -> Entity | None:
-    """By name, by outside id as `inn:0123456789`, or by the entity's own id."""
+async def fitting(known: Knowledge, subject: str) -> list[Entity]:
+    """By name, by outside id as `inn:0123456789`, or by the entity's own id; failing those, by number."""
     name = known.namer.hash("name", normal(subject))
     scheme, colon, value = subject.partition(":")
     outside_id = known.namer.hash("id", *normal_id(scheme, value)) if colon else name
@@ -49,15 +51,49 @@ async def find(known: Knowledge, subject: str) -> Entity | None:
         and mention.name
         and (mention.id == subject or mention.name_hash == name or outside_id in mention.id_hashes.values())
     }
+    return list(candidates.values()) or await _spelt_otherwise(known, subject)
+
+
+async def _spelt_otherwise(known: Knowledge, subject: str) -> list[Entity]:
+    mentions = []
+    for key in link_keys(Spelling(name=subject), known.namer):
+        asked = Member("", known.position, key.model_copy(update={"common": False}), {})
+        mentions += [
+            each.mention for each in await known.family(key.family) if compare(asked, each) == "same"
+        ]
+    return [each for each in await entities_of(known, mentions) if each.name]
+
+
+async def sources_of_names(known: Knowledge, found: Iterable[Entity]) -> list[str]:
+    """The signals from which these entities have their names."""
+    if not (mentions := [next(m.id for m in each.mentions if m.name) for each in found]):
+        return []
+    return await known.db.column(
+        """SELECT DISTINCT unnest(sources) FROM mentions m, LATERAL (
+               SELECT coalesce(c.sources, ARRAY[c.signal]) AS sources FROM (
+                   (SELECT c.* FROM slots s JOIN claims c USING (slot) WHERE s.mention = m.id
+                       AND content IS NOT NULL
+                    ORDER BY c.position LIMIT 1)
+                   UNION ALL
+                   (SELECT * FROM claims WHERE object = m.id AND content IS NOT NULL
+                       ORDER BY position LIMIT 1)) c
+               ORDER BY c.position LIMIT 1) first
+           WHERE m.id = ANY(%s)""",
+        [mentions],
+    )
+
+
+async def find(known: Knowledge, subject: str) -> Entity | None:
+    candidates = await fitting(known, subject)
     if len(candidates) > 1:
-        names = sorted((named(entity) for entity in candidates.values()), key=lambda each: each.id)
+        names = sorted((named(entity) for entity in candidates), key=lambda each: each.id)
         listed = "; ".join(f"{each.id} ({_ids_text(each) or 'no outside id'})" for each in names[:20])
         raise Conflict(
             f"the name {subject!r} is ambiguous: it fits {len(names)} entities: {listed}. "
             "Ask by one of their ids.",
             candidates=[each.model_dump() for each in names[:100]],
         )
-    return next(iter(candidates.values()), None)
+    return next(iter(candidates), None)
 
 
 def _ids_text(entity: EntityName) -> str:
@@ -95,6 +131,10 @@ async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
            FROM mentions a JOIN mentions b ON b.block = a.block AND b.cortex = a.cortex AND a.id < b.id
            WHERE a.cortex = %(cortex)s AND greatest(a.position, b.position) <= %(position)s
              AND (a.likeness = b.likeness OR similarity(a.likeness, b.likeness) >= %(least)s)
+           UNION ALL
+           SELECT first, second, 1 FROM doubtful_links d WHERE cortex = %(cortex)s
+               AND position <= %(position)s
+           AND NOT EXISTS (SELECT FROM mentions WHERE id IN (d.first, d.second) AND name IS NULL)
            ORDER BY 3 DESC, 1, 2 LIMIT %(most)s""",
         known.bind(least=LEAST_SIMILARITY, most=MAX_LOOK_ALIKES),
     )

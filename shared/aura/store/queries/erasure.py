@@ -45,7 +45,7 @@ KINDS = {
     ),
     "item": Kind("items", "concat_ws(' ', text, details)", "'item.opened'"),
     "action": Kind("actions", "concat_ws(' ', reason, arguments)", "'action.proposed'"),
-    "tick": Kind("ticks", "concat_ws(' ', reply, refusals)", "'tick.committed'"),
+    "tick": Kind("ticks", "concat_ws(' ', reply, refusals, calls)", "'tick.committed'"),
     "mark": Kind("marks", "query", "'hit.marked'", "hit"),
     "reason": Kind(f"(SELECT * FROM remarks WHERE NOT {_KEPT_REASON}) r", "reason", "event", "about"),
 }

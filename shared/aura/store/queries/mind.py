@@ -1,5 +1,7 @@
 """Past ticks."""
 
+from typing import Any
+
 from aura.domain.answers import Page, Tick
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
@@ -27,3 +29,11 @@ async def last_tick(known: Knowledge) -> Tick | None:
     return next(
         iter(await known.db.all(Tick, f"{_TICKS} ORDER BY t.position DESC LIMIT 1", known.bind())), None
     )
+
+
+async def calls_of(known: Knowledge, tick_id: str) -> list[dict[str, Any]] | None:
+    """None once they are erased."""
+    calls: list[dict[str, Any]] | None = await known.db.value(
+        "SELECT calls FROM ticks WHERE id = %s", [tick_id]
+    )
+    return calls

@@ -7,14 +7,18 @@ from aura.domain.answers import Page, Rejection, Signal
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
+from aura.store.queries.refusals import OPEN
 
-_SIGNALS = """
+_SIGNALS = f"""
 SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread,
        s.speaker, s.text, s.metadata, s.location AS place,
        (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
        CASE WHEN s.name IS NULL THEN 'erased' ELSE coalesce(i.status, 'stored') END AS status,
        ARRAY(SELECT id FROM claims WHERE signal = s.id AND position <= %(position)s AND content IS NOT NULL
              ORDER BY position, ordinal) AS claims,
+       (SELECT count(*) FROM refusals r WHERE signal = s.id AND {OPEN}) AS refused,
+       (SELECT frame - 'spans' - 'origin' FROM documents WHERE signal = s.id AND position <= %(position)s
+        ORDER BY position DESC LIMIT 1) AS document,
        coalesce((SELECT reason FROM remarks
                  WHERE about = s.id AND event = 'tick.failed' AND i.status <> 'interpreted'
                    AND position BETWEEN i.position AND %(position)s ORDER BY position DESC LIMIT 1),
@@ -57,6 +61,26 @@ async def signals(known: Knowledge, status: str | None, part: Slice) -> Page[Sig
         known.bind(asked=None, status=status, **part.bind()),
     )
     return part.page(rows, known.position)
+
+
+async def earlier_in_thread(known: Knowledge, signal: str, thread: str, most: int) -> list[tuple[str, str]]:
+    """The ids and the beginnings of the messages before this one, the latest first."""
+    return await known.db.rows(
+        """SELECT id, left(text, 2000) FROM signals s, (SELECT position, received_at FROM signals
+            WHERE id = %(id)s) own
+           WHERE thread_id = %(thread)s AND text <> '' AND s.position <= own.position
+               AND s.received_at < own.received_at
+           ORDER BY s.position DESC, s.received_at DESC LIMIT %(most)s""",
+        {"id": signal, "thread": thread, "most": most},
+    )
+
+
+async def senders(known: Knowledge, ids: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """The origin and the sender of each of these signals."""
+    rows = await known.db.rows(
+        "SELECT id, origin, sent_by FROM signals WHERE id = ANY(%s) AND origin IS NOT NULL", [list(ids)]
+    )
+    return {id: (origin, sent_by) for id, origin, sent_by in rows}
 
 
 async def rejections(known: Knowledge, part: Slice) -> Page[Rejection]:

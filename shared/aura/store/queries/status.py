@@ -22,6 +22,7 @@ _CORTEXES = f"""
 SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'waiting') AS waiting,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'parked') AS parked,
+       (SELECT count(*) FROM refusals WHERE cortex = c.cortex AND closed IS NULL) AS refused,
        (SELECT coalesce(sum(ticks), 0) FROM spending WHERE cortex = c.cortex) AS ticks,
        (SELECT coalesce(sum(tokens), 0) FROM spending WHERE cortex = c.cortex) AS tokens,
        EXISTS (SELECT FROM pauses WHERE cortex = c.cortex) AS effects_paused,

@@ -2,7 +2,7 @@
 
 import { h, save, saveTable } from "./dom.js";
 import { contradictionCard } from "./inbox.js";
-import { badge, button, decision, empty, heading, link, paged, quote, said, section, table, traces } from "./parts.js";
+import { badge, button, decision, empty, heading, link, paged, quote, said, section, standing, table, traces } from "./parts.js";
 import { bothTimes, graph } from "./pictures.js";
 import { get, here, post, read } from "./session.js";
 import { language, period, place, t, term } from "./words.js";
@@ -29,6 +29,7 @@ function beliefCard(belief) {
   const side = ({ claims: [claim, ...others], entity }) => h(".claim",
     h("p.figure", entity ? link("entity", { subject: entity }, said(claim)) : said(claim)),
     h("p.quiet", period(claim.valid_from, claim.valid_to), " · ", [...new Set([claim, ...others].map((each) => each.origin))].join(", ")),
+    standing(claim),
     claim.evidence.map(quote),
     h(".row", traces(claim.id),
       decision(t("Correct"), { about: `${claim.predicate}: ${said(claim)}`, field: t("The right value"), style: ".text" }, (body) => post(`/claims/${claim.id}/correct`, body)),

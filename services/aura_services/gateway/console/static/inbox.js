@@ -1,12 +1,12 @@
 // What waits for a person, and the list of actions.
 
 import { h, saveTable } from "./dom.js";
-import { badge, button, claimBody, decision, empty, exactArguments, heading, link, paged, quote, said, section, table, traces } from "./parts.js";
+import { badge, button, claimBody, decision, empty, exactArguments, heading, link, paged, quote, said, section, standing, table, traces } from "./parts.js";
 import { get, inThePast, maySend, onNews, own, part, post, refresh, session } from "./session.js";
-import { day, instant, isoDay, period, t, term } from "./words.js";
+import { day, instant, isoDay, period, place, t, term } from "./words.js";
 
 const DUE_WITHIN_DAYS = 30;
-const AFFECTS_THE_INBOX = /^(action|contradiction|item|entities)\.|^signal\.parked/;
+const AFFECTS_THE_INBOX = /^(action|contradiction|item|entities)\.|^signal\.parked|^refusal\./;
 
 async function actionCard(action, ...decisions) {
   const premises = await Promise.all(action.premises.map((id) => get(`/claims/${id}`).catch(() => null)));
@@ -36,6 +36,7 @@ export function contradictionCard(found) {
     h(".sides", [...sides.values()].map(([claim, ...repeats]) => h(".side",
       h("p.figure", found.report && `${claim.subject} · ${claim.predicate}: `, said(claim)),
       h("p.quiet", t("said by {0} on {1}", claim.origin, day(claim.stated_at)), " · ", period(claim.valid_from, claim.valid_to)),
+      standing(claim),
       claim.evidence.map(quote),
       repeats.length > 0 && h("p.quiet", t("Also said by: {0}", [...new Set(repeats.map((each) => each.origin))].join(", "))),
       found.state === "open" && decision(t("This one is right"), { about: `${claim.subject} · ${claim.predicate}: ${said(claim)}` }, (body) => post(`/contradictions/${found.id}/resolve`, { ...body, claim: claim.id }))))),
@@ -54,6 +55,13 @@ const suggestion = (pair) => h("article.card",
 const parked = (signal) => h("article.card",
   h("p.clamp", signal.text), h("p.quiet", signal.cause),
   h(".row.actions", decision(t("Read it again"), { reason: false }, () => post(`/signals/${part(signal.id)}/retry`)), link("source", { id: signal.id }, t("Open the source"))));
+
+const refusedReading = (refusal) => h("article.card",
+  h("h3", refusal.place ? place(refusal.place) : refusal.signal), h("p", refusal.reason), refusal.proposal?.quote && h("blockquote", refusal.proposal.quote),
+  h(".row.actions",
+    decision(t("Read it again"), { reason: false }, () => post(`/signals/${part(refusal.signal)}/retry`)),
+    decision(t("Dismiss"), { about: refusal.reason, reason: false }, () => post(`/refusals/${refusal.id}/dismiss`)),
+    link("source", { id: refusal.signal }, t("Open the source"))));
 
 const CLOSINGS = { goal: ["achieved", "failed", "abandoned"], obligation: ["fulfilled", "breached", "waived"], prediction: ["void"], hypothesis: ["confirmed", "refuted"], question: ["answered", "abandoned"], rule: ["repealed"], merge: ["declined"], note: ["abandoned"], wake: [] };
 
@@ -75,6 +83,7 @@ export async function inbox() {
     [t("The model's proposals"), "/items", { state: "proposed" }, itemCard],
     [t("Names that look alike"), "/suggestions", { limit: 100 }, suggestion, (pair) => !localStorage.getItem(dismissal(pair))],
     [t("Parked signals"), "/signals", { status: "parked" }, parked],
+    [t("Refused readings"), "/refusals", {}, refusedReading],
   ];
   const sections = await Promise.all(lists.map(async ([title, path, query, card, wanted = () => true]) => {
     const page = await get(path, { limit: 20, ...query }), items = page.items.filter(wanted);

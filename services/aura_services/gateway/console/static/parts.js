@@ -1,12 +1,12 @@
 // What many pages show: headings, badges, claims, empty and error states, and decisions.
 
 import { fill, h } from "./dom.js";
-import { address, get, mayDecide, refresh } from "./session.js";
+import { address, get, mayDecide, post, refresh } from "./session.js";
 import { day, period, place, t, term, value } from "./words.js";
 
 const TONES = {
   good: ["held", "succeeded", "resolved", "answered", "interpreted", "achieved", "fulfilled"],
-  warn: ["disputed", "awaiting_approval", "unknown", "proposed", "waiting", "stale", "premise_disputed", "superseded"],
+  warn: ["disputed", "awaiting_approval", "unknown", "proposed", "waiting", "stale", "premise_disputed", "superseded", "unconfirmed"],
   bad: ["failed", "denied", "rejected", "parked", "overdue", "retracted", "erased", "expired", "premise_retracted", "premise_erased", "premise_superseded"],
 };
 
@@ -44,13 +44,19 @@ export function source(evidence) {
   return link("source", at, evidence.place ? place(evidence.place) : t("Open the source"));
 }
 
-export const quote = (evidence) => h("figure", evidence.start === null ? h("p.quiet", t("A structured record")) : h("blockquote", evidence.quote), h("figcaption", source(evidence)));
+export const quote = (evidence) => h("figure", evidence.start === null ? h("p.quiet", t("A structured record")) : h("blockquote", evidence.quote), h("figcaption", evidence.clause && `${/^\d/.test(evidence.clause) ? t("clause {0}", evidence.clause) : evidence.clause} · `, source(evidence)));
 export const said = (claim) => `${claim.negated ? `${t("not")} ` : ""}${value(claim.value)}`;
+
+/** Whether a person has vouched for a model's reading. */
+export const standing = (claim) => (claim.flags.includes("unconfirmed")
+  ? h(".row", badge("unconfirmed"), decision(t("Confirm the reading"), { about: `${claim.subject} · ${claim.predicate}: ${said(claim)}`, reason: false, style: ".small" }, () => post(`/claims/${claim.id}/confirm`)))
+  : claim.confirmed_by && h("p.quiet", t("confirmed by {0}", claim.confirmed_by)));
 
 export function claimBody(claim) {
   return [
     h("p", link("entity", { subject: claim.subject }, claim.subject), ` · ${claim.predicate}: `, h("strong", said(claim)), " ", claim.mode !== "stated" && badge(claim.mode)),
     h("p.quiet", period(claim.valid_from, claim.valid_to), " · ", t("said by {0} on {1}", claim.origin, day(claim.stated_at))),
+    standing(claim),
     claim.evidence.map(quote),
   ];
 }

@@ -1,0 +1,1 @@
+"""Rules about what the cortex knows: evidence, documents, amendments and links."""

@@ -1,0 +1,235 @@
+"""What a contract's addenda do to its terms. It is worked out afresh from all of them, so their order of
+arrival never matters.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from aura.domain.charter import Charter
+from aura.domain.events.documents import Change, DocumentRead, Frame
+from aura.domain.events.reality import ClaimAsserted
+from aura.domain.intake import Source, asserted
+from aura.domain.knowledge.text_values import PARSED_TYPES, values_in
+from aura.domain.names import Namer
+from aura.domain.periods import FOREVER, INSTANT, Period
+from aura.domain.signals import Claim, Subject
+from aura.domain.support import mentioned
+from aura.domain.values import Value, parse_value, show
+from aura.errors import Invalid
+from aura.language.dates import parse_moment
+from aura.language.money import parse_money
+from aura.language.outline import is_within
+from aura.language.text import normal
+
+
+@dataclass(frozen=True)
+class Term:
+    """A live claim that a document makes about its contract."""
+
+    id: str
+    signal: str
+    start: int  # of its quote
+    clause: str | None
+    predicate: str
+    value: Value
+    period: Period
+    origin: str  # as the belief rule knows it
+    stated_at: datetime
+    inferred: bool = False
+    rank: int = 0  # of the document that says it: the contract's is 0
+
+    @classmethod
+    def of(cls, claim: ClaimAsserted) -> "Term":
+        assert claim.content and claim.signal and claim.span
+        return cls(
+            claim.id,
+            claim.signal,
+            claim.span[0],
+            next(iter(claim.content.clauses), None),
+            claim.content.predicate,
+            parse_value(claim.content.value, claim.content.type),
+            Period(claim.valid_from, claim.valid_to or FOREVER),
+            claim.origin,
+            claim.stated_at,
+            claim.mode == "inferred",
+        )
+
+
+class Doubt(NamedTuple):
+    signal: str
+    predicate: str
+    reason: str
+
+
+@dataclass
+class Amended:
+    claims: dict[str, ClaimAsserted] = field(default_factory=dict)
+    decisions: set[tuple[str, str]] = field(default_factory=set)  # winner, loser
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def amended(
+    documents: Sequence[DocumentRead], terms: Sequence[Term], charter: Charter, namer: Namer
+) -> Amended:
+    addenda = sorted(
+        (each for each in documents if each.content and each.content.amends),
+        key=lambda d: (d.stated_at, d.id),
+    )
+    result = Amended()
+    in_force = [term for term in terms if all(term.signal != each.id for each in addenda)]
+    for rank, document in enumerate(addenda, 1):
+        assert document.content
+        addendum = _Addendum(document, document.content, rank, charter, namer, result)
+        own = [addendum.placed(term) for term in terms if term.signal == document.id]
+        restated = {normal(term.predicate) for term in own if _is_single(term, charter)}
+        for change in document.content.changes:
+            in_force = [
+                each
+                for term in in_force
+                for each in ([term] if normal(term.predicate) in restated else addendum.applied(change, term))
+            ]
+        in_force += own
+    result.decisions |= {
+        (later.id, earlier.id)
+        for later in in_force
+        for earlier in in_force
+        if later.rank > earlier.rank
+        and normal(later.predicate) == normal(earlier.predicate)
+        and later.period.overlaps(earlier.period)
+        and _is_single(later, charter)
+    }
+    return result
+
+
+def _is_single(term: Term, charter: Charter) -> bool:
+    declared = charter.predicates.get(normal(term.predicate))
+    return declared is not None and declared.cardinality == "one"
+
+
+@dataclass(frozen=True)
+class _Addendum:
+    document: DocumentRead
+    frame: Frame
+    rank: int
+    charter: Charter
+    namer: Namer
+    result: Amended
+
+    @property
+    def effective(self) -> datetime:
+        day = self.frame.effective or self.frame.date
+        return parse_moment(day, self.charter.zone)[0] if day else self.document.stated_at
+
+    def placed(self, term: Term) -> Term:
+        """Its own term, under the number that it now has in the contract."""
+        changes = (each for each in self.frame.changes if each.span[0] <= term.start < each.span[1])
+        return replace(term, clause=next((each.clause for each in changes), None), rank=self.rank)
+
+    def applied(self, change: Change, term: Term) -> Iterator[Term]:
+        if (
+            term.rank == self.rank
+            or not is_within(term.clause, change.clause)
+            or term.period.end <= self.effective
+        ):
+            yield term
+            return
+        values = _values_after(change, term.value)
+        if term.value.key in (each.key for each in values):
+            if term.inferred and change.action == "edit":
+                self._doubt(
+                    term, f"clause {change.clause} is edited, and the {term.predicate} was computed from it"
+                )
+            yield term
+            return
+        if len(values) == 1:
+            period = Period(max(term.period.start, self.effective), term.period.end)
+            claim = self._claim(change, term, values[0], period)
+            yield replace(Term.of(claim), clause=term.clause, rank=self.rank)
+            if _is_single(term, self.charter):
+                yield term
+                return
+        elif change.action != "delete":
+            self._doubt(
+                term, f"clause {change.clause} is changed, and its new {term.predicate} could not be told"
+            )
+        yield from self._ended(change, term)
+
+    def _ended(self, change: Change, term: Term) -> Iterator[Term]:
+        if term.period.start >= self.effective:
+            self.result.decisions.add((self._claim(change, term, term.value, term.period, True).id, term.id))
+            return
+        # Only its own origin can give a claim an end, so this one speaks in that origin's place.
+        claim = self._claim(change, term, term.value, Period(term.period.start, self.effective))
+        stated_at = max(claim.stated_at, term.stated_at + INSTANT)
+        claim = self.result.claims[claim.id] = claim.model_copy(
+            update={"origin": term.origin, "stated_at": stated_at}
+        )
+        yield replace(Term.of(claim), clause=term.clause, rank=term.rank)
+
+    def _doubt(self, term: Term, reason: str) -> None:
+        self.result.doubts.append(Doubt(self.document.id, term.predicate, reason))
+
+    def _claim(
+        self, change: Change, term: Term, value: Value, period: Period, negated: bool = False
+    ) -> ClaimAsserted:
+        about, document, zone = self.frame.about, self.document, self.charter.zone
+        said = Claim(
+            subject=Subject(name=about.name, ids=about.ids),
+            predicate=term.predicate,
+            value=value.data,
+            valid_from=_moment_text(period.start, zone),
+            valid_to=period.until and _moment_text(period.until, zone),
+            negated=negated,
+        )
+        source = Source(document.id, self.frame.origin, document.stated_at, document.stated_at)
+        claim = asserted(said, "", source, change.span, self.charter, self.namer)
+        assert claim.content
+        claim = claim.model_copy(
+            update={
+                "id": self.namer.id("clm", document.id, term.id, said.model_dump_json()),
+                "tick": document.tick,
+                "provisional": True,
+                "revises": term.id,
+                "sources": tuple(sorted({document.id, term.signal})),
+                "content": claim.content.model_copy(update={"clauses": (change.label,)}),
+            }
+        )
+        self.result.claims[claim.id] = claim
+        return claim
+
+
+def _moment_text(moment: datetime, zone: ZoneInfo) -> str:
+    day = moment.astimezone(zone).date().isoformat()
+    return day if parse_moment(day, zone)[0] == moment else moment.isoformat()
+
+
+def _values_after(change: Change, value: Value) -> list[Value]:
+    """What the changed clause may now say in the value's place."""
+    if change.action == "delete":
+        return []
+    if change.action == "edit" and value.key not in (each.key for each in _values(change.old or "", value)):
+        return [value]
+    found = _values(change.new or "", value)
+    if change.action == "edit" and not found and change.new and value.type not in PARSED_TYPES:
+        return [parse_value(change.new, value.type)]
+    return found
+
+
+def _values(words: str, like: Value) -> list[Value]:
+    """An edit often swaps a number alone, and leaves its currency or unit where it was."""
+    if like.type not in PARSED_TYPES:
+        return [like] if mentioned(show(like), words) else []
+    found = values_in(words, like.type)
+    if not found and like.data and like.type in ("money", "duration"):
+        unit = parse_money(show(like)).currency if like.type == "money" else show(like).partition(" ")[2]
+        found = values_in(f"{words} {unit}", like.type)
+    values = {}
+    for each in found:
+        with suppress(Invalid):
+            value = parse_value(each.value, like.type)
+            values[value.key] = value
+    return list(values.values())

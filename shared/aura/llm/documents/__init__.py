@@ -1,0 +1,1 @@
+"""Reads a document: its frame first, then each declared predicate from the clauses that search picks."""

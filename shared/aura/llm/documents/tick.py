@@ -1,0 +1,70 @@
+"""The tick that reads a document."""
+
+from aura.commands.readings import signal_text
+from aura.commands.ticks import Thought
+from aura.domain.access import MODEL
+from aura.domain.charter import Charter
+from aura.domain.events.mind import Delivery, ViewRecord
+from aura.domain.proposals import Declined
+from aura.language.references import find_references, kind_of
+from aura.llm.conversation import Conversation
+from aura.llm.documents.reader import LARGE, SMALL, DocumentReader
+from aura.recall.blocks import Block
+from aura.recall.renderers import RENDERER
+from aura.recall.view import View
+from aura.store.knowledge import Knowledge
+from aura.store.queries.documents import StoredText
+
+TITLE_REACH_CHARACTERS = 300
+
+_NO_VOCABULARY = (
+    "no predicate is declared, so only what the document is was read. Declare some, as with"
+    " `aura predicate load contracts`, and have it read again"
+)
+
+
+def view_of(known: Knowledge, signal: StoredText, small: bool) -> View:
+    """The calls are recorded whole, so this view only says how far the signal has been read.
+
+    A large model goes on to read all of the text in ordinary ticks, for what nobody declared.
+    """
+    end = len(signal.text) if small and not _is_a_list(signal.text) else 0
+    record = ViewRecord(
+        position=known.position,
+        at=known.valid_at,
+        renderer=RENDERER,
+        short_ids=True,
+        deliveries=(Delivery(id=signal.id, end=end),),
+        items=(),
+    )
+    return View(record, "", [], [Block("New signals", "", frozenset([signal.id]))], {})
+
+
+def _is_a_list(text: str) -> bool:
+    """Notes about several contracts have no one subject."""
+    title = text[:TITLE_REACH_CHARACTERS].strip().partition("\n")[0]
+    numbers = {each.normal_number for _, each in find_references(text[:20_000]) if each.kind == "contract"}
+    return len(numbers - {None}) > 2 or (
+        len(numbers - {None}) > 1 and (not kind_of(title) or title.endswith("."))
+    )
+
+
+async def read_document(
+    conversation: Conversation,
+    known: Knowledge,
+    charter: Charter,
+    signal: StoredText,
+    small: bool,
+    brief: bool = False,
+) -> Thought:
+    """With `brief`, a large model gets a small one's short questions."""
+    reader = DocumentReader(
+        conversation, signal_text(signal), charter, known.namer, small, SMALL if small or brief else LARGE
+    )
+    proposals = await reader.proposals(with_terms=not _is_a_list(signal.text))
+    if small and not charter.predicates and not _is_a_list(signal.text):
+        proposals.append(Declined({}, _NO_VOCABULARY))
+    replies = "\n".join(each.reply for each in conversation.calls)
+    return Thought(
+        conversation.model, "document", MODEL, replies, proposals, conversation.usage, conversation.calls
+    )

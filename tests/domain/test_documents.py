@@ -1,0 +1,141 @@
+"""What code finds in a document's text: durations, references, clauses, tables and parties."""
+
+from datetime import date
+
+import pytest
+
+from aura.domain.knowledge.frames import is_document, parties_of
+from aura.domain.knowledge.text_values import cell_values
+from aura.domain.values import parse_value
+from aura.errors import Invalid
+from aura.language.durations import find_durations, parse_duration
+from aura.language.names import find_names
+from aura.language.outline import Outline
+from aura.language.references import find_references, parse_reference
+from aura.llm.documents.changes import instructions
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("three (3) years, or a 90-day notice", ["3 years", "90 days"]),
+        ("за 45 (сорок пять) календарных дней", ["45 days"]),
+        ("в течение 10 (десяти) рабочих дней", ["10 business days"]),
+        ("one hundred and twenty days; одиннадцать месяцев", ["120 days", "11 months"]),
+        ("thirty (60) days", []),
+        ("с 1 февраля 2026 года, 1.5 years, the 5 day of each month", []),
+    ],
+)
+def test_a_duration_is_found_unless_it_is_in_doubt(text, expected):
+    assert [each.text for _, each in find_durations(text)] == expected
+
+
+def test_equal_lengths_are_one_value_and_a_month_is_no_number_of_days():
+    def key(words):
+        return parse_value(words, "duration").key
+
+    assert key("1 год") == key("twelve months") == key("P1Y") and key("2 weeks") == key("14 days")
+    assert len({key("1 month"), key("30 days"), key("30 business days")}) == 3
+    with pytest.raises(Invalid, match="45 days"):
+        key("45")
+
+
+@pytest.mark.parametrize(
+    ("first", "term", "last"),
+    [
+        ("2024-04-01", "3 years", "2027-03-31"),
+        ("2026-01-31", "1 month", "2026-02-28"),
+        ("2026-01-01", "10 days", "2026-01-10"),
+    ],
+)
+def test_a_term_ends_on_the_day_before_its_anniversary(first, term, last):
+    assert parse_duration(term).last_day(date.fromisoformat(first)).isoformat() == last
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (
+            "Платим по договору поставки № 8/25 от 01.02.2026 и счёту 14.",
+            ["Договор поставки № 8/25", "Счёт 14"],
+        ),
+        ("as in the Master Supply Agreement dated May 1, 2019", ["Master Supply Agreement"]),
+        ("Договор действует ещё 5 лет. The lease ends in 2027.", []),
+    ],
+)
+def test_a_document_is_referred_to_by_its_number_or_its_date(text, names):
+    assert [each.name for _, each in find_references(text)] == names
+
+
+@pytest.mark.parametrize("name", ["Счёт по договору 41/26", "Rent under Lease 17", "Room 5", "Lease"])
+def test_a_name_that_only_mentions_a_document_is_not_that_document(name):
+    assert parse_reference(name) is None
+
+
+def test_names_are_found_with_no_list_of_nouns():
+    found = find_names("The carrier Kite & Sons Ltd left the keys of garage 12 with ООО «Луч».")
+    assert {each.text for each in found} == {"garage 12", "Kite & Sons Ltd", "ООО «Луч»"}
+
+
+def test_each_place_in_a_text_has_its_clause():
+    text = (
+        "# Lease\nPreamble.\n1. RENT\n1.1. It is 1.5 times the fee in clause 2.2. Paid monthly. "
+        "1.2. In advance.\n"
+        "(a) By bank.\n**2.1** Late.\nSCHEDULE\n1. Year | 2026\n2. Year | 2027"
+    )
+    words = ("Preamble", "Paid", "advance", "bank", "Late", "2027")
+    assert [Outline(text).label_at(text.index(each)) for each in words] == [
+        "Lease",
+        "1.1",
+        "1.2",
+        "1.2(a)",
+        "2.1",
+        "SCHEDULE",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("Year | Rent (EUR)\n1 | 6,700", ["6700 EUR"]),
+        ("| Год | Плата, тыс. руб. |\n|---|---|\n| 1 | 60,5 |", ["60500 RUB"]),
+        ("Term | Value\nRent, USD | 900", ["900 USD"]),
+        ("Year | Rent\n1 | 6,700", []),
+    ],
+)
+def test_a_cell_takes_its_currency_and_scale_from_its_header(text, amounts):
+    (table,) = Outline(text).tables
+    assert [each.value for each in cell_values(table, table.rows[0], 1, "money")] == amounts
+
+
+def test_a_party_gets_only_its_own_defined_term_and_tax_id():
+    text = (
+        "ООО «Луч», именуемое в дальнейшем «Продавец», и ИП Ким О. В. "
+        "(далее — Покупатель) заключили договор.\n\n"
+        "ООО «Луч» | ИП Ким О. В.\n | ИНН 771900112233\n\nООО «Луч», ИНН/КПП 0123456789/770101001"
+    )
+    seller, buyer = parties_of(["ооо луч", "ИП Ким О. В.", "Продавец"], text)
+    assert (seller.spelling.name, seller.called, seller.spelling.ids) == (
+        "ООО «Луч»",
+        ("Продавец",),
+        {"inn": "0123456789"},
+    )
+    assert (buyer.called, buyer.spelling.ids) == (("Покупатель",), {})
+    with pytest.raises(Invalid, match="not in the document"):
+        parties_of(["ООО «Свет»"], text)
+
+
+def test_a_new_wording_belongs_to_the_instruction_before_it():
+    text = (
+        "1. Clause 3.1 shall read:\n3.1 The rent is 900 EUR, subject to clause 9.\n"
+        "2. Пункты 7.1 и 7.2 исключить.\n3. Clause 5 shall read “See clause 6.”\n4. Nothing else changes."
+    )
+    found = list(instructions(Outline(text), 0))
+    assert [numbers for _, numbers in found] == [["3.1"], ["7.1", "7.2"], ["5"]]
+    assert found[0][0].text.endswith("clause 9.") and found[2][0].text.endswith("6.”")
+
+
+def test_a_message_is_no_document_however_long():
+    assert is_document("word " * 200, spoken=False) and not is_document("word " * 200, spoken=True)
+    assert is_document("ADDENDUM\n1. One.\n2. Two.", spoken=False)
+    assert not is_document("The rent under Lease 9 is 5 EUR.\nThanks.", spoken=False)
