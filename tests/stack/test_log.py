@@ -191,7 +191,7 @@ async def test_seals_prove_the_order_and_a_key_lost_without_erasure_stops_the_fo
             )
 
             subject, root = layout.subject_of(cortex.name, "facts"), Signer(own.root.signing_key)
-            newer = framed(root, subject, "newer", None, b'[{"name":"claim.asserted","version":2,"data":{}}]')
+            newer = framed(root, subject, "newer", None, b'[{"name":"claim.asserted","version":9,"data":{}}]')
             await core.broker.publish(subject, newer)
         with refused(503, "newer than this code"):
             cortex.belief("A", "p", after="head")

@@ -411,7 +411,11 @@ def test_three_runners_killed_at_random_deliver_each_span_exactly_once(stack, mo
             cortex.retry(parked.id)
         eventually(lambda cortex=cortex: len(list(cortex.signals(status="interpreted"))) == 4)
         read_to = {}
-        for delivery in (each for one in cortex.ticks() for each in one.view["deliveries"]):
+        framed = [one.view["deliveries"][0]["id"] for one in cortex.ticks() if one.prompt == "document"]
+        assert len(framed) == len(set(framed)) == sum(each.document is not None for each in cortex.signals())
+        for delivery in (
+            each for one in cortex.ticks() if one.prompt == "full" for each in one.view["deliveries"]
+        ):
             assert delivery["start"] == read_to.get(delivery["id"], 0) < delivery["end"]
             read_to[delivery["id"]] = delivery["end"]
         assert list(read_to.values()) == [len(each.text) for each in cortex.signals()]

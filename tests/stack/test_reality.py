@@ -214,7 +214,11 @@ def test_trouble_travels_up_a_chain_of_claims(cortex):
     then = cortex.position
     cortex.retract(base, "a draft")
     flags = {each.id: each.flags for each in cortex.why(goal).nodes if each.flags}
-    assert flags == {goal: ["premise_retracted"], inferred: ["premise_retracted"], base: ["retracted"]}
+    assert flags == {
+        goal: ["premise_retracted"],
+        inferred: ["unconfirmed", "premise_retracted"],
+        base: ["retracted"],
+    }
     assert not any(each.flags for each in cortex.why(goal, known_at=then).nodes)
 
 

@@ -92,6 +92,7 @@ def test_nul_and_lone_surrogates_are_cleaned_before_offsets(cortex, http):
         "start": 2,
         "end": 5,
         "place": None,
+        "clause": None,
     }
     assert http.get("/belief", params={"subject": "a\x00", "predicate": "p"}).status_code == 422
 

@@ -283,7 +283,7 @@ def reply(found: answers.Reply, _: ZoneInfo) -> None:
     say(found.answer, _STYLES.get(found.status, "bold"))
     for quote in found.quotes:
         say(f"  “{_brief(quote.quote)}”")
-        say(f"  {quote.origin}, signal {quote.signal}", "dim")
+        say(f"  {quote.origin}, signal {quote.signal}" + ", unconfirmed" * quote.unconfirmed, "dim")
     if found.unread and found.status != "no_evidence":
         say(f"Signals still unread: {found.unread}.", "yellow")
 

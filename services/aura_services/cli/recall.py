@@ -24,7 +24,11 @@ def _hits(found: "Hits", explain: bool) -> None:
         say(f"Understood as about {', '.join(found.dates)}.", "dim")
     for hit in found.items:
         say(shortened(" ".join(f"{hit.speaker + ': ' if hit.speaker else ''}{hit.text}".split()), 300))
-        say(f"  {hit.kind} {hit.id}, signal {hit.signal}, score {hit.score:.3f}", "dim")
+        say(
+            f"  {hit.kind} {hit.id}, signal {hit.signal}, score {hit.score:.3f}"
+            + ", unconfirmed" * hit.unconfirmed,
+            "dim",
+        )
         if explain:
             say(f"  {_figures(hit.parts)}", "dim")
     if not found.items:

@@ -111,8 +111,7 @@ def _is_heading(line: str) -> bool:
 
 
 def _follows(number: str, last: str) -> bool:
-    """Inside a line, only the next number in sequence opens a clause. Any other is a figure or a reference.
-    """
+    """Inside a line, only the next number in sequence opens a clause. Any other is a figure or a reference."""
     if not (number + last).replace(".", "").isdigit():
         return False
     ours, theirs = ([int(part) for part in each.split(".") if part] for each in (number, last))

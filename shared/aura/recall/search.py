@@ -34,6 +34,7 @@ class Found(NamedTuple):
     speaker: str | None
     said_at: datetime
     parts: dict[str, float]
+    unconfirmed: bool
 
 
 async def search(
@@ -82,11 +83,22 @@ async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Foun
     found = []
     for key, parts in candidates:
         if key in passages:
-            found.append(Found._make(["passage", *passages[key], parts]))
+            found.append(Found._make(["passage", *passages[key], parts, False]))
         elif claim := claims.get(str(key)):
             signal = claim.evidence[0].signal if claim.evidence else None
             line = claim_line(claim, known.zone)
-            found.append(Found("claim", claim.id, signal, line, claim.speaker, claim.stated_at, parts))
+            found.append(
+                Found(
+                    "claim",
+                    claim.id,
+                    signal,
+                    line,
+                    claim.speaker,
+                    claim.stated_at,
+                    parts,
+                    "unconfirmed" in claim.flags,
+                )
+            )
     return found
 
 

@@ -123,13 +123,14 @@ async def _marks(
     )
     believed = {claim.id for _, stretches in histories for each in stretches for claim in _claims_in(each)}
     disputed = {claim for each in disputes if each.state == "open" for claim in each.claims}
+    accounted_for = {*believed, *disputed, *overruled}
     return {
         id: [
             *["disputed"] * (id in disputed),
             *["overruled"] * (id in overruled and id not in disputed),
             *claim.flags,
+            *["replaced"] * (id not in accounted_for and not claim.retracted and claim.type != "entity"),
         ]
-        or ["replaced"] * (id not in believed and not claim.retracted and claim.type != "entity")
         for id, claim in claims.items()
     }
 

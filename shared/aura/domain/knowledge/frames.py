@@ -20,6 +20,7 @@ from aura.language.text import normal, shortened
 
 MIN_DOCUMENT_CHARACTERS = 800
 PARTY_REACH_CHARACTERS = 500
+DEFINITIONS_REACH_CHARACTERS = 10_000
 
 _TAX_ID = re.compile(
     r"\b(?:(?P<inn>ИНН)(?:\s?/\s?КПП)?|(?P<ogrnip>ОГРНИП)|(?P<ogrn>ОГРН)|(?P<ein>EIN)|(?P<tin>TIN)"
@@ -129,6 +130,12 @@ def _written_day(words: str, text: str) -> tuple[Span, str]:
 def parties_of(names: Sequence[str], text: str) -> tuple[Party, ...]:
     """Each party at the place that introduces it: the first with a defined term, or else the first."""
     places = {normal(name): list(occurrences(name, text))[:20] or [located(name, text)] for name in names}
+    # "the Seller" is what a party is called, and no party of its own.
+    defined = {
+        each.span(each.lastgroup or 0) for each in _DEFINED.finditer(text, 0, DEFINITIONS_REACH_CHARACTERS)
+    }
+    named = {name: spans for name, spans in places.items() if (spans[0].start, spans[0].end) not in defined}
+    places = named or places
     starts = sorted(span.start for spans in places.values() for span in spans)
     ends = dict(pairwise([*starts, len(text)]))
     parties: dict[str, Party] = {}
@@ -145,10 +152,7 @@ def parties_of(names: Sequence[str], text: str) -> tuple[Party, ...]:
             spelling=Spelling(name=name, ids=ids), span=(spans[at].start, spans[at].end), called=terms[at]
         )
         parties.setdefault(firm_form(name) or normal(name), party)
-    terms_in_use = {normal(term): party for party in parties.values() for term in party.called}
-    return tuple(
-        each for each in parties.values() if terms_in_use.get(normal(each.spelling.name), each) is each
-    )
+    return tuple(parties.values())
 
 
 def _own_words(after: str) -> str:

@@ -26,8 +26,7 @@ _TAKES_EFFECT = re.compile(r"effect|force|appl|силу|действ|распр�
 
 
 def instructions(outline: Outline, after: int) -> Iterator[tuple[Span, list[str]]]:
-    """Each stretch past the preamble that names clauses, with their numbers and any new wording that follows.
-    """
+    """Each stretch past the preamble that names clauses, with their numbers and any new wording that follows."""
     text = outline.text
     unquoted = blanked(text, (each.span() for each in _QUOTED.finditer(text, after))).replace("\0", "x")
     citing = [

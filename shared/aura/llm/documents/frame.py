@@ -174,8 +174,7 @@ def _is_itself(reference: Reference, title: Span | None, number: str | None, dat
 
 
 def _opening(excerpts: Sequence[Excerpt], characters: int, outline: Outline) -> list[Span]:
-    """The first lines and the sentences that introduce the parties; with no date there, the signatures' too.
-    """
+    """The first lines and the sentences that introduce the parties; with no date there, the signatures' too."""
     early = [
         each
         for each in excerpts

@@ -235,8 +235,7 @@ def _touches(span: Span, stretches: Sequence[tuple[int, int]]) -> bool:
 
 
 def _for_terms(frame: Frame, excerpts: Sequence[Excerpt]) -> Sequence[Excerpt]:
-    """In an addendum, code applies the edits and deletions, and the opening says nothing new of the contract.
-    """
+    """In an addendum, code applies the edits and deletions, and the opening says nothing new of the contract."""
     if not frame.amends:
         return excerpts
     done = [(0, _preamble_end(frame)), *(each.span for each in frame.changes if each.action != "replace")]

@@ -80,8 +80,7 @@ class TermQuestion:
 
     @cached_property
     def _dates(self) -> dict[str, tuple[Excerpt, Found]]:
-        """Those that may bound a value. A small model takes any date for one, so it is asked only of amounts.
-        """
+        """Those that may bound a value. A small model takes any date for one, so it is asked only of amounts."""
         if self._predicate.type == "date" or (self._small and self._predicate.type != "money"):
             return {}
         prose = (hit.excerpt for hit in self._hits if not is_schedule_row(hit.excerpt))

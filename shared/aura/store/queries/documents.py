@@ -57,7 +57,7 @@ class ReadingRow:
     span_start: int
     revises: str | None
     provisional: bool
-    settled: bool  # a person confirmed it, or decided for it
+    settled: bool  # a person confirmed it or decided for it, or it has been corrected
     content: dict[str, Any]
 
     @property
@@ -132,10 +132,11 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
     return await known.db.all(
         ReadingRow,
         """SELECT c.id, signal, c.position, mention, predicate, value_hash, origin_hash, stated_at,
-            valid_from,
-                  valid_to, negated, c.mode, span_start, revises, provisional, content,
-                  confirmed IS NOT NULL
-                  OR EXISTS (SELECT FROM decisions WHERE winner = c.id AND made_by = 'person') AS settled
+                  valid_from, valid_to, negated, c.mode, span_start, revises, provisional, content,
+                  confirmed IS NOT NULL OR EXISTS (
+                      SELECT FROM decisions
+                      WHERE winner = c.id AND made_by = 'person' OR loser = c.id AND made_by <> 'model'
+                  ) AS settled
            FROM claims c JOIN slots USING (slot)
            WHERE signal = ANY(%(ids)s) AND tick IS NOT NULL AND c.position <= %(position)s
            AND coalesce(retracted > %(position)s, true) AND content IS NOT NULL ORDER BY c.position,
@@ -145,8 +146,7 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
 
 
 async def outdated_readings(known: Knowledge, signal: str, read_to: int) -> list[str]:
-    """Once a signal has been read anew from start to end: its earlier readings that no tick has made again.
-    """
+    """Once a signal has been read anew from start to end: its earlier readings that no tick has made again."""
     rows = await known.db.rows(
         f"""SELECT i.position, ARRAY(
                 SELECT unnest(accepted) FROM links l JOIN ticks t ON t.id = l.dependent

@@ -44,7 +44,7 @@ export function source(evidence) {
   return link("source", at, evidence.place ? place(evidence.place) : t("Open the source"));
 }
 
-export const quote = (evidence) => h("figure", evidence.start === null ? h("p.quiet", t("A structured record")) : h("blockquote", evidence.quote), h("figcaption", evidence.clause && `${/^\d/.test(evidence.clause) ? t("clause {0}", evidence.clause) : evidence.clause} · `, source(evidence)));
+export const quote = (evidence) => h("figure", evidence.start === null ? h("p.quiet", t("A structured record")) : h("blockquote", evidence.quote), h("figcaption", evidence.clause && `${/^\d/.test(evidence.clause) ? t("clause {0}", evidence.clause) : evidence.clause} · `, source(evidence), evidence.unconfirmed && [" ", badge("unconfirmed")]));
 export const said = (claim) => `${claim.negated ? `${t("not")} ` : ""}${value(claim.value)}`;
 
 /** Whether a person has vouched for a model's reading. */
