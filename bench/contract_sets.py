@@ -57,7 +57,7 @@ class Score(NamedTuple):
 
 
 def is_right(row: Row, claims: Sequence[answers.Claim]) -> bool:
-    """A claim's quote overlaps the labelled clause and its value lies in it; with no such clause, no claim."""
+    """A claim's quote overlaps the labelled clause and its value lies in it; with no clause, no claim."""
     claims, clause = [each for each in claims if each.predicate == row["asked"]], row["clause"]
     if clause is None:
         return not claims

@@ -114,7 +114,7 @@ def procurement(rows: list[Row]) -> None:
 
 
 def tokens(rows: list[Row]) -> None:
-    """The contract of median length, with the whole vocabulary; then with others after it, to ten times that."""
+    """The contract of median length, with the whole vocabulary; then padded to ten times that."""
     median = rows[len(rows) // 2]["text"]
     longer = "\n\n".join([median, *(row["text"] for row in reversed(rows) if row["text"] != median)])
     short, long = (

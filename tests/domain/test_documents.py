@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from aura.domain.knowledge.frames import is_document, parties_of
+from aura.domain.knowledge.frames import cited_clauses, is_document
+from aura.domain.knowledge.parties import parties_of
 from aura.domain.knowledge.text_values import cell_values
 from aura.domain.values import parse_value
 from aura.errors import Invalid
@@ -13,6 +14,7 @@ from aura.language.names import find_names
 from aura.language.outline import Outline
 from aura.language.references import find_references, parse_reference
 from aura.llm.documents.changes import instructions
+from aura.llm.documents.schedules import row_periods
 
 
 @pytest.mark.parametrize(
@@ -120,7 +122,7 @@ def test_a_party_gets_only_its_own_defined_term_and_tax_id():
         ("Продавец",),
         {"inn": "0123456789"},
     )
-    assert (buyer.called, buyer.spelling.ids) == (("Покупатель",), {})
+    assert (buyer.called, buyer.spelling.ids) == (("Покупатель",), {"inn": "771900112233"})
     with pytest.raises(Invalid, match="not in the document"):
         parties_of(["ООО «Свет»"], text)
 
@@ -133,6 +135,39 @@ def test_a_new_wording_belongs_to_the_instruction_before_it():
     found = list(instructions(Outline(text), 0))
     assert [numbers for _, numbers in found] == [["3.1"], ["7.1", "7.2"], ["5"]]
     assert found[0][0].text.endswith("clause 9.") and found[2][0].text.endswith("6.”")
+
+
+@pytest.mark.parametrize("border", ["\t\t", " | ", "      "])
+def test_parties_side_by_side_each_get_the_tax_id_of_their_own_column(border):
+    text = f"ООО «Кама» (далее — ООО «К»){border}Сафин Р. Р.\n\nИНН 1655001122{border}ИНН 165500334455"
+    ids = [each.spelling.ids["inn"] for each in parties_of(["ООО «Кама»", "Сафин Р. Р."], text)]
+    assert ids == ["1655001122", "165500334455"]
+
+
+def test_a_range_of_clauses_names_each():
+    assert cited_clauses("Пункты 3.2–3.4 и 5.1; clauses 7-9") == ["3.2", "3.3", "3.4", "5.1", "7", "8", "9"]
+
+
+def test_an_annex_numbers_its_clauses_apart():
+    outline = Outline("1. Rent.\n2. Term.\nAnnex 2\n1. Parking.")
+    assert [each.number for each in outline.clauses] == ["1", "2", "Annex 2, 1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "periods"),
+    [
+        ("Период | Плата | Оплатить до\nс 01.03.2026 | 1 | 10.03.2026", [("2026-03-01", None)]),
+        (
+            "№ | Срок | Плата\n1 | до 31.08.2026 | 1\n2 | до 31.12.2026 | 2",
+            [(None, "2026-09-01"), ("2026-09-01", "2027-01-01")],
+        ),
+        ("Month | Due | Rent\nMarch 2026 | 5 March 2026 | 1\nTotal | | 1", [("2026-03", "2026-04-01")]),
+        ("Период | Плата\n01.03.2026 – 31.08.2026 | 1", [("2026-03-01", "2026-09-01")]),
+    ],
+)
+def test_a_rows_period_goes_by_its_headers_and_prepositions(text, periods):
+    found = row_periods(Outline(text).tables[0])
+    assert [(each.get("valid_from"), each.get("valid_to")) for _, each in found] == periods
 
 
 def test_a_message_is_no_document_however_long():

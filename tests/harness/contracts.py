@@ -63,7 +63,7 @@ class Reader:
         change = next((name for name, words in CHANGES.items() if re.search(words, shown)), "none")
         reply = {"change": change}
         if "clauses" in asked:
-            reply["clauses"] = choices(asked["clauses"])[:1]
+            reply["clauses"] = choices(asked["clauses"])
         if "old" in asked:
             reply["old"], reply["new"] = (
                 choices(asked["old"])[:2] if change == "words swapped" else (None, None)

@@ -148,6 +148,75 @@ def test_a_second_addendum_changes_what_the_first_one_wrote(cortex, tmp_path, or
     assert list(cortex.contradictions(state="open")) == []
 
 
+def addendum(tmp_path, *clauses):
+    opening = ["ДОПОЛНИТЕЛЬНОЕ СОГЛАШЕНИЕ № 1", "к договору аренды № 41/26", "10 августа 2026 г."]
+    numbered = (f"{at}. {each}" for at, each in enumerate([*clauses, "Вступает в силу с 01.09.2026."], 1))
+    (path := tmp_path / "addendum.txt").write_text("\n".join([*opening, *numbered]))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("clauses", "changed", "refusals"),
+    [
+        (
+            [
+                "Пункт 2.1 изложить так: «Срок аренды: с 1 февраля 2026 года по 31.01.2029».",
+                "Пункт 3.1 изложить так: «Арендная плата составляет 525 000 рублей».",
+            ],
+            {"rent": money(525000), "end_date": "2029-01-31"},
+            0,
+        ),
+        (["Пункт 3.4 изложить так: «Арендатор оплачивает уборку, 5 000 руб.»."], {"deposit": None}, 1),
+        (["Пункт 3 Приложения № 2 исключить."], {}, 1),
+        (["Пункты 3.2–3.4 исключить."], dict.fromkeys(["payment_day", "indexation", "deposit"]), 0),
+        (["В пункте 3.3 цифру 8 заменить на 4."], {"indexation": "4"}, 0),
+        (
+            [
+                "В пункте 3.3 слова «8» заменить словами «4», "
+                "в пункте 3.1 слова «480 000» заменить словами «500 000»."
+            ],
+            {"indexation": "4", "rent": money(500000)},
+            0,
+        ),
+        (["С 01.01.2027 пункт 4.1 исключить."], {}, 0),
+    ],
+)
+def test_an_addendum_changes_just_what_it_says_from_when_it_says(
+    cortex, model, tmp_path, clauses, changed, refusals
+):
+    model.script_documents(cortex, Reader(FRAMES, TERMS | {"end_date": ["31 января 2028", "31.01.2029"]}))
+    take(cortex, LEASE)
+    before = on(cortex, "41/26", "2026-08-31")
+    take(cortex, addendum(tmp_path, *clauses))
+    assert on(cortex, "41/26", "2026-08-31") == before
+    assert on(cortex, "41/26", "2026-09-01") == {
+        name: each for name, each in (before | changed).items() if each
+    }
+    assert len(list(cortex.refusals())) == refusals
+
+
+def test_a_computed_end_follows_an_edited_term_and_a_yearly_rent_is_divided(cortex, model, tmp_path):
+    lease = (CONTRACTS / "lease-17.md").read_text().partition("## Schedule")[0]
+    lease = lease.replace("the rent set out in the Schedule", "an annual rent of EUR 24,000, payable monthly")
+    lease = lease.replace("1.2. ", "1.2. It is owned under Contract No. 45 and Agreement No. 778. ")
+    edit = SECOND.replace('3.1, "2,250"', '2.1, "two (2)"').replace("2,300", "five (5)")
+    model.script_documents(cortex, Reader(FRAMES, TERMS | {"rent": ["EUR 24,000"]}))
+    for name, text in (("lease.md", lease), ("edit.txt", edit)):
+        (tmp_path / name).write_text(text)
+        take(cortex, tmp_path / name)
+    assert [each[3] for each in spans(cortex, "17", "end_date")] == ["2028-01-31", "2031-01-31"]
+    assert (on(cortex, "17", "2026-03-01")["deposit"], list(cortex.refusals())) == (money(4000, "EUR"), [])
+
+
+def test_a_new_reading_that_fails_withdraws_nothing(cortex, model):
+    (lease,) = take(cortex, LEASE)
+    before, right = on(cortex, "41/26", "2026-03-01"), Reader(FRAMES, TERMS)
+    model.script_documents(cortex, lambda call: {"error": 1} if "\nFind:" in call.view else right(call))
+    cortex.reread(lease)
+    take(cortex)
+    assert (on(cortex, "41/26", "2026-03-01"), len(list(cortex.refusals()))) == (before, 1)
+
+
 def test_the_crm_disputes_only_the_months_in_which_it_differs(cortex):
     state(cortex, "crm", "41/26", "rent", "525000 RUB", valid_from="2026-02-01")
     state(cortex, "crm", "41/26", "tenant", {"name": 'ООО "Вереск"', "ids": {"inn": "0123456789"}})

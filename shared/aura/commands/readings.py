@@ -11,8 +11,9 @@ from aura.domain.events import Event
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import Source, asserted
-from aura.domain.knowledge.frames import frame_of, span_of
+from aura.domain.knowledge.frames import frame_of
 from aura.domain.knowledge.gate import THIS_DOCUMENT, SignalText, admitted, may_read
+from aura.domain.knowledge.quotes import span_of
 from aura.domain.names import OWN_ORIGIN, RESERVED_ORIGINS
 from aura.domain.periods import FOREVER, Period
 from aura.domain.proposals import ClaimProposal, DocumentProposal

@@ -66,17 +66,19 @@ async def commit(core: Core, cortex: str, view: views.View, thought: Thought) ->
     await checks.take(thought.proposals)
     events, refusals = list(checks.events.values()), list(checks.refusals)
     read = {each.id: each.end for each in view.record.deliveries if each.id.startswith("sig_")}
+    unread = await _unread(
+        known, checks.mistakes, None if thought.prompt == "agent" else next(iter(read), None)
+    )
     events += [
         ClaimWithdrawn(id=claim, by=thought.by)
         for signal, end in read.items()
-        for claim in await documents.outdated_readings(known, signal, end)
+        for claim in await documents.outdated_readings(
+            known, signal, end, [each.predicate for each in unread if each.signal == signal]
+        )
         if (ClaimAsserted.name, claim) not in checks.events
     ]
     amended = await amending.of_tick(known, charter, events, read, thought.by)
     events += amended.events
-    unread = await _unread(
-        known, checks.mistakes, None if thought.prompt == "agent" else next(iter(read), None)
-    )
     raised = await raised_before(known, (each.signal for each in amended.doubts)) if amended.doubts else set()
     for index, doubt in enumerate(dict.fromkeys(amended.doubts), len(thought.proposals)):
         if (doubt.signal, predicate := known.namer.predicate(doubt.predicate)) not in raised:

@@ -124,6 +124,7 @@ class DocumentParty(Answer):
 class DocumentChange(Answer):
     clause: str
     action: Literal["replace", "edit", "delete"]
+    effective: str | None = None
     old: str | None = None
     new: str | None = None
 

@@ -23,6 +23,9 @@ _NUMBERED = re.compile(
     r"|\(?(?P<letter>[a-zа-я])\)(?=\s))",
     re.M,
 )
+ANNEX = re.compile(
+    r"\b(?:приложени[еяию]|annex|appendix|schedule|exhibit)\b(?: (?:№ ?|no\. ?)?\w{1,3}\b)?", re.I
+)
 _RULE = re.compile(r"[\s|:-]+")
 _LEAD_IN = re.compile(r"[.)\s*_]*([^.:\n]{3,50})[.:]\s")
 
@@ -78,7 +81,12 @@ def _clauses(text: str) -> Iterator[Clause]:
         line.start(): None for line in _LINE.finditer(text) if _is_heading(line[0])
     }
     marks |= {match.start(): match for match in _NUMBERED.finditer(text)}
-    section, last = "", ""
+    annexes = [
+        (line.start(), found[0])
+        for line in _LINE.finditer(text)
+        if len(line[0]) <= MAX_HEADING_CHARACTERS and (found := ANNEX.match(line[0].lstrip("#* \t")))
+    ]
+    section, last, first_numbered, restarted = "", "", len(text), False
     for start, match in sorted(marks.items()):
         line = text[start : start + 2 * MAX_HEADING_CHARACTERS].partition("\n")[0]
         if match is None:
@@ -88,7 +96,7 @@ def _clauses(text: str) -> Iterator[Clause]:
         inline, rest = match["inline"] is not None, line[match.end() - start :]
         if match["letter"]:
             if last and not inline:
-                yield Clause(start, f"{last}({match['letter']})", section)
+                yield Clause(start, None if restarted else f"{last}({match['letter']})", section)
             continue
         number = match["named"] or match["dotted"] or match["single"]
         if " | " in line or (inline and not _follows(number, last)):
@@ -100,7 +108,11 @@ def _clauses(text: str) -> Iterator[Clause]:
             heading = section = rest.strip(".)*_-–—: \t")
         elif (lead_in := _LEAD_IN.match(rest)) and len(lead_in[1].split()) <= 4:  # "4. Deposit. On signing…"
             heading = lead_in[1].strip("*_ ")
-        yield Clause(start, number, heading)
+        # An annex numbers its clauses anew, and they are not the contract's.
+        first_numbered = min(first_numbered, start)
+        annex = next((name for at, name in reversed(annexes) if first_numbered < at < start), None)
+        restarted = restarted or (annex is not None and number.partition(".")[0] == "1")
+        yield Clause(start, f"{annex}, {number}" if restarted else number, heading)
 
 
 def _is_heading(line: str) -> bool:
@@ -111,7 +123,7 @@ def _is_heading(line: str) -> bool:
 
 
 def _follows(number: str, last: str) -> bool:
-    """Inside a line, only the next number in sequence opens a clause. Any other is a figure or a reference."""
+    """Inside a line, only the next number in sequence opens a clause. Any other is a figure."""
     if not (number + last).replace(".", "").isdigit():
         return False
     ours, theirs = ([int(part) for part in each.split(".") if part] for each in (number, last))

@@ -155,7 +155,7 @@ class Extraction:
 
 
 def _end(last: Day) -> str:
-    """Prose names the last day, month or year of a period; "until the 1st" alone names the first outside it."""
+    """Prose names the last day, month or year of a period; "until the 1st" names the first outside."""
     if last.precision == "day" and last.first.day == 1:
         return last.text
     return Day(day_after(last), last.precision).text

@@ -52,7 +52,7 @@ def visible_text(html: str) -> str:
 
 
 def structured_text(html: str) -> str:
-    """As `visible_text`, with headings marked, ordered lists numbered, and each row of a table on one line."""
+    """As `visible_text`, with headings marked, ordered lists numbered, and each table row on one line."""
     page = BeautifulSoup(html, "html.parser")
     for heading in page.find_all(re.compile("^h[1-6]$")):
         _prefix(heading, "#")

@@ -115,7 +115,7 @@ async def list_files(known: Known, part: Part) -> Page[File]:
 
 @router.post("/files/{id}/reread")
 async def reread(caller: Operator, id: str) -> Written:
-    """Have the model read the file's texts again. Unconfirmed readings that it no longer makes are withdrawn."""
+    """Read the file's texts again. Unconfirmed readings that are not made again are withdrawn."""
     return await ticks.reread(caller.core, caller.cortex, id, caller.name)
 
 

@@ -40,7 +40,7 @@ class Event(Record):
 
     @classmethod
     def upcast(cls, version: int, data: dict[str, Any]) -> dict[str, Any]:
-        """The readable data of an older version, as this one has it. An added field just takes its default."""
+        """The readable data of an older version, as this one has it. An added field takes its default."""
         return data
 
     def belongs_on(self, topic: str) -> bool:

@@ -21,6 +21,7 @@ class Change(Record):
     action: Literal["replace", "edit", "delete"]
     span: tuple[int, int]
     label: str | None = None  # the addendum's own clause
+    effective: str | None = None  # where it has a date of its own
     old: str | None = None
     new: str | None = None
 
@@ -41,6 +42,11 @@ class Frame(Record):
     def about(self) -> Spelling:
         """The usual subject of its terms."""
         return self.amends or self.subject
+
+    def start_at(self, offset: int) -> str | None:
+        """From when the term that stands at this place in the text holds, unless it says so itself."""
+        own = (each.effective for each in self.changes if each.span[0] <= offset < each.span[1])
+        return next(own, None) or self.effective or self.date
 
 
 class DocumentRead(Event, name="document.read"):

@@ -16,11 +16,12 @@ from aura.domain.intake import Source, asserted
 from aura.domain.knowledge.text_values import PARSED_TYPES, values_in
 from aura.domain.names import Namer
 from aura.domain.periods import FOREVER, INSTANT, Period
-from aura.domain.signals import Claim, Subject
+from aura.domain.signals import Claim, Mode, Subject
 from aura.domain.support import mentioned
 from aura.domain.values import Value, parse_value, show
 from aura.errors import Invalid
-from aura.language.dates import parse_moment
+from aura.language.dates import parse_day, parse_moment
+from aura.language.durations import parse_duration
 from aura.language.money import parse_money
 from aura.language.outline import is_within
 from aura.language.text import normal
@@ -33,6 +34,7 @@ class Term:
     id: str
     signal: str
     start: int  # of its quote
+    end: int
     clause: str | None
     predicate: str
     value: Value
@@ -48,7 +50,7 @@ class Term:
         return cls(
             claim.id,
             claim.signal,
-            claim.span[0],
+            *claim.span,
             next(iter(claim.content.clauses), None),
             claim.content.predicate,
             parse_value(claim.content.value, claim.content.type),
@@ -93,6 +95,7 @@ def amended(
                 for each in ([term] if normal(term.predicate) in restated else addendum.applied(change, term))
             ]
         in_force += own
+        in_force += list(addendum.recomputed(in_force))
     result.decisions |= {
         (later.id, earlier.id)
         for later in in_force
@@ -103,6 +106,11 @@ def amended(
         and _is_single(later, charter)
     }
     return result
+
+
+def _operands_of(term: Term, charter: Charter) -> list[str]:
+    declared = charter.predicates.get(normal(term.predicate))
+    return [normal(each) for each in (declared and declared.content.last_day_of) or ()]
 
 
 def _is_single(term: Term, charter: Charter) -> bool:
@@ -119,9 +127,8 @@ class _Addendum:
     namer: Namer
     result: Amended
 
-    @property
-    def effective(self) -> datetime:
-        day = self.frame.effective or self.frame.date
+    def start_of(self, change: Change) -> datetime:
+        day = self.frame.start_at(change.span[0])
         return parse_moment(day, self.charter.zone)[0] if day else self.document.stated_at
 
     def placed(self, term: Term) -> Term:
@@ -133,20 +140,21 @@ class _Addendum:
         if (
             term.rank == self.rank
             or not is_within(term.clause, change.clause)
-            or term.period.end <= self.effective
+            or term.period.end <= self.start_of(change)
         ):
             yield term
             return
         values = _values_after(change, term.value)
         if term.value.key in (each.key for each in values):
-            if term.inferred and change.action == "edit":
+            if term.inferred and change.action == "edit" and not _operands_of(term, self.charter):
                 self._doubt(
                     term, f"clause {change.clause} is edited, and the {term.predicate} was computed from it"
                 )
             yield term
             return
-        if len(values) == 1:
-            period = Period(max(term.period.start, self.effective), term.period.end)
+        # In a new wording, only the model can say which figure is which.
+        if len(values) == 1 and change.action == "edit":
+            period = Period(max(term.period.start, self.start_of(change)), term.period.end)
             claim = self._claim(change, term, values[0], period)
             yield replace(Term.of(claim), clause=term.clause, rank=self.rank)
             if _is_single(term, self.charter):
@@ -158,12 +166,32 @@ class _Addendum:
             )
         yield from self._ended(change, term)
 
+    def recomputed(self, in_force: Sequence[Term]) -> Iterator[Term]:
+        """A last day that was computed follows the start and the duration that this addendum has changed."""
+        last = {
+            normal(each.predicate): each
+            for each in sorted(in_force, key=lambda each: each.rank)
+            if each.period.open_ended
+        }
+        for term in last.values():
+            operands = [last[name] for name in _operands_of(term, self.charter) if name in last]
+            changed = [each for each in operands if each.rank == self.rank]
+            if term.inferred and term.rank < self.rank and changed and len(operands) == 2:
+                start, duration = (str(each.value.data) for each in operands)
+                with suppress(Invalid):
+                    day = parse_duration(duration).last_day(parse_day(start).first).isoformat()
+                    quoted = Change(clause="", action="edit", span=(changed[0].start, changed[0].end))
+                    claim = self._claim(
+                        quoted, term, parse_value(day, "date"), changed[0].period, mode="inferred"
+                    )
+                    yield replace(Term.of(claim), clause=term.clause, rank=self.rank)
+
     def _ended(self, change: Change, term: Term) -> Iterator[Term]:
-        if term.period.start >= self.effective:
+        if term.period.start >= self.start_of(change):
             self.result.decisions.add((self._claim(change, term, term.value, term.period, True).id, term.id))
             return
         # Only its own origin can give a claim an end, so this one speaks in that origin's place.
-        claim = self._claim(change, term, term.value, Period(term.period.start, self.effective))
+        claim = self._claim(change, term, term.value, Period(term.period.start, self.start_of(change)))
         stated_at = max(claim.stated_at, term.stated_at + INSTANT)
         claim = self.result.claims[claim.id] = claim.model_copy(
             update={"origin": term.origin, "stated_at": stated_at}
@@ -174,7 +202,13 @@ class _Addendum:
         self.result.doubts.append(Doubt(self.document.id, term.predicate, reason))
 
     def _claim(
-        self, change: Change, term: Term, value: Value, period: Period, negated: bool = False
+        self,
+        change: Change,
+        term: Term,
+        value: Value,
+        period: Period,
+        negated: bool = False,
+        mode: Mode = "stated",
     ) -> ClaimAsserted:
         about, document, zone = self.frame.about, self.document, self.charter.zone
         said = Claim(
@@ -184,6 +218,7 @@ class _Addendum:
             valid_from=_moment_text(period.start, zone),
             valid_to=period.until and _moment_text(period.until, zone),
             negated=negated,
+            mode=mode,
         )
         source = Source(document.id, self.frame.origin, document.stated_at, document.stated_at)
         claim = asserted(said, "", source, change.span, self.charter, self.namer)

@@ -1,39 +1,29 @@
 """Checks what a model says a document is, and finds the defined terms and tax ids beside its parties."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from aura.domain.entities import DATE_SCHEME, PARTIES_SCHEME, name_words
 from aura.domain.events.documents import Change, Frame, Party
 from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
+from aura.domain.knowledge.parties import parties_of
+from aura.domain.knowledge.quotes import located, span_of
 from aura.domain.knowledge.text_values import CLAUSE_REFERENCE
 from aura.domain.proposals import ChangeProposal, DocumentProposal
 from aura.errors import Invalid
 from aura.language.dates import parse_day
-from aura.language.outline import Outline
+from aura.language.outline import ANNEX, Outline
 from aura.language.references import find_references, firm_form, kind_of, parse_reference
 from aura.language.spans import Span, find_full_dates
-from aura.language.spelling import folded, quoted
-from aura.language.text import normal, shortened
+from aura.language.spelling import quoted
+from aura.language.text import shortened
 
 MIN_DOCUMENT_CHARACTERS = 800
-PARTY_REACH_CHARACTERS = 500
-DEFINITIONS_REACH_CHARACTERS = 10_000
 
-_TAX_ID = re.compile(
-    r"\b(?:(?P<inn>ИНН)(?:\s?/\s?КПП)?|(?P<ogrnip>ОГРНИП)|(?P<ogrn>ОГРН)|(?P<ein>EIN)|(?P<tin>TIN)"
-    r"|(?P<vat>VAT)(?: reg\w*\.?)?|(?P<tax_id>(?i:tax id)))(?: (?i:no\.?|number))?[\s:№#]{0,4}"
-    r"(?P<id>(?:[A-Z]{2} ?)?[0-9][0-9-]{6,14}[0-9A-Z])\b"
-)
-_DEFINED = re.compile(
-    r"(?:\((?:[^()]{0,60}?\s)?"
-    r"|(?i:именуем\w+|далее|дальнейшем|hereinafter|referred to|called)\b[^«\"“'‘;]{0,40})"
-    r"[«\"“'‘](?:the )?(?P<quoted>[^«»\"“”()]{2,40}?)[,.]?[»\"”'’]"
-    r"|(?:дальнейшем|\(далее\s?[-–—]?|\(hereinafter|\(the)\s(?P<bare>[A-ZА-Я][\w-]+)"
-)
-_ROLE_BEFORE = re.compile(r"(?:^|\n)[\s*#]*(?P<role>[A-ZА-Я][\w ]{2,20}?)\**\s?[:|]\**\s*\Z")
+
+_FROM = re.compile(r"\b(?:со?|from|as of|effective(?: on)?) \Z", re.I)
+MAX_CLAUSES_IN_A_RANGE = 50
 
 
 def is_spoken(speaker: str | None, part: str | None) -> bool:
@@ -55,31 +45,6 @@ def is_document(text: str, spoken: bool) -> bool:
         and not title.endswith(".")
         and (numbered > 1 or len(rest) > 2)
     )
-
-
-def occurrences(words: str, text: str) -> Iterator[Span]:
-    """Where the text has these words, whatever the case, spacing and punctuation between them."""
-    parts = [re.escape(each) for each in re.findall(r"[^\W_]+", folded(words))]
-    if parts:
-        for found in re.finditer(rf"(?<!\w){r'[^a-zа-я0-9]{0,40}?'.join(parts)}(?!\w)", folded(text)):
-            start, end = found.span()
-            end += text[start:end].count("«") > text[start:end].count("»") and text.startswith("»", end)
-            end += text[start:end].count('"') % 2 and text.startswith('"', end)
-            end += text[start:end].count("(") > text[start:end].count(")") and text.startswith(")", end)
-            end += words.rstrip().endswith(".") and text.startswith(".", end)
-            yield Span.of(text, start, end)
-
-
-def located(words: str, text: str) -> Span:
-    if found := next(occurrences(words, text), None):
-        return found
-    raise Invalid(f"{quoted(words)} is not in the document")
-
-
-def span_of(quote: str, start: int | None, text: str) -> tuple[int, int]:
-    if (at := text.find(quote, start or 0)) < 0:
-        raise Invalid("quote: does not occur in the signal's text")
-    return at, at + len(quote)
 
 
 def frame_of(proposal: DocumentProposal, outline: Outline, origin: str, untitled: str) -> Frame:
@@ -127,52 +92,17 @@ def _written_day(words: str, text: str) -> tuple[Span, str]:
     raise Invalid(f"{quoted(words)} is not a date in the document")
 
 
-def parties_of(names: Sequence[str], text: str) -> tuple[Party, ...]:
-    """Each party at the place that introduces it: the first with a defined term, or else the first."""
-    places = {normal(name): list(occurrences(name, text))[:20] or [located(name, text)] for name in names}
-    # "the Seller" is what a party is called, and no party of its own.
-    defined = {
-        each.span(each.lastgroup or 0) for each in _DEFINED.finditer(text, 0, DEFINITIONS_REACH_CHARACTERS)
-    }
-    named = {name: spans for name, spans in places.items() if (spans[0].start, spans[0].end) not in defined}
-    places = named or places
-    starts = sorted(span.start for spans in places.values() for span in spans)
-    ends = dict(pairwise([*starts, len(text)]))
-    parties: dict[str, Party] = {}
-    for spans in places.values():
-        after = [text[each.end : min(ends[each.start], each.end + PARTY_REACH_CHARACTERS)] for each in spans]
-        terms = [_defined_terms(text, *each) for each in zip(spans, after, strict=True)]
-        at = next((index for index, found in enumerate(terms[:3]) if found), 0)
-        ids: dict[str, str] = {}
-        # Side by side in a table, an id after one name may be the other party's.
-        for found in (each for words in after for each in _TAX_ID.finditer(_own_words(words))):
-            ids.setdefault(next(k for k, v in found.groupdict().items() if v), found["id"])
-        name = " ".join(spans[at].text.split())
-        party = Party(
-            spelling=Spelling(name=name, ids=ids), span=(spans[at].start, spans[at].end), called=terms[at]
-        )
-        parties.setdefault(firm_form(name) or normal(name), party)
-    return tuple(parties.values())
-
-
-def _own_words(after: str) -> str:
-    """Up to where another firm, a bank or a table's next cell may begin."""
-    return re.split(
-        r"\||«(?=[^»]*»\W{0,4}ИНН)|\b(?:ООО|[ЗОП]?АО|ИП|[Бб]анк\w*|Bank|Ltd|LLC|Inc)\b|стороны, и", after
-    )[0]
-
-
-def _defined_terms(text: str, name: Span, after: str) -> tuple[str, ...]:
-    if role := _ROLE_BEFORE.search(text, max(0, name.start - 40), name.start):
-        return (role["role"],)
-    found = _DEFINED.search(after.partition("\n\n")[0])
-    return (" ".join((found["quoted"] or found["bare"]).split()),) if found else ()
-
-
 def change_of(change: ChangeProposal, outline: Outline) -> Change:
     start, end = span_of(change.quote, change.start, outline.text)
     if change.clause not in cited_clauses(change.quote):
         raise Invalid(f"clause: the quote does not name clause {change.clause}")
+    # What stands before the new wording, or before the words that are swapped.
+    instruction = re.split(r"[:«“\"]", change.quote)[0]
+    if ANNEX.search(instruction):
+        raise Invalid("it changes an annex, whose clauses are not followed; check the facts that rest on it.")
+    dated = (
+        day.text for span, day in find_full_dates(instruction) if _FROM.search(instruction, 0, span.start)
+    )
     if change.action == "edit" and not change.old:
         raise Invalid("old: an edit needs the words that it takes out")
     for field, words in (("old", change.old), ("new", change.new)):
@@ -183,14 +113,23 @@ def change_of(change: ChangeProposal, outline: Outline) -> Change:
         action=change.action,
         span=(start, end),
         label=outline.label_at(start),
+        effective=next(dated, None),
         old=change.old,
         new=change.new or (change.quote if change.action == "replace" else None),
     )
 
 
 def cited_clauses(text: str) -> list[str]:
-    found = CLAUSE_REFERENCE.finditer(text)
-    return [n for each in found for n in (each["number"], *re.findall(r"[0-9][0-9.]*[0-9]", each["more"]))]
+    numbers: list[str] = []
+    for found in CLAUSE_REFERENCE.finditer(text):
+        numbers.append(found["number"])
+        for link, number in re.findall(r"([^0-9.]+)([0-9](?:[0-9.]*[0-9])?)", found["more"]):
+            (section, _, first), (same, dot, last) = numbers[-1].rpartition("."), number.rpartition(".")
+            if re.search("[-–—]|to|through|по", link) and section == same and first.isdigit():
+                between = range(int(first) + 1, int(last))[:MAX_CLAUSES_IN_A_RANGE]
+                numbers += [f"{section}{dot}{each}" for each in between]
+            numbers.append(number)
+    return numbers
 
 
 def _amended(words: Span, parties: Sequence[Party]) -> Spelling:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -17,7 +16,7 @@ from aura.domain.events.documents import Frame, Party
 from aura.domain.events.reality import ClaimAsserted, Spelling
 from aura.domain.inputs import at_field, validated
 from aura.domain.intake import Source, asserted
-from aura.domain.knowledge.frames import occurrences, span_of
+from aura.domain.knowledge.quotes import occurrences, span_of
 from aura.domain.knowledge.text_values import cell_values
 from aura.domain.names import Namer
 from aura.domain.proposals import ClaimProposal, Derivation
@@ -38,6 +37,15 @@ NEAR_CHARACTERS = (
     4000  # how far from its quote a claim's dates, and a declined form of its subject, may stand
 )
 THIS_DOCUMENT = "this document"
+
+_PER = {
+    1: re.compile(r"\b(?:(?:per|a|each) (?:calendar )?month|monthly|в месяц|ежемесячн)", re.I),
+    3: re.compile(r"\b(?:(?:per|a) quarter|quarterly rent|в квартал)", re.I),
+    12: re.compile(r"\b(?:(?:per|a) (?:annum|year)|annual|yearly|p\.a\.|в год|годов)", re.I),
+}
+_PER_SOMETHING_ELSE = re.compile(
+    r" ?(?:(?:per|a) (?:week|day|sq)|в (?:неделю|день|сутки)|за (?:1 |один )?кв)", re.I
+)
 
 Offsets = tuple[int, int]
 
@@ -107,7 +115,7 @@ def admitted(
         elif value_type == "money" and (amount := _priced(proposal, signal, spans, currency)):
             settled["value"] = amount
     if frame and not proposal.valid_from:
-        settled["valid_from"] = frame.effective or frame.date
+        settled["valid_from"] = frame.start_at(spans[0][0])
     spans = list(dict.fromkeys(spans))
     claim = asserted(proposal.model_copy(update=settled), "", signal.source, spans[0], charter, namer)
     assert claim.content
@@ -217,7 +225,10 @@ def _derived(
         months, amount = parse_duration(first).smallest, parse_money(second)
         if months.unit != "month":
             raise Invalid(f"{quoted(first)} is not a number of months")
-        result = parse_value(Money(amount.amount * Decimal(months.count), amount.currency).text, "money")
+        total = amount.amount * months.count / _months_covered(amount, quotes)
+        if total != round(total, 2):
+            raise Invalid(f"{months.text} of {amount.text} do not come to a whole number of cents")
+        result = parse_value(Money(total, amount.currency).text, "money")
         spans = [span_of(each, None, signal.text) for each in quotes]
         if amount.text in (each for _, each in _amounts(signal, spans)):
             operands.pop()
@@ -226,6 +237,19 @@ def _derived(
     if proposal.value is not None and parse_value(proposal.value, result.type) != result:
         raise Invalid(f"the operands give {show(result)}")
     return show(result)
+
+
+def _months_covered(amount: Money, quotes: Sequence[str]) -> int:
+    """By the words just after the amount, or else by those that describe it."""
+    holding = [(each, span.end) for each in quotes for span, money in find_money(each) if money == amount]
+    quote, end = holding[0] if holding else (" ".join(quotes[1:]), 0)
+    if _PER_SOMETHING_ELSE.match(quote, end):
+        raise Invalid(f"{amount.text} is not for a month, a quarter or a year")
+    after = (months for months, words in _PER.items() if end and words.search(quote[end : end + 30]))
+    described = (months for months, words in reversed(_PER.items()) if words.search(quote[: end or None]))
+    nearest = min(after, key=lambda months: next(_PER[months].finditer(quote, end)).start(), default=None)
+    payable = re.match(r",? (?:payable|paid|due)", quote[end:])  # "an annual rent of … payable monthly"
+    return (next(described, None) if payable else None) or nearest or next(described, 1)
 
 
 def _require_support(value: Value, quotes: Sequence[str], signal: SignalText, zone: ZoneInfo) -> None:

@@ -17,7 +17,8 @@ PARSED_TYPES = ("money", "number", "date", "duration")
 CLAUSE_REFERENCE = re.compile(
     r"\b(?:(?:под)?пункт\w{0,3}|пп?\.|п\.п\.|стать\w{1,2}|ст\.|раздел\w{0,3}|(?:sub-?)?clauses?|sections?|articles?"
     r"|paragraphs?)\s{0,3}(?P<number>[0-9]{1,3}(?:\.[0-9]{1,3})*(?:\([a-zа-я]\))?)"
-    r"(?P<more>(?:\.?(?:,| и| and) [0-9]{1,3}(?:\.[0-9]{1,3})+)*)",
+    r"(?P<more>(?:\.?(?:(?:,| и| and| to| through| по) | ?[-–—] ?)[0-9]{1,3}(?:\.[0-9]{1,3})+(?![0-9])"
+    r"|(?<![.][0-9])(?:[-–]| и | and )[0-9]{1,2}(?![0-9]|[.,][0-9]))*)",
     re.I,
 )
 _OWN_NUMBER = re.compile(

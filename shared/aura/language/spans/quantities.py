@@ -46,7 +46,7 @@ def find_ordinals(text: str) -> list[tuple[Span, Decimal]]:
 
 
 def unit_in(label: str) -> str | None:
-    """The currency, with any scale, that a column's header names: "Monthly rent (EUR)", "Сумма, тыс. руб."."""
+    """The currency, with any scale, that a header names: "Monthly rent (EUR)", "Сумма, тыс. руб."."""
     for word in re.finditer(r"[^\W\d_]+|[^\w\s]", label):
         if (found := find_money(f"1 {label[word.start() :]}")) and found[0][0].start == 0:
             return found[0][0].text[2:]

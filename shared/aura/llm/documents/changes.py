@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
-from aura.domain.knowledge.frames import cited_clauses
+from pydantic import TypeAdapter
+
+from aura.domain.inputs import validated
+from aura.domain.knowledge.frames import change_of, cited_clauses
+from aura.domain.knowledge.text_values import CLAUSE_REFERENCE, PARSED_TYPES, values_in
+from aura.domain.proposals import ChangeProposal, Declined
 from aura.errors import Invalid
 from aura.language.outline import Outline, is_within
 from aura.language.spans import Span, find_full_dates, sentences
 from aura.language.spans.span import blanked
+from aura.language.spelling import quoted
 from aura.language.text import shortened
 from aura.llm.documents.excerpts import Excerpt
 from aura.llm.documents.questions import Outcome
@@ -17,16 +24,20 @@ from aura.llm.schemas import NULL, Said, Schema, choice, list_of, pointed_at, re
 SHOWN_CHARACTERS = 400
 MAX_DATED_SENTENCES = 3
 
+_CHANGE = TypeAdapter(ChangeProposal)
 _ACTIONS = {"restated": "replace", "words swapped": "edit", "words removed": "edit", "deleted": "delete"}
 _QUOTED = re.compile(
     r"«((?:[^«»]|«[^«»]*»)*)»|“((?:[^“”]|“[^“”]*”)*)”|\"([^\"]*)\"|(?<!\w)[‘']([^‘’'\n]+)[’'](?!\w)"
+)
+_NEXT_INSTRUCTION = re.compile(
+    r"(?:[,;](?: and| и| а)?| and| и) (?=(?:in |в )?(?:(?:под)?пункт|п\.|clause|section|article))", re.I
 )
 # This only decides which sentences are shown first.
 _TAKES_EFFECT = re.compile(r"effect|force|appl|силу|действ|распростран|примен", re.I)
 
 
 def instructions(outline: Outline, after: int) -> Iterator[tuple[Span, list[str]]]:
-    """Each stretch past the preamble that names clauses, with their numbers and any new wording that follows."""
+    """Each stretch past the preamble that names clauses, with any new wording, and their numbers."""
     text = outline.text
     unquoted = blanked(text, (each.span() for each in _QUOTED.finditer(text, after))).replace("\0", "x")
     citing = [
@@ -48,22 +59,38 @@ def instructions(outline: Outline, after: int) -> Iterator[tuple[Span, list[str]
         if not unquoted[sentence.start : sentence.end].rstrip("x. ").endswith(":") or not ends:
             ends += [each.start for each, _ in citing[index + 1 : index + 2]]
         done = min(ends, default=len(text))
-        yield (
-            Span.of(text, sentence.start, sentence.start + len(text[sentence.start : done].rstrip())),
-            numbers,
-        )
+        # "In clause 2 replace…, and in clause 3…" is two instructions.
+        colon = unquoted.find(":", sentence.start, sentence.end)
+        starts = [sentence.start]
+        for border in _NEXT_INSTRUCTION.finditer(
+            unquoted, sentence.start, sentence.end if colon < 0 else colon
+        ):
+            cited = list(CLAUSE_REFERENCE.finditer(unquoted, starts[-1], border.start()))
+            if cited and unquoted[cited[-1].end() : border.start()].strip(". "):
+                starts.append(border.end())
+        for start, end in pairwise([*starts, done]):
+            span = Span.of(text, start, start + len(text[start:end].rstrip()))
+            yield (
+                span,
+                numbers if len(starts) == 1 else cited_clauses(unquoted[start : min(end, sentence.end)]),
+            )
 
 
 class ChangeQuestion:
-    def __init__(self, span: Span, numbers: Sequence[str]) -> None:
+    def __init__(self, span: Span, numbers: Sequence[str], outline: Outline) -> None:
+        self._outline = outline
         self._span, self._numbers = span, list(dict.fromkeys(numbers))
         self._quoted = [next(filter(None, each.groups()), "") for each in _QUOTED.finditer(span.text)]
         self._short = {" ".join(each.split()): each for each in self._quoted if 0 < len(each) <= 200}
+        self._in_quotes = bool(self._quoted)
+        if not self._in_quotes:  # "replace 6 with 4"
+            figures = (each.span.text for kind in PARSED_TYPES for each in values_in(span.text, kind))
+            self._short = {each: each for each in sorted(figures, key=span.text.rfind)}
         self.text = shortened(" ".join(span.text.split()), SHOWN_CHARACTERS)
 
     def schema(self) -> Schema:
         # A swap takes two quotations, and a removal one.
-        edits = ["words removed", "words swapped"][: len(self._short)]
+        edits = ["words removed"] * self._in_quotes + ["words swapped"] * (len(self._short) > 1)
         fields = {"change": choice(["restated", *edits, "deleted", "none"])}
         if len(self._numbers) > 1:
             fields["clauses"] = list_of(choice(self._numbers), len(self._numbers))
@@ -95,7 +122,15 @@ class ChangeQuestion:
             "new": new,
         }
         chosen = [each for each in self._numbers if not isinstance(said, list) or each in said]
-        return Outcome([change | {"clause": each} for each in chosen], [])
+        changes = [change | {"clause": each} for each in chosen]
+        for each in changes:
+            change_of(validated(_CHANGE, each), self._outline)
+        left = [each for each in self._quoted if each not in (old, new) and any(map(str.isdigit, each))]
+        unread = [
+            f"clause {self._numbers[0]} has more swapped words than were read: {quoted(each)}."
+            for each in left
+        ]
+        return Outcome(changes, [Declined(change, each, "change") for each in unread[: action == "edit"]])
 
 
 class EffectiveQuestion:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from aura.domain.charter import Charter
+from aura.domain.events.documents import Frame
 from aura.language.durations import find_durations
 from aura.language.text import normal
 from aura.llm.documents.search import terms_in, wordings
@@ -18,13 +19,13 @@ def is_multiple(claim: Said, charter: Charter) -> bool:
     )
 
 
-def with_derived(claims: Sequence[Said], charter: Charter) -> list[Said]:
+def with_derived(claims: Sequence[Said], charter: Charter, frame: Frame) -> list[Said]:
     first: dict[str, Said] = {}
     for claim in sorted(claims, key=lambda each: each.get("valid_from") or ""):
         if not is_multiple(claim, charter):
             first.setdefault(normal(claim["predicate"]), claim)
     done = [_multiple(each, first, charter) if is_multiple(each, charter) else each for each in claims]
-    return [_begun(each, first, charter) for each in (*done, *_last_days(first, charter))]
+    return [_begun(each, first, charter, frame) for each in (*done, *_last_days(first, charter))]
 
 
 def _also(claim: Said, other: Said) -> list[Said]:
@@ -56,9 +57,11 @@ def _last_days(first: dict[str, Said], charter: Charter) -> Iterator[Said]:
                 yield term | changed | {"also": _also(term, start)}
 
 
-def _begun(claim: Said, first: dict[str, Said], charter: Charter) -> Said:
+def _begun(claim: Said, first: dict[str, Said], charter: Charter, frame: Frame) -> Said:
     holds_from = charter.predicates[normal(claim["predicate"])].content.holds_from
     start = first.get(normal(holds_from or ""))
     if not start or claim.get("valid_from") or (claim.get("valid_to") or "9") <= start["value"]:
         return claim
+    if frame.amends and start["value"] <= (frame.start_at(claim["start"]) or "9"):
+        return claim  # an addendum that restates the term does not reach back to its start
     return claim | {"valid_from": start["value"], "also": _also(claim, start)}

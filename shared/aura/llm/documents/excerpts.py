@@ -13,6 +13,7 @@ from aura.language.spans.span import blanked
 from aura.language.terms import COMMON, terms
 
 EXCERPT_CHARACTERS = 320
+MAX_ROWS_SAMPLED = 6
 MAX_SENTENCE_CHARACTERS = 3000
 
 _WORD = re.compile(r"[^\W_]+|%")
@@ -30,9 +31,14 @@ class Excerpt:
     row: tuple[Table, Row] | None = None
 
     @cached_property
+    def _has_header(self) -> bool:
+        """Two columns are labels and values, unless they are a schedule."""
+        return self.row is not None and (len(self.row[1].cells) > 2 or is_schedule_row(self))
+
+    @cached_property
     def shown(self) -> str:
         text = self.span.text
-        if self.row and len(self.row[1].cells) > 2:
+        if self.row and self._has_header:
             labelled = zip(self.row[0].header.cells, self.row[1].cells, strict=False)
             text = " | ".join(f"{label.text}: {cell.text}" for label, cell in labelled if cell.text)
         return " ".join(re.sub(r"([-_.=*])\1{3,}", " ", text).split())
@@ -52,7 +58,7 @@ class Excerpt:
     def words(self) -> list[tuple[str, int]]:
         """Each term with its offset. In a row, a header's words stand at their cell."""
         found = words_in(self.span.text, self.span.start)
-        if self.row and len(self.row[1].cells) > 2:
+        if self.row and self._has_header:
             for label, cell in zip(self.row[0].header.cells, self.row[1].cells, strict=False):
                 found += [(term, cell.start) for term, _ in words_in(label.text)]
         return found
@@ -114,12 +120,10 @@ def _windows(sentence: Span) -> Iterator[Span]:
 
 def is_schedule_row(excerpt: Excerpt) -> bool:
     """A row of a table in which rows have their own dates."""
-    if not excerpt.row:
-        return False
-    table, row = excerpt.row
-    return (
-        len(row.cells) > 1
-        and bool(find_full_dates(row.span.text))
-        and not find_full_dates(table.header.span.text)
-        and (sum(bool(find_full_dates(each.span.text)) for each in table.rows) * 2 > len(table.rows))
-    )
+    return bool(excerpt.row and find_full_dates(excerpt.span.text) and _is_schedule(excerpt.row[0]))
+
+
+def _is_schedule(table: Table) -> bool:
+    first = table.rows[:MAX_ROWS_SAMPLED]
+    dated = sum(bool(find_full_dates(each.span.text)) for each in first)
+    return dated * 2 > len(first) and not find_full_dates(table.header.span.text)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
-from aura.domain.knowledge.frames import located, occurrences
 from aura.domain.knowledge.gate import SignalText
+from aura.domain.knowledge.quotes import located, occurrences
 from aura.domain.proposals import Declined
 from aura.errors import Invalid
 from aura.language.outline import Outline
-from aura.language.references import Reference, find_references, kind_of
+from aura.language.references import Reference, find_references, kind_of, parse_reference
 from aura.language.spans import Span, find_full_dates
 from aura.llm.documents.excerpts import Excerpt
 from aura.llm.documents.questions import Outcome
@@ -43,7 +43,8 @@ _INTRODUCES = re.compile(
 _SIGNS = re.compile(r"\b(?:dated?|signed|executed|effective|as of|witness|дата|подписан\w*)\b", re.I)
 _POINTS_BACK = re.compile(r"\b(?:к|to|amends)\s(?:the\s|that certain\s)?\Z", re.I)
 _NUMBER = re.compile(
-    r"(?:№|\bNo\b\.?|#|\bN(?= ))[ :]{0,3}((?:[^\W\d_]{1,6}[-/.]?){0,2}[0-9](?:[\w/.-]{0,40}\w)?)", re.I
+    r"(?:№|\bNo\b\.?|#|\bN(?= )|\bRef\b\.?)[ :]{0,3}((?:[^\W\d_]{1,6}[-/.]?){0,2}[0-9](?:[\w/.-]{0,40}\w)?)",
+    re.I,
 )
 
 
@@ -62,6 +63,8 @@ class FrameQuestion:
         self._signal, self._whole, self._small = signal.name, signal.text, small
         self._accepted: Said = {}
         self._spans = _opening(excerpts, characters, signal.outline)
+        # The known entities come first, where the opening spells them the same.
+        self._known = [each for each in signal.names if each in self.text and not parse_reference(each)]
         self._with_parties = needs_parties or not small or _INTRODUCES.search(self.text) is not None
 
     @cached_property
@@ -96,7 +99,7 @@ class FrameQuestion:
         if self._dates:
             fields["date"] = choice(self._dates, NULL)
         if self._with_parties:
-            fields["parties"] = list_of(name, MAX_PARTIES)
+            fields["parties"] = list_of(choice(self._known, name), MAX_PARTIES)
         if self._references:
             fields["kind"] = choice(["contract", "addendum", "other"])
             fields["amends"] = choice(self._references, NULL)
@@ -174,7 +177,7 @@ def _is_itself(reference: Reference, title: Span | None, number: str | None, dat
 
 
 def _opening(excerpts: Sequence[Excerpt], characters: int, outline: Outline) -> list[Span]:
-    """The first lines and the sentences that introduce the parties; with no date there, the signatures' too."""
+    """The first lines and the sentences that introduce the parties; with no date there, the signatures."""
     early = [
         each
         for each in excerpts

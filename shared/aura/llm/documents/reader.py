@@ -17,6 +17,7 @@ from aura.domain.knowledge.gate import THIS_DOCUMENT, SignalText, admitted
 from aura.domain.names import Namer
 from aura.domain.proposals import MAX_CHANGES, ClaimProposal, Declined, DocumentProposal
 from aura.errors import Invalid
+from aura.language.references import kind_of
 from aura.language.spans import Span
 from aura.language.text import normal
 from aura.llm.calls import BadReply
@@ -31,6 +32,10 @@ from aura.llm.documents.terms import TermQuestion, evidence
 from aura.llm.schemas import Said, Schema, record
 
 PARTY, SIGNED_DATE = "party", "signed_date"  # the frame answers these itself
+
+_NO_CONTRACT = (
+    "it is an addendum, but its contract could not be told, so its terms are kept under its own name"
+)
 
 
 class Limits(NamedTuple):
@@ -65,13 +70,15 @@ class DocumentReader:
         if self._framed(document).amends:
             document |= await self._changes(document, excerpts)
         frame = self._framed(document)
+        if not frame.amends and kind_of(frame.title or "") == "addendum":
+            self._refusals.append(Declined(document, _NO_CONTRACT))
         self._signal = replace(self._signal, frame=frame)
         claims = list(self._from_frame(frame, excerpts))
         if with_terms:
             answered = {normal(each["predicate"]) for each in claims} | {PARTY, SIGNED_DATE} & _given(frame)
             asked = [each for name, each in self._charter.predicates.items() if name not in answered]
             claims = with_derived(
-                [*claims, *await self._terms(asked, _for_terms(frame, excerpts))], self._charter
+                [*claims, *await self._terms(asked, _for_terms(frame, excerpts))], self._charter, frame
             )
         return [document, *claims, *self._refusals]
 
@@ -108,19 +115,14 @@ class DocumentReader:
         preamble = _preamble_end(self._framed(document))
         changes: list[Said] = []
         found = list(instructions(self._signal.outline, preamble))
-        for question in (ChangeQuestion(*each) for each in found[:MAX_CHANGES]):
+        for question in (ChangeQuestion(*each, self._signal.outline) for each in found[:MAX_CHANGES]):
             changes += await self._ask("change", question.text, question.schema(), question.read)
         if max(len(found), len(changes)) > MAX_CHANGES:
             self._refusals.append(Declined({}, f"only its first {MAX_CHANGES} changes of clauses were read"))
         wordings = [(each["start"], each["start"] + len(each["quote"])) for each in changes]
         body = [each for each in excerpts if each.span.end > preamble]
-        # A date inside a new wording is that clause's, unless no other sentence has one.
+        # A date inside an instruction is that change's own.
         effective = EffectiveQuestion([each for each in body if not _touches(each.span, wordings)])
-        effective = (
-            effective
-            if effective.dates
-            else EffectiveQuestion([each for each in body if each.span.start in dict(wordings)])
-        )
         days = []
         if effective.dates:
             days = await self._ask("effective", effective.text, effective.schema(), effective.read)
@@ -235,7 +237,7 @@ def _touches(span: Span, stretches: Sequence[tuple[int, int]]) -> bool:
 
 
 def _for_terms(frame: Frame, excerpts: Sequence[Excerpt]) -> Sequence[Excerpt]:
-    """In an addendum, code applies the edits and deletions, and the opening says nothing new of the contract."""
+    """In an addendum, code applies the edits and deletions, and the opening says nothing new."""
     if not frame.amends:
         return excerpts
     done = [(0, _preamble_end(frame)), *(each.span for each in frame.changes if each.action != "replace")]

@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from aura.domain.events.charter import PredicateDeclared
-from aura.domain.knowledge.frames import occurrences
 from aura.domain.knowledge.gate import THIS_DOCUMENT, day_after
+from aura.domain.knowledge.quotes import occurrences
 from aura.domain.knowledge.text_values import PARSED_TYPES, Found, cell_values
 from aura.domain.support import mentioned
 from aura.errors import Invalid
 from aura.language.dates import parse_day
-from aura.language.outline import Row
-from aura.language.spans import Span, find_full_dates
+from aura.language.spans import Span
 from aura.language.spelling import quoted
 from aura.llm.documents.excerpts import Excerpt, is_schedule_row
+from aura.llm.documents.schedules import row_periods
 from aura.llm.documents.search import Hit
 from aura.llm.schemas import (
     MOST_CHOICES,
@@ -80,7 +80,7 @@ class TermQuestion:
 
     @cached_property
     def _dates(self) -> dict[str, tuple[Excerpt, Found]]:
-        """Those that may bound a value. A small model takes any date for one, so it is asked only of amounts."""
+        """Those that may bound a value. A small model takes any date for one, so only amounts get them."""
         if self._predicate.type == "date" or (self._small and self._predicate.type != "money"):
             return {}
         prose = (hit.excerpt for hit in self._hits if not is_schedule_row(hit.excerpt))
@@ -155,18 +155,11 @@ class TermQuestion:
         column = next(at for at, cell in enumerate(row.cells) if cell.start <= chosen.span.start < cell.end)
         if len(table.rows) > MAX_SCHEDULE_ROWS:
             raise Invalid(f"its schedule has over {MAX_SCHEDULE_ROWS} rows; import it as a table.")
-        for each in table.rows:
-            if column < len(each.cells) and each.cells[column].text and (period := _row_period(each)):
+        for each, period in row_periods(table):
+            if column < len(each.cells) and each.cells[column].text:
                 found = next(cell_values(table, each, column, self._predicate.type), None)
                 yield (
                     evidence(each.span)
                     | period
                     | {"value": found.value if found else each.cells[column].text}
                 )
-
-
-def _row_period(row: Row) -> Said:
-    days = [day for cell in row.cells for _, day in find_full_dates(cell.text)]
-    if len(days) > 1 or (days and days[0].precision != "day"):
-        return {"valid_from": days[0].text, "valid_to": day_after(days[min(1, len(days) - 1)]).isoformat()}
-    return {"valid_from": days[0].text} if days else {}

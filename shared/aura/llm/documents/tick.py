@@ -6,16 +6,19 @@ from aura.domain.access import MODEL
 from aura.domain.charter import Charter
 from aura.domain.events.mind import Delivery, ViewRecord
 from aura.domain.proposals import Declined
+from aura.language.outline import MAX_HEADING_CHARACTERS
 from aura.language.references import find_references, kind_of
 from aura.llm.conversation import Conversation
 from aura.llm.documents.reader import LARGE, SMALL, DocumentReader
 from aura.recall.blocks import Block
 from aura.recall.renderers import RENDERER
+from aura.recall.subjects import subjects_of
 from aura.recall.view import View
 from aura.store.knowledge import Knowledge
 from aura.store.queries.documents import StoredText
 
-TITLE_REACH_CHARACTERS = 300
+TITLE_REACH_CHARACTERS = 600
+LIST_REACH_CHARACTERS = 2000
 
 _NO_VOCABULARY = (
     "no predicate is declared, so only what the document is was read. Declare some, as with"
@@ -41,12 +44,14 @@ def view_of(known: Knowledge, signal: StoredText, small: bool) -> View:
 
 
 def _is_a_list(text: str) -> bool:
-    """Notes about several contracts have no one subject."""
-    title = text[:TITLE_REACH_CHARACTERS].strip().partition("\n")[0]
-    numbers = {each.normal_number for _, each in find_references(text[:20_000]) if each.kind == "contract"}
-    return len(numbers - {None}) > 2 or (
-        len(numbers - {None}) > 1 and (not kind_of(title) or title.endswith("."))
-    )
+    """Notes about several contracts have no one subject. A contract that cites others has a title."""
+    lines = (each.strip() for each in text[:TITLE_REACH_CHARACTERS].splitlines())
+    if any(
+        kind_of(each) and len(each) <= MAX_HEADING_CHARACTERS and not each.endswith(".") for each in lines
+    ):
+        return False
+    found = find_references(text[:LIST_REACH_CHARACTERS])
+    return len({each.normal_number for _, each in found if each.kind == "contract" and each.number}) > 1
 
 
 async def read_document(
@@ -58,8 +63,14 @@ async def read_document(
     brief: bool = False,
 ) -> Thought:
     """With `brief`, a large model gets a small one's short questions."""
+    subjects = await subjects_of(known, signal.text[:LIST_REACH_CHARACTERS], [])
     reader = DocumentReader(
-        conversation, signal_text(signal), charter, known.namer, small, SMALL if small or brief else LARGE
+        conversation,
+        signal_text(signal).with_names(subjects.aliases),
+        charter,
+        known.namer,
+        small,
+        SMALL if small or brief else LARGE,
     )
     proposals = await reader.proposals(with_terms=not _is_a_list(signal.text))
     if small and not charter.predicates and not _is_a_list(signal.text):

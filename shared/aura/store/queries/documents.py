@@ -1,6 +1,6 @@
 """Documents' frames, and the readings that ticks have made of signals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -55,6 +55,7 @@ class ReadingRow:
     negated: bool
     mode: str
     span_start: int
+    span_end: int
     revises: str | None
     provisional: bool
     settled: bool  # a person confirmed it or decided for it, or it has been corrected
@@ -67,6 +68,7 @@ class ReadingRow:
             self.id,
             self.signal,
             self.span_start,
+            self.span_end,
             next(iter(said.clauses), None),
             said.predicate,
             parse_value(said.value, said.type),
@@ -132,7 +134,7 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
     return await known.db.all(
         ReadingRow,
         """SELECT c.id, signal, c.position, mention, predicate, value_hash, origin_hash, stated_at,
-                  valid_from, valid_to, negated, c.mode, span_start, revises, provisional, content,
+                  valid_from, valid_to, negated, c.mode, span_start, span_end, revises, provisional, content,
                   confirmed IS NOT NULL OR EXISTS (
                       SELECT FROM decisions
                       WHERE winner = c.id AND made_by = 'person' OR loser = c.id AND made_by <> 'model'
@@ -145,21 +147,31 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
     )
 
 
-async def outdated_readings(known: Knowledge, signal: str, read_to: int) -> list[str]:
-    """Once a signal has been read anew from start to end: its earlier readings that no tick has made again."""
+async def outdated_readings(
+    known: Knowledge, signal: str, read_to: int, failed: Collection[str | None]
+) -> list[str]:
+    """Once a signal has been read anew to its end: its earlier readings that no tick has made again.
+
+    A refusal is no such silence. `failed` has the predicates of this tick's, and None for one that names
+    none.
+    """
     rows = await known.db.rows(
         f"""SELECT i.position, ARRAY(
                 SELECT unnest(accepted) FROM links l JOIN ticks t ON t.id = l.dependent
-                WHERE l.premise = s.id AND l.position >= i.position)
+                WHERE l.premise = s.id AND l.position >= i.position),
+                ARRAY(SELECT predicate FROM refusals WHERE signal = s.id AND position > i.position)
             FROM signals s JOIN inbox i ON i.about = s.id AND i.position = {_QUEUED}
             WHERE s.id = %(id)s AND s.length <= %(end)s AND i.first_cursor = 0 AND i.position > s.position""",
         known.bind(id=signal, end=read_to),
     )
     return [
         each.id
-        for queued, again in rows
+        for queued, again, refused in rows
         for each in await readings_of(known, [signal])
-        if each.position < queued and each.id not in again and not (each.settled or each.revises)
+        if each.position < queued
+        and each.id not in again
+        and not (each.settled or each.revises)
+        and {None, each.predicate}.isdisjoint([*failed, *refused])
     ]
 
 
