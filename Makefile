@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := @biomejs/biome@2.6.12
 
 .PHONY: install demo test lint constraints
 
@@ -17,6 +18,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes $(BIOME) lint --error-on-warnings
 
 # Pins what is installed now.
 constraints: install

@@ -126,10 +126,10 @@ def tokens(rows: list[Row]) -> None:
 
 def large_tokens(rows: list[Row]) -> None:
     """All that is sent, schemas included, against the document, both counted by one tokenizer."""
-    tokenizer = Tokenizer.from_str(hub.find(SMOLLM3.repo, "tokenizer.json").read().decode())
+    tokenizer = Tokenizer.from_str(hub.find(SMOLLM3.repo, "tokenizer.json").read().decode()).compile()
 
     def count(text: str) -> int:
-        return len(tokenizer.encode(text).ids)
+        return len(tokenizer.encode(text, padding=None, truncation=None).ids)
 
     sent, own = [], []
     for number, row in enumerate(rows):

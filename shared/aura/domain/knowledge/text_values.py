@@ -12,7 +12,7 @@ from aura.language.spans import Span, find_full_dates, find_money, find_numbers
 from aura.language.spans.quantities import find_ordinals, unit_in
 from aura.language.spans.span import blanked
 
-PARSED_TYPES = ("money", "number", "date", "duration")
+PARSED_TYPES: tuple[ValueType, ...] = ("money", "number", "date", "duration")
 
 CLAUSE_REFERENCE = re.compile(
     r"\b(?:(?:под)?пункт\w{0,3}|пп?\.|п\.п\.|стать\w{1,2}|ст\.|раздел\w{0,3}|(?:sub-?)?clauses?|sections?|articles?"

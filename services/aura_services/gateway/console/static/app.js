@@ -62,7 +62,10 @@ function drawDates() {
   const wanted = [control("valid", t("True on")), control("known", t("As known on")),
     travelling ? h("a", { href: here({ valid: null, known: null }) }, t("Back to now")) : h("span.quiet", t("Now")),
     inThePast() ? h("span.quiet", t("Decisions are made only in the present.")) : h("span")];
-  wanted.forEach((each, n) => dates.children[n] === each || (dates.children[n] ? dates.children[n].replaceWith(each) : dates.append(each)));
+  for (const [n, each] of wanted.entries()) {
+    if (!dates.children[n]) dates.append(each);
+    else if (dates.children[n] !== each) dates.children[n].replaceWith(each);
+  }
   dates.classList.toggle("travelling", travelling);
 }
 

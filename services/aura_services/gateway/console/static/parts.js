@@ -25,7 +25,7 @@ const visible = (text) => text.replace(/(?![\n ])[\p{C}\p{Z}\p{Default_Ignorable
 /** As JSON, so that "100" is not taken for 100. A line break is shown, and also made. */
 export const exactArguments = (given) => h("dl.arguments", Object.entries(given ?? {}).map(([name, each]) => [
   h("dt", visible(JSON.stringify(name).slice(1, -1))),
-  h("dd", visible(JSON.stringify(each, null, 2)).replace(/\\./g, (escape) => (escape === "\\n" ? "\\n\n" : escape)))]));
+  h("dd", visible(JSON.stringify(each, null, 2)).replace(/\\./g, (pair) => (pair === "\\n" ? "\\n\n" : pair)))]));
 
 export function trouble(error) {
   const advice = {

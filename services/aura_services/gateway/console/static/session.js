@@ -63,7 +63,7 @@ export const own = (path, query, options) => request(`cortexes/${part(session.co
 export const read = (path, query, options) => own(path, { after: session.position, ...times(), ...query }, options);
 
 // The API's own digits: JSON.parse would round a long number, and a person approves exactly what is shown.
-const exactly = (key, value, context) => (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && JSON.rawJSON ? JSON.rawJSON(context.source) : value);
+const exactly = (_key, value, context) => (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && JSON.rawJSON ? JSON.rawJSON(context.source) : value);
 export const get = async (path, query, options) => JSON.parse(await (await read(path, query, options)).text(), exactly);
 
 export async function post(path, body = {}) {
