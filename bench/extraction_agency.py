@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aura.domain import answers
-from aura.domain.values import parse_value, show
+from aura.domain.knowledge.values import parse_value, show
 from aura.language.endings import stems
 from aura.language.text import normal
 

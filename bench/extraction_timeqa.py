@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aura.domain import answers
-from aura.domain.support import mentioned
+from aura.domain.knowledge.support import mentioned
 
 # Each page is about one Wikidata property. These are its English label and the type of its values.
 PREDICATES = {

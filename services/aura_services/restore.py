@@ -8,7 +8,7 @@ from aura.adapters import Outcome
 from aura.commands import charter
 from aura.commands.actions import conclude
 from aura.core import Core
-from aura.domain.actions import UNFINISHED
+from aura.domain.actions.states import UNFINISHED
 from aura.errors import Conflict
 from aura.log import layout
 from aura.log.broker import Broker

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from aura.domain.access import Tokens
-from aura.domain.actions import Action
+from aura.domain.actions.limits import Allowance
+from aura.domain.actions.states import Action
 from aura.domain.charter import Charter
 from aura.domain.events.base import CHARTER
-from aura.domain.limits import Allowance
-from aura.domain.mind import Mind
+from aura.domain.knowledge.periods import BEGINNING, INSTANT
+from aura.domain.mind.ticks import Mind
 from aura.domain.names import Namer, plain
-from aura.domain.periods import BEGINNING, INSTANT
 from aura.errors import NotFound, Unavailable
 from aura.log.broker import Broker
 from aura.log.hints import Hints

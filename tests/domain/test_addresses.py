@@ -4,7 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from aura.domain.addresses import address_is_allowed, host_is_allowed
+from aura.domain.actions.addresses import address_is_allowed, host_is_allowed
 
 HOSTS = ["registry.example", "*.docs.example", "alt.example:8443"]
 

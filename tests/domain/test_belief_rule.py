@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.beliefs import Decision, History, Rule, Statement
-from aura.domain.periods import FOREVER, Period
+from aura.domain.knowledge.beliefs import Decision, History, Rule, Statement
+from aura.domain.knowledge.periods import FOREVER, Period
 from tests.harness import reference
 from tests.harness.reference import DAYS, day, histories, live, seeded
 

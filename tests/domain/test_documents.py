@@ -7,7 +7,7 @@ import pytest
 from aura.domain.knowledge.frames import cited_clauses, is_document
 from aura.domain.knowledge.parties import parties_of
 from aura.domain.knowledge.text_values import cell_values
-from aura.domain.values import parse_value
+from aura.domain.knowledge.values import parse_value
 from aura.errors import Invalid
 from aura.language.durations import find_durations, parse_duration
 from aura.language.names import find_names

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.entities import entities, likeness, mention_of
 from aura.domain.events.reality import Spelling
+from aura.domain.knowledge.entities import entities, likeness, mention_of
 from aura.domain.names import Namer
 from tests.harness.reference import seeded
 

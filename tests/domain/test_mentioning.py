@@ -1,6 +1,6 @@
 import pytest
 
-from aura.domain.mentioning import Names
+from aura.domain.knowledge.mentions import Names
 from aura.language.spelling import folded
 
 

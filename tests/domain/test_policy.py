@@ -1,6 +1,6 @@
 import pytest
 
-from aura.domain.policy import Request, check, decide
+from aura.domain.actions.policy import Request, check, decide
 from aura.errors import Invalid
 
 ANYTHING = "permit (principal, action, resource);"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.support import mentioned, unsupported
-from aura.domain.values import parse_value
+from aura.domain.knowledge.support import mentioned, unsupported
+from aura.domain.knowledge.values import parse_value
 
 
 def reason(raw, kind, quote):

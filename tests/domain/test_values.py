@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aura.domain.values import ValueType, parse_value, show
+from aura.domain.knowledge.values import ValueType, parse_value, show
 from aura.errors import Invalid
 
 TYPES = get_args(ValueType)

@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from aura.domain.mentioning import Names
+from aura.domain.knowledge.mentions import Names
 from aura.errors import TooLarge
 from aura.readers.leftovers import Leftovers
 

@@ -14,7 +14,7 @@ from aura.commands.actions import conclude, judged, take
 from aura.commands.limits import over_a_limit
 from aura.core import Core
 from aura.domain import answers
-from aura.domain.actions import Action
+from aura.domain.actions.states import Action
 from aura.domain.charter import Charter
 from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
 from aura.domain.events.base import Reason

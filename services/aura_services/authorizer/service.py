@@ -9,7 +9,7 @@ from aura import tracing
 from aura.commands.actions import judged, take
 from aura.commands.limits import over_a_limit, reserve
 from aura.core import Core
-from aura.domain.actions import PENDING
+from aura.domain.actions.states import PENDING
 from aura.domain.events.actions import (
     ActionAuthorized,
     ActionAwaitingApproval,

@@ -9,7 +9,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 from aura.domain import answers
-from aura.domain.phrasing import claim_line, clause_text, moment_text, place_text, value_text
+from aura.domain.knowledge.claim_text import claim_line, clause_text, moment_text, place_text, value_text
 from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 

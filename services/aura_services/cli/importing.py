@@ -15,7 +15,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from aura import Cortex, CortexError
 from aura.domain.answers import Column, FileReport, Place
-from aura.domain.phrasing import place_text
+from aura.domain.knowledge.claim_text import place_text
 from aura.errors import Invalid
 from aura.language.text import clean, shortened
 from aura_services.cli.folders import WATCH_SECONDS, Found, Watch, files_under

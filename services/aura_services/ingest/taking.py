@@ -13,8 +13,8 @@ from aura.domain.access import ANY
 from aura.domain.events.reality import RejectedContent, SignalRejected
 from aura.domain.inputs import read_json, validated
 from aura.domain.intake import Arrival
+from aura.domain.knowledge.periods import INSTANT
 from aura.domain.names import DEFAULT_CORTEX, is_plain, plain
-from aura.domain.periods import INSTANT
 from aura.domain.signals import SIGNAL
 from aura.errors import AuraError, Invalid, NotFound
 from aura.language.text import clean

@@ -8,7 +8,7 @@ import json
 from itertools import groupby
 
 from aura.core import Core
-from aura.domain.actions import STATES
+from aura.domain.actions.states import STATES
 from aura.domain.answers import AuditEntry
 from aura.log.layout import MARKS, OUTSIDE, published_mark
 

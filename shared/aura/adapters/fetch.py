@@ -12,7 +12,7 @@ from pydantic import Field, IPvAnyNetwork
 
 from aura.adapters.base import Adapter, Document, Effect, Outcome
 from aura.adapters.web import TRY_LATER, first_bytes, http_client
-from aura.domain.addresses import address_is_allowed, host_is_allowed
+from aura.domain.actions.addresses import address_is_allowed, host_is_allowed
 from aura.errors import Invalid
 from aura.readers.encodings import decoded
 from aura.readers.markup import visible_text

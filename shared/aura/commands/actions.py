@@ -7,10 +7,11 @@ from aura import tracing
 from aura.adapters import Outcome
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
-from aura.domain import answers, policy
-from aura.domain.actions import Action, digest_of
+from aura.domain import answers
+from aura.domain.actions import policy
+from aura.domain.actions.arguments import check_arguments, with_numbers_as
+from aura.domain.actions.states import Action, digest_of
 from aura.domain.answers import Written
-from aura.domain.arguments import check_arguments, with_numbers_as
 from aura.domain.charter import Charter
 from aura.domain.events.actions import (
     ActionApproved,
@@ -26,10 +27,10 @@ from aura.domain.events.actions import (
 )
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.intake import Arrival, body_digest, recorded
+from aura.domain.knowledge.claim_status import flags
+from aura.domain.mind.proposals import ActionRequest
 from aura.domain.names import RESERVED_ORIGINS, Namer, fresh_id
-from aura.domain.proposals import ActionRequest
 from aura.domain.signals import Signal
-from aura.domain.standing import flags
 from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions

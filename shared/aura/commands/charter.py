@@ -6,7 +6,9 @@ from pydantic import TypeAdapter
 
 from aura.adapters.registry import adapter_named
 from aura.core import Core
-from aura.domain import answers, policy
+from aura.domain import answers
+from aura.domain.actions import policy
+from aura.domain.actions.limits import Limit
 from aura.domain.answers import Written
 from aura.domain.charter import (
     Charter,
@@ -18,7 +20,6 @@ from aura.domain.charter import (
 from aura.domain.events.base import CHARTER
 from aura.domain.events.charter import Operation
 from aura.domain.inputs import validated
-from aura.domain.limits import Limit
 from aura.domain.names import plain
 from aura.language.text import clean_json
 

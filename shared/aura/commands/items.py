@@ -8,18 +8,17 @@ from aura.commands import review
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
-from aura.domain.beliefs import by_value
 from aura.domain.charter import Charter
-from aura.domain.entities import mention_of
 from aura.domain.events import Event
 from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemContent, ItemOpened, Watch
 from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
-from aura.domain.items import PARENTS, SCORED, outcome_for
-from aura.domain.names import OWN_ORIGIN, fresh_id
-from aura.domain.periods import FOREVER, Period
-from aura.domain.proposals import (
+from aura.domain.knowledge.beliefs import by_value
+from aura.domain.knowledge.entities import mention_of
+from aura.domain.knowledge.periods import FOREVER, Period
+from aura.domain.mind.items import PARENTS, SCORED, outcome_for
+from aura.domain.mind.proposals import (
     Closing,
     IntentionProposal,
     ItemProposal,
@@ -29,6 +28,7 @@ from aura.domain.proposals import (
     PredictionProposal,
     WakeProposal,
 )
+from aura.domain.names import OWN_ORIGIN, fresh_id
 from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_deadline, parse_moment
 from aura.language.text import canonical

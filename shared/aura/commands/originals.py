@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from aura.core import Core
-from aura.domain.mentioning import Names
+from aura.domain.knowledge.mentions import Names
 from aura.log.originals import get_original
 from aura.readers.leftovers import Leftovers
 

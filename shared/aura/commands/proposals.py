@@ -11,8 +11,7 @@ from aura.domain.charter import Charter
 from aura.domain.events import Event
 from aura.domain.events.mind import Refusal
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.names import OWN_ORIGIN
-from aura.domain.proposals import (
+from aura.domain.mind.proposals import (
     ActionProposal,
     ClaimProposal,
     CloseProposal,
@@ -23,6 +22,7 @@ from aura.domain.proposals import (
     Proposal,
     read_proposal,
 )
+from aura.domain.names import OWN_ORIGIN
 from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import canonical
 from aura.recall.attribution import sources_of_words

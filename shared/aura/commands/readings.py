@@ -6,17 +6,17 @@ from datetime import timedelta
 from aura.commands.citations import check_supersedes
 from aura.domain.access import ANY
 from aura.domain.charter import Charter
-from aura.domain.entities import mention_of
 from aura.domain.events import Event
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import Source, asserted
+from aura.domain.knowledge.entities import mention_of
 from aura.domain.knowledge.frames import frame_of
 from aura.domain.knowledge.gate import THIS_DOCUMENT, SignalText, admitted, may_read
+from aura.domain.knowledge.periods import FOREVER, Period
 from aura.domain.knowledge.quotes import span_of
+from aura.domain.mind.proposals import ClaimProposal, DocumentProposal
 from aura.domain.names import OWN_ORIGIN, RESERVED_ORIGINS
-from aura.domain.periods import FOREVER, Period
-from aura.domain.proposals import ClaimProposal, DocumentProposal
 from aura.domain.signals import Claim, Subject
 from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_moment

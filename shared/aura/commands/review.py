@@ -7,7 +7,6 @@ from aura.commands import amending
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain.answers import Written
-from aura.domain.contradictions import Dispute, decisions_for, fingerprint
 from aura.domain.events import Event
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
@@ -19,9 +18,10 @@ from aura.domain.events.reality import (
     EntitiesUnmerged,
 )
 from aura.domain.intake import Arrival, body_digest, recorded
+from aura.domain.knowledge.contradictions import Dispute, decisions_for, fingerprint
+from aura.domain.knowledge.periods import FOREVER, Period
+from aura.domain.mind.proposals import ContradictionReport
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
-from aura.domain.periods import FOREVER, Period
-from aura.domain.proposals import ContradictionReport
 from aura.domain.signals import Claim, Signal, Subject
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge

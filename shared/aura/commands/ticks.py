@@ -31,8 +31,8 @@ from aura.domain.events.mind import (
 )
 from aura.domain.events.reality import ClaimAsserted, ClaimWithdrawn
 from aura.domain.knowledge.gate import may_read
+from aura.domain.mind.proposals import Declined
 from aura.domain.names import Namer, fresh_id
-from aura.domain.proposals import Declined
 from aura.errors import Conflict, Forbidden, Invalid, NotFound
 from aura.language.text import canonical
 from aura.recall import view as views

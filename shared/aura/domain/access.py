@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from aura.domain.aggregate import Machine
 from aura.domain.events import Event
 from aura.domain.events.installation import Role, TokenIssued, TokenRevoked
 from aura.domain.inputs import Input, Name
-from aura.domain.machine import Machine
 from aura.domain.names import fresh_id, plain
 from aura.errors import Forbidden, NotFound
 from aura.language.text import normal

@@ -6,7 +6,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, model_validator
 
-from aura.domain.arguments import check_schema
+from aura.domain.actions.arguments import check_schema
+from aura.domain.actions.limits import Limit
+from aura.domain.aggregate import Machine
 from aura.domain.events import Event
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import (
@@ -25,11 +27,9 @@ from aura.domain.events.charter import (
 )
 from aura.domain.events.recall import WeightsApproved, WeightsProposed, WeightsRolledBack
 from aura.domain.inputs import Input, JsonObject, Name, Note, Text, at_field, validated
-from aura.domain.limits import Limit
-from aura.domain.machine import Machine
+from aura.domain.knowledge.values import ValueType
 from aura.domain.names import Namer, plain
 from aura.domain.ranking import Kind
-from aura.domain.values import ValueType
 from aura.errors import Conflict, Invalid, NotFound
 from aura.language.text import normal
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from aura.domain.inputs import Input, Moment, Name, Note, at_field, read_json, validated
+from aura.domain.knowledge.values import ValueType
 from aura.domain.signals import Scheme
-from aura.domain.values import ValueType
 from aura.errors import Invalid
 
 MAX_FILE_BYTES = 2 * 2**30

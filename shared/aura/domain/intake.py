@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from aura.domain.charter import Charter
-from aura.domain.entities import mention_of
 from aura.domain.events.reality import (
     ClaimAsserted,
     ClaimContent,
@@ -17,10 +16,11 @@ from aura.domain.events.reality import (
     Spelling,
 )
 from aura.domain.inputs import at_field, validated
+from aura.domain.knowledge.entities import mention_of
 from aura.domain.knowledge.links import link_keys
+from aura.domain.knowledge.values import Value, ValueType, parse_value
 from aura.domain.names import Namer
 from aura.domain.signals import SUBJECT, Claim, Signal
-from aura.domain.values import Value, ValueType, parse_value
 from aura.errors import Invalid
 from aura.language.dates import parse_moment
 from aura.language.text import canonical

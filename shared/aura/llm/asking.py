@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from aura.domain.answers import Contradiction, Reply
-from aura.domain.entities import name_words
-from aura.domain.phrasing import claim_line
-from aura.domain.support import mentioned
+from aura.domain.knowledge.claim_text import claim_line
+from aura.domain.knowledge.entities import name_words
+from aura.domain.knowledge.support import mentioned
 from aura.errors import Unavailable
 from aura.language.dates import parse_moment
 from aura.language.spans import find_dates, find_numbers

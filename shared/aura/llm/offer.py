@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aura.domain.charter import Charter
-from aura.domain.items import OUTCOMES
+from aura.domain.mind.items import OUTCOMES
 from aura.llm.extraction import Extraction
 from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
 from aura.recall.more import MOST_REQUESTS

@@ -11,7 +11,7 @@ from aura.domain.events.actions import ActionProposed
 from aura.domain.events.base import CHARTER, MIND
 from aura.domain.events.mind import ItemClosed, ItemOpened, ViewRecord
 from aura.domain.events.reality import ClaimAsserted, ContradictionReported
-from aura.domain.phrasing import moment_text, value_text
+from aura.domain.knowledge.claim_text import moment_text, value_text
 from aura.errors import Unavailable
 from aura.language.text import canonical
 from aura.llm.calls import BadReply, Outage

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from aura.domain.inputs import Json, read_json, validated
-from aura.domain.proposals import MAX_PROPOSALS, Declined
+from aura.domain.mind.proposals import MAX_PROPOSALS, Declined
 from aura.errors import Invalid
 from aura.language.spans import find_dates
 from aura.llm.calls import BadReply, Completion

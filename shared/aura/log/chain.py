@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from aura.domain.periods import BEGINNING, INSTANT
+from aura.domain.knowledge.periods import BEGINNING, INSTANT
 from aura.log.envelope import NoCommit
 from aura.log.reader import Commit
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from aura.domain.machine import Machine
+from aura.domain.aggregate import Machine
 from aura.errors import Unavailable
 from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.envelope import NoCommit

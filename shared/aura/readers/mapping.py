@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aura.domain.files import ColumnMap, DecimalMark, TableMap
 from aura.domain.inputs import at_field
-from aura.domain.values import ValueType
+from aura.domain.knowledge.values import ValueType
 from aura.errors import Invalid
 from aura.language.currencies import CODES
 from aura.language.dates import parse_deadline

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from aura.domain.periods import Period, joined
+from aura.domain.knowledge.periods import Period, joined
 from aura.language.dates import parse_deadline, parse_moment
 from aura.language.spans import find_dates
 

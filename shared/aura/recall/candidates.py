@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from aura.domain.entities import CATCHWORD_WORDS, catchword, name_words
-from aura.domain.support import mentioned
+from aura.domain.knowledge.entities import CATCHWORD_WORDS, catchword, name_words
+from aura.domain.knowledge.support import mentioned
 from aura.recall.blocks import Passage
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed, matters_of

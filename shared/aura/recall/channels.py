@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aura.domain.periods import Period
+from aura.domain.knowledge.periods import Period
 from aura.domain.ranking import CHANNELS, RECENCY_DIGITS, USUAL_IMPORTANCE, Weights, recency
 from aura.language.terms import terms
 from aura.recall import keywords

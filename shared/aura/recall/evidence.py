@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from aura.domain.answers import Claim, Quote
-from aura.domain.phrasing import claim_line
-from aura.domain.support import mentioned
+from aura.domain.knowledge.claim_text import claim_line
+from aura.domain.knowledge.support import mentioned
 from aura.language.spans import sentences
 from aura.recall.blocks import one_line
 from aura.recall.candidates import entities_in

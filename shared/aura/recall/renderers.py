@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from aura.domain.answers import Claim
-from aura.domain.phrasing import claim_line, moment_text, value_text
-from aura.domain.standing import flags
+from aura.domain.knowledge.claim_status import flags
+from aura.domain.knowledge.claim_text import claim_line, moment_text, value_text
 from aura.errors import NotFound
 from aura.language.text import canonical, shortened
 from aura.recall.blocks import Block, one_line

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aura.domain.answers import Hit, Hits
 from aura.domain.encoders import Reranker
-from aura.domain.phrasing import claim_line
+from aura.domain.knowledge.claim_text import claim_line
 from aura.domain.ranking import Weights
 from aura.language.terms import is_latin
 from aura.recall.channels import Candidate, HitKind, findings

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from aura.domain.periods import Period
+from aura.domain.knowledge.periods import Period
 from aura.store.knowledge import Knowledge
 from aura.store.reality import Matter
 

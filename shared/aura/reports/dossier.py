@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
 from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
-from aura.domain.phrasing import moment_text, place_text, value_text
+from aura.domain.knowledge.claim_text import moment_text, place_text, value_text
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, contradictions, entities, graph, provenance
 from aura.store.queries.claims import claims_by_id

@@ -7,8 +7,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from aura.domain.encoders import Embedder, Reranker, Supply
+from aura.domain.knowledge.claim_status import Trouble, flags
 from aura.domain.names import Namer
-from aura.domain.standing import Trouble, flags
 from aura.store.database import Database
 from aura.store.reality import Reality
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from aura.domain.beliefs import Decision, History, Rule, Statement
-from aura.domain.entities import entities, handles
 from aura.domain.events.reality import LinkKey, Mention
+from aura.domain.knowledge.beliefs import Decision, History, Rule, Statement
+from aura.domain.knowledge.claim_status import Trouble, supersessions
+from aura.domain.knowledge.entities import entities, handles
 from aura.domain.knowledge.links import MAX_FAMILY, Member, links
-from aura.domain.periods import Period
-from aura.domain.standing import Trouble, supersessions
-from aura.domain.values import ValueType
+from aura.domain.knowledge.periods import Period
+from aura.domain.knowledge.values import ValueType
 from aura.store.database import Database
 
 _NEIGHBOURHOOD = """

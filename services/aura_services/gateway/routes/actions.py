@@ -5,10 +5,10 @@ from fastapi import APIRouter
 from aura.commands import actions as commands
 from aura.commands import charter
 from aura.domain import answers
-from aura.domain.actions import State
+from aura.domain.actions.states import State
 from aura.domain.answers import Page, Written
 from aura.domain.inputs import Identifier, Input
-from aura.domain.proposals import ActionRequest
+from aura.domain.mind.proposals import ActionRequest
 from aura.store.queries import actions
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
 from aura_services.gateway.routes.signals import Why

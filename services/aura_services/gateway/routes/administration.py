@@ -7,10 +7,10 @@ from aura.commands import actions, charter, tokens
 from aura.commands.standpoint import standpoint
 from aura.domain import answers
 from aura.domain.access import TokenRequest, reaches
+from aura.domain.actions.limits import Limit
 from aura.domain.answers import Page, Written
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange, Vocabulary
 from aura.domain.inputs import Input, Text
-from aura.domain.limits import Limit
 from aura.store.queries import status
 from aura_services.gateway.requests import (
     CORTEX,

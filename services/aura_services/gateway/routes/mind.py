@@ -7,7 +7,7 @@ from aura.commands import ticks
 from aura.domain import answers
 from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
-from aura.domain.proposals import MAX_PROPOSALS
+from aura.domain.mind.proposals import MAX_PROPOSALS
 from aura.llm import experience as experiences
 from aura.recall.building import LEAST_BUDGET
 from aura.store.queries import mind, refusals, signals

@@ -4,7 +4,7 @@ from pydantic import Field
 from aura.commands import review
 from aura.domain.answers import Written
 from aura.domain.inputs import Identifier, Input, Json, Name, Note
-from aura.domain.proposals import ContradictionReport
+from aura.domain.mind.proposals import ContradictionReport
 from aura_services.gateway.requests import CORTEX, Agent, Operator, Route
 from aura_services.gateway.routes.signals import Why
 

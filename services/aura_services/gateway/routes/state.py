@@ -9,7 +9,7 @@ from aura.domain import answers
 from aura.domain.answers import Page, Written
 from aura.domain.events.mind import ItemKind
 from aura.domain.inputs import at_field
-from aura.domain.proposals import Closing, ItemProposal, read_proposal
+from aura.domain.mind.proposals import Closing, ItemProposal, read_proposal
 from aura.errors import Invalid
 from aura.language.dates import parse_deadline
 from aura.store.queries import items

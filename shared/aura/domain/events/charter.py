@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from aura.domain.events.base import CHARTER, Event, Reason, Record
+from aura.domain.knowledge.values import ValueType
 from aura.domain.ranking import Kind
-from aura.domain.values import ValueType
 
 
 class CortexSettings(Record):

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import AwareDatetime
 
 from aura.domain.events.base import ERASURES, FACTS, MIND, Event, Reason, Record
+from aura.domain.knowledge.values import ValueType
 from aura.domain.ranking import Kind
-from aura.domain.values import ValueType
 
 Precision = Literal["instant", "day", "month", "year"]
 

@@ -13,12 +13,12 @@ from aura.domain.charter import Charter
 from aura.domain.events.documents import Change, DocumentRead, Frame
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import Source, asserted
+from aura.domain.knowledge.periods import FOREVER, INSTANT, Period
+from aura.domain.knowledge.support import mentioned
 from aura.domain.knowledge.text_values import PARSED_TYPES, values_in
+from aura.domain.knowledge.values import Value, parse_value, show
 from aura.domain.names import Namer
-from aura.domain.periods import FOREVER, INSTANT, Period
 from aura.domain.signals import Claim, Mode, Subject
-from aura.domain.support import mentioned
-from aura.domain.values import Value, parse_value, show
 from aura.errors import Invalid
 from aura.language.dates import parse_day, parse_moment
 from aura.language.durations import parse_duration

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from aura.domain.entities import DATE_SCHEME, PARTIES_SCHEME, name_words
 from aura.domain.events.documents import Change, Frame, Party
 from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
+from aura.domain.knowledge.entities import DATE_SCHEME, PARTIES_SCHEME, name_words
 from aura.domain.knowledge.parties import parties_of
 from aura.domain.knowledge.quotes import located, span_of
 from aura.domain.knowledge.text_values import CLAUSE_REFERENCE
-from aura.domain.proposals import ChangeProposal, DocumentProposal
+from aura.domain.mind.proposals import ChangeProposal, DocumentProposal
 from aura.errors import Invalid
 from aura.language.dates import parse_day
 from aura.language.outline import ANNEX, Outline

@@ -11,18 +11,18 @@ from zoneinfo import ZoneInfo
 
 from aura.domain.access import may_speak_for
 from aura.domain.charter import Charter
-from aura.domain.entities import normal_id
 from aura.domain.events.documents import Frame, Party
 from aura.domain.events.reality import ClaimAsserted, Spelling
 from aura.domain.inputs import at_field, validated
 from aura.domain.intake import Source, asserted
+from aura.domain.knowledge.entities import normal_id
 from aura.domain.knowledge.quotes import occurrences, span_of
+from aura.domain.knowledge.support import mentioned, unsupported
 from aura.domain.knowledge.text_values import cell_values
+from aura.domain.knowledge.values import Value, parse_value, show
+from aura.domain.mind.proposals import ClaimProposal, Derivation
 from aura.domain.names import Namer
-from aura.domain.proposals import ClaimProposal, Derivation
 from aura.domain.signals import SUBJECT, Subject
-from aura.domain.support import mentioned, unsupported
-from aura.domain.values import Value, parse_value, show
 from aura.errors import Invalid
 from aura.language.dates import Day, parse_day, parse_moment
 from aura.language.durations import parse_duration

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from aura.domain.entities import DATE_SCHEME, PARTIES_SCHEME, TAX_SCHEMES, connected
 from aura.domain.events.reality import LinkKey, Spelling
+from aura.domain.knowledge.entities import DATE_SCHEME, PARTIES_SCHEME, TAX_SCHEMES, connected
 from aura.domain.names import Namer
 from aura.language.references import Reference, describing_words, firm_form, kind_of, parse_reference
 

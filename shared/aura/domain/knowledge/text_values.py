@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aura.domain.values import ValueType
+from aura.domain.knowledge.values import ValueType
 from aura.language.durations import find_durations
 from aura.language.numbers import decimal_text
 from aura.language.outline import Row, Table

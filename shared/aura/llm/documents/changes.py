@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from aura.domain.inputs import validated
 from aura.domain.knowledge.frames import change_of, cited_clauses
 from aura.domain.knowledge.text_values import CLAUSE_REFERENCE, PARSED_TYPES, values_in
-from aura.domain.proposals import ChangeProposal, Declined
+from aura.domain.mind.proposals import ChangeProposal, Declined
 from aura.errors import Invalid
 from aura.language.outline import Outline, is_within
 from aura.language.spans import Span, find_full_dates, sentences

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from aura.domain.knowledge.text_values import Found, cell_values, values_in
-from aura.domain.values import ValueType
+from aura.domain.knowledge.values import ValueType
 from aura.language.outline import Outline, Row, Table
 from aura.language.spans import Span, find_full_dates, sentences
 from aura.language.spans.span import blanked

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from aura.domain.knowledge.gate import SignalText
 from aura.domain.knowledge.quotes import located, occurrences
-from aura.domain.proposals import Declined
+from aura.domain.mind.proposals import Declined
 from aura.errors import Invalid
 from aura.language.outline import Outline
 from aura.language.references import Reference, find_references, kind_of, parse_reference

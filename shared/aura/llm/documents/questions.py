@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from aura.domain.proposals import Declined
+from aura.domain.mind.proposals import Declined
 from aura.errors import Invalid
 from aura.llm.calls import BadReply
 from aura.llm.conversation import Conversation

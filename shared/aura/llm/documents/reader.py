@@ -14,8 +14,8 @@ from aura.domain.events.documents import Frame, Party
 from aura.domain.inputs import validated
 from aura.domain.knowledge.frames import frame_of
 from aura.domain.knowledge.gate import THIS_DOCUMENT, SignalText, admitted
+from aura.domain.mind.proposals import MAX_CHANGES, ClaimProposal, Declined, DocumentProposal
 from aura.domain.names import Namer
-from aura.domain.proposals import MAX_CHANGES, ClaimProposal, Declined, DocumentProposal
 from aura.errors import Invalid
 from aura.language.references import kind_of
 from aura.language.spans import Span

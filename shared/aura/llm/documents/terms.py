@@ -7,8 +7,8 @@ from functools import cached_property
 from aura.domain.events.charter import PredicateDeclared
 from aura.domain.knowledge.gate import THIS_DOCUMENT, day_after
 from aura.domain.knowledge.quotes import occurrences
+from aura.domain.knowledge.support import mentioned
 from aura.domain.knowledge.text_values import PARSED_TYPES, Found, cell_values
-from aura.domain.support import mentioned
 from aura.errors import Invalid
 from aura.language.dates import parse_day
 from aura.language.spans import Span

@@ -5,7 +5,7 @@ from aura.commands.ticks import Thought
 from aura.domain.access import MODEL
 from aura.domain.charter import Charter
 from aura.domain.events.mind import Delivery, ViewRecord
-from aura.domain.proposals import Declined
+from aura.domain.mind.proposals import Declined
 from aura.language.outline import MAX_HEADING_CHARACTERS
 from aura.language.references import find_references, kind_of
 from aura.llm.conversation import Conversation

@@ -2,7 +2,7 @@
 
 from psycopg.types.json import Jsonb
 
-from aura.domain.actions import STATES, step_name
+from aura.domain.actions.states import STATES, step_name
 from aura.domain.events.actions import ActionProposed, ActionStep, LimitReserved
 from aura.domain.events.charter import EffectsPaused, EffectsResumed, PolicySet
 from aura.store.fold.batch import Batch, Stamp

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.periods import ALWAYS, Period
+from aura.domain.knowledge.periods import ALWAYS, Period
 from aura.log.layout import partition_of
 from aura.store.database import Database
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.periods import FOREVER
+from aura.domain.knowledge.periods import FOREVER
 from aura.store import postings
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.indexing import claim_entry, numbered

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from aura.domain.entities import connected
-from aura.domain.periods import FOREVER, Period
+from aura.domain.knowledge.entities import connected
+from aura.domain.knowledge.periods import FOREVER, Period
 from aura.store.fold.batch import Batch, Concern, Stamp
 from aura.store.reality import MentionRow, Reality, mode_group, slot_of
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from aura.domain.contradictions import Dispute, disputes_in, name_for
-from aura.domain.periods import FOREVER, INSTANT, Period, joined
-from aura.domain.standing import flags
+from aura.domain.knowledge.claim_status import flags
+from aura.domain.knowledge.contradictions import Dispute, disputes_in, name_for
+from aura.domain.knowledge.periods import FOREVER, INSTANT, Period, joined
 from aura.store.fold.batch import Batch, Concern, Stamp
 from aura.store.reality import Ledger, Matter, Reality
 

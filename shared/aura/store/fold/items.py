@@ -6,8 +6,8 @@ from datetime import datetime
 from psycopg.types.json import Jsonb
 
 from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemOpened, WakeFired, Watch
-from aura.domain.items import NEEDS_A_PERSON
-from aura.domain.periods import BEGINNING, Period
+from aura.domain.knowledge.periods import BEGINNING, Period
+from aura.domain.mind.items import NEEDS_A_PERSON
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.reality import Matter, Reality
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from aura.domain.contradictions import fingerprint
 from aura.domain.events.base import Reason
 from aura.domain.events.reality import ClaimAsserted, EntitiesMerged, EntitiesUnmerged, LinkKey
+from aura.domain.knowledge.contradictions import fingerprint
 from aura.domain.knowledge.links import MAX_FAMILY, Pair, fewest_links, links
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.review import entities_merged, entities_unmerged

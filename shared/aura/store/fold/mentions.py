@@ -5,8 +5,8 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from aura.domain.entities import catchword, handles, likeness, name_words
 from aura.domain.events.reality import ClaimAsserted, Mention, Spelling
+from aura.domain.knowledge.entities import catchword, handles, likeness, name_words
 from aura.store.database import Database
 from aura.store.fold.batch import Batch, Stamp
 

@@ -3,7 +3,7 @@
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.mind import RefusalDismissed
 from aura.domain.events.reality import ClaimConfirmed, ClaimSuperseded, ClaimWithdrawn
-from aura.domain.periods import ALWAYS
+from aura.domain.knowledge.periods import ALWAYS
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.claims import record_decisions
 from aura.store.fold.review import claims_withdrawn, reconsider

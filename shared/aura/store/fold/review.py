@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from psycopg.types.json import Jsonb
 
-from aura.domain.contradictions import fingerprint
 from aura.domain.events.charter import CortexConfigured, OperationDeclared, PredicateDeclared
 from aura.domain.events.installation import ChainSealed
 from aura.domain.events.reality import (
@@ -14,7 +13,8 @@ from aura.domain.events.reality import (
     EntitiesMerged,
     EntitiesUnmerged,
 )
-from aura.domain.periods import Period
+from aura.domain.knowledge.contradictions import fingerprint
+from aura.domain.knowledge.periods import Period
 from aura.store.fold.batch import Batch, Concern, Stamp
 from aura.store.fold.claims import record_decisions
 from aura.store.reality import Placed, Reality

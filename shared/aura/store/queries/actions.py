@@ -1,6 +1,6 @@
 """Actions, with every step that they have taken."""
 
-from aura.domain.actions import STATES
+from aura.domain.actions.states import STATES
 from aura.domain.answers import Action, Page
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge

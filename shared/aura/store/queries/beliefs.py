@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from aura.domain import beliefs as rule
 from aura.domain.answers import Belief, Claim, Entity, Page, Side, Stretch
+from aura.domain.knowledge import beliefs as rule
+from aura.domain.knowledge.periods import ALWAYS, Period
 from aura.domain.names import OWN_ORIGIN
-from aura.domain.periods import ALWAYS, Period
 from aura.errors import Conflict
 from aura.language.text import normal
 from aura.store import reality

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from aura.domain.answers import Change, Page
-from aura.domain.beliefs import Statement
+from aura.domain.knowledge.beliefs import Statement
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 from typing import Any
 
 from aura.domain.answers import Claim, Evidence
-from aura.domain.periods import FOREVER
-from aura.domain.values import parse_value
+from aura.domain.knowledge.periods import FOREVER
+from aura.domain.knowledge.values import parse_value
 from aura.errors import Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of

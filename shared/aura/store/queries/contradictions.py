@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from aura.domain.answers import Claim, Contradiction, Page, Remark
-from aura.domain.periods import Period
+from aura.domain.knowledge.periods import Period
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.claims import claims_by_id

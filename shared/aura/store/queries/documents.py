@@ -9,8 +9,8 @@ from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimContent
 from aura.domain.knowledge.amendments import Term
 from aura.domain.knowledge.frames import MIN_DOCUMENT_CHARACTERS, is_document, is_spoken
-from aura.domain.periods import Period
-from aura.domain.values import parse_value
+from aura.domain.knowledge.periods import Period
+from aura.domain.knowledge.values import parse_value
 from aura.store.knowledge import Knowledge
 
 _LATEST = """

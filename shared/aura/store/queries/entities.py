@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from aura.domain.answers import EntityName, Page, Suggestion
-from aura.domain.entities import normal_id, told_apart
 from aura.domain.events.reality import Spelling
+from aura.domain.knowledge.entities import normal_id, told_apart
 from aura.domain.knowledge.links import Member, compare, link_keys
 from aura.errors import Conflict, NotFound
 from aura.language.spelling import folded

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from aura.domain.mentioning import Names
+from aura.domain.knowledge.mentions import Names
 from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from aura.domain.answers import Calibration, Cursor, Item, Page, StateChange, WorkingState
-from aura.domain.items import calibration
+from aura.domain.mind.items import calibration
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.mind import last_tick

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from aura.domain.answers import Link, Node, Provenance
-from aura.domain.phrasing import claim_line
-from aura.domain.standing import flags
+from aura.domain.knowledge.claim_status import flags
+from aura.domain.knowledge.claim_text import claim_line
 from aura.errors import NotFound
 from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge

@@ -4,8 +4,8 @@ from collections.abc import Set
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from aura.domain.beliefs import History
-from aura.domain.periods import Period, joined
+from aura.domain.knowledge.beliefs import History
+from aura.domain.knowledge.periods import Period, joined
 
 Flag = Literal["erased", "retracted", "superseded", "disputed"]
 FLAGS: tuple[Flag, ...] = ("erased", "retracted", "superseded", "disputed")

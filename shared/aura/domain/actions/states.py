@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal, get_args
 
+from aura.domain.aggregate import Machine
 from aura.domain.events import Event
 from aura.domain.events.actions import (
     ActionApproved,
@@ -12,7 +13,6 @@ from aura.domain.events.actions import (
     ActionStep,
 )
 from aura.domain.events.charter import Operation
-from aura.domain.machine import Machine
 from aura.domain.names import Namer
 from aura.errors import Conflict, Forbidden
 from aura.language.text import canonical

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from aura.domain.aggregate import Machine
 from aura.domain.inputs import Input, Name
-from aura.domain.machine import Machine
 from aura.errors import Invalid
 from aura.language.numbers import EXACT, decimal_text, parse_number
 

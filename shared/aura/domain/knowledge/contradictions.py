@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from aura.domain.beliefs import History, Statement
-from aura.domain.periods import Period
+from aura.domain.knowledge.beliefs import History, Statement
+from aura.domain.knowledge.periods import Period
 
 
 class Dispute(NamedTuple):

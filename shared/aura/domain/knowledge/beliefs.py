@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple, TypeVar
 
-from aura.domain.periods import ALWAYS, BEGINNING, Period
+from aura.domain.knowledge.periods import ALWAYS, BEGINNING, Period
 
 Status = Literal["held", "disputed", "unknown"]
 K = TypeVar("K", bound=Hashable)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from aura.domain.aggregate import Machine
 from aura.domain.events import Event
 from aura.domain.events.mind import TickCommitted
-from aura.domain.machine import Machine
 from aura.errors import Conflict
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from aura.domain.entities import name_words
+from aura.domain.knowledge.entities import name_words
 from aura.language.spelling import folded
 from aura.language.terms import COMMON, stem
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from aura.domain.values import Value, show
+from aura.domain.knowledge.values import Value, show
 from aura.errors import Invalid
 from aura.language.dates import Day, parse_day
 from aura.language.durations import find_durations, parse_duration

@@ -1,0 +1,1 @@
+"""What an action may do: its states, the policy, limits, and the decision to authorize it."""

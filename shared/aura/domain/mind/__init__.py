@@ -1,0 +1,1 @@
+"""Working state: ticks, what they may propose, and the kinds of item."""
