@@ -25,13 +25,13 @@ from tokenizers import Tokenizer
 
 from aura import Cortex
 from aura.vocabularies import read_vocabulary
-from aura_services.local import hub
-from aura_services.local.catalogue import SMOLLM3
-from aura_services.local.models import ensure_model
-from aura_services.local.ollama import ollama_child
-from aura_services.local.ports import free_port
-from aura_services.local.stack import LOCAL_MODEL_SETTINGS
-from aura_services.local.supervisor import Supervisor
+from aura_services.embedded import hub
+from aura_services.embedded.catalogue import SMOLLM3
+from aura_services.embedded.models import ensure_model
+from aura_services.embedded.ollama import ollama_child
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.stack import LOCAL_MODEL_SETTINGS
+from aura_services.embedded.supervisor import Supervisor
 
 PEER_CONTRACTS = 10  # the shortest: it reads every word, at several minutes a contract
 

@@ -30,7 +30,7 @@ def peaks(rows: int) -> Counter[str]:
                 for process in psutil.Process().children(recursive=True):
                     with suppress(psutil.Error, IndexError):
                         last = process.cmdline()[-1]
-                        name = {"--json": "command", "aura.readers.worker": "reader"}.get(last, last)
+                        name = {"--json": "command", "aura.files.worker": "reader"}.get(last, last)
                         if name in ("command", "reader", "gateway", "projector"):
                             most[name] = max(most[name], process.memory_info().rss)
                 time.sleep(0.5)

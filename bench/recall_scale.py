@@ -20,13 +20,13 @@ from stacks import fresh_stack, superuser_url
 from aura import Cortex
 from aura.commands.standpoint import standpoint
 from aura.core import Core
-from aura.recall.layout import corpus_of
-from aura.recall.nearness import NEAREST, nearest
+from aura.search.passage_arrays import corpus_of
+from aura.search.vectors import NEAREST, nearest
 from aura.settings import Secrets, Settings
 from aura.store import vectors
+from aura_services.admin.installation import secrets_file
+from aura_services.embedded.stack import Stack
 from aura_services.encoders.supply import load_embedder
-from aura_services.installation import secrets_file
-from aura_services.local.stack import Stack
 
 START, DAYS = datetime(2020, 1, 1, tzinfo=UTC), 1000
 SHARES = (1, 0.5, 0.1, 0.06, 0.01)

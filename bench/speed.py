@@ -27,8 +27,8 @@ from stacks import fresh_stack, superuser_url
 
 from aura import Cortex
 from aura.store.schema import TABLES
-from aura_services.installation import read_root, secrets_file
-from aura_services.local.stack import Stack
+from aura_services.admin.installation import read_root, secrets_file
+from aura_services.embedded.stack import Stack
 
 PREDICATES = ("rent", "fee", "area", "term")
 MONTHS = 5

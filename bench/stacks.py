@@ -8,8 +8,8 @@ from pathlib import Path
 
 from aura import Cortex
 from aura.settings import Settings
-from aura_services.installation import read_root, secrets_file
-from aura_services.local.stack import Stack
+from aura_services.admin.installation import read_root, secrets_file
+from aura_services.embedded.stack import Stack
 
 
 @contextmanager

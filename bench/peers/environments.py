@@ -6,7 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from aura_services.local.conda import conda_prefix
+from aura_services.embedded.conda import conda_prefix
 
 _REQUIREMENTS = Path(__file__).resolve().parent / "requirements"
 

@@ -7,7 +7,7 @@ import httpx
 import nats
 import pytest
 
-from aura_services.health import HEALTHY, answers
+from aura_services.runtime.health import HEALTHY, answers
 from tests.harness.installation import installed
 from tests.harness.phrases import believed, eventually, state
 

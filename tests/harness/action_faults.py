@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import cycle
 from typing import get_args
 
-from aura_services.faults import Point
+from aura_services.runtime.fault_points import Point
 from tests.harness.installation import installed
 from tests.harness.peers import Receiver, serving
 from tests.harness.phrases import eventually

@@ -12,11 +12,11 @@ import psycopg
 from aura import Cortex
 from aura.core import Core
 from aura.settings import SERVICES, Secrets
-from aura_services.health import answers
-from aura_services.installation import read_root, secrets_file
-from aura_services.local.cache import cache_dir
-from aura_services.local.ports import free_port
-from aura_services.local.supervisor import Child, Supervisor
+from aura_services.admin.installation import read_root, secrets_file
+from aura_services.embedded.cache import cache_dir
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.supervisor import Child, Supervisor
+from aura_services.runtime.health import answers
 from tests.harness.servers import COMPOSE, servers
 
 AURA = [sys.executable, "-m", "aura_services"]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import yaml
 
-from aura_services.installation import CLUSTER_HOSTS
-from aura_services.local.nats import nats_child
-from aura_services.local.ports import free_port
-from aura_services.local.postgres import postgres_child
-from aura_services.local.supervisor import Supervisor
+from aura_services.admin.installation import CLUSTER_HOSTS
+from aura_services.embedded.nats import nats_child
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.postgres import postgres_child
+from aura_services.embedded.supervisor import Supervisor
 
 PROJECT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((PROJECT / "docker-compose.yml").read_text())["services"]

@@ -10,9 +10,9 @@ import aura
 import aura.adapters
 import aura.testing
 from aura.settings import Settings
-from aura_services.agent_tools.server import tools
 from aura_services.cli.main import app, commands_under
 from aura_services.gateway.service import application
+from aura_services.mcp.server import tools
 
 
 def surface():

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from aura_services.local.supervisor import Supervisor
+from aura_services.embedded.supervisor import Supervisor
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@ import gguf
 import httpx
 import numpy as np
 
-from aura_services.local.catalogue import TINY
-from aura_services.local.gguf_conversion import quantize
-from aura_services.local.models import ensure_model
-from aura_services.local.ollama import ollama_child
-from aura_services.local.ports import free_port
-from aura_services.local.programs import ollama
+from aura_services.embedded.catalogue import TINY
+from aura_services.embedded.gguf_conversion import quantize
+from aura_services.embedded.models import ensure_model
+from aura_services.embedded.ollama import ollama_child
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.programs import ollama
 
 
 def test_quantized_weights_read_back_within_half_a_step():

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from aura.errors import Unavailable
-from aura_services.local.catalogue import QWEN
-from aura_services.local.weights import fetch_gguf
+from aura_services.embedded.catalogue import QWEN
+from aura_services.embedded.weights import fetch_gguf
 
 WEIGHTS = random.Random(1).randbytes(3_000_000)
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from aura.errors import Unavailable
-from aura_services.local import memory, models, weights
-from aura_services.local.catalogue import GIB, QWEN, SMOLLM3, STARTER, TINY
-from aura_services.local.models import ensure_model
+from aura_services.embedded import memory, models, weights
+from aura_services.embedded.catalogue import GIB, QWEN, SMOLLM3, STARTER, TINY
+from aura_services.embedded.models import ensure_model
 
 PORT = 0  # nothing is dialled: the stand-in below is both the server and the hub
 

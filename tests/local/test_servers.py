@@ -6,10 +6,10 @@ import psycopg
 import pytest
 
 from aura.errors import Unavailable
-from aura_services.local.nats import nats_child
-from aura_services.local.ports import free_port
-from aura_services.local.postgres import postgres_child
-from aura_services.local.programs import nats_server
+from aura_services.embedded.nats import nats_child
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.postgres import postgres_child
+from aura_services.embedded.programs import nats_server
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from aura.errors import Unavailable
-from aura_services.local.ports import free_port
-from aura_services.local.supervisor import Child, Supervisor
+from aura_services.embedded.ports import free_port
+from aura_services.embedded.supervisor import Child, Supervisor
 
 IDLE = "while :; do sleep 0.05; done"
 
@@ -36,8 +36,8 @@ def test_a_killed_child_is_restarted_and_its_leftovers_are_ended(tmp_path, until
 
 
 def test_a_child_in_a_crash_loop_is_restarted_after_a_pause(tmp_path, supervisor, until, monkeypatch):
-    monkeypatch.setattr("aura_services.local.supervisor._FIRST_PAUSE_SECONDS", 600)
-    monkeypatch.setattr("aura_services.local.supervisor._LONGEST_PAUSE_SECONDS", 600)
+    monkeypatch.setattr("aura_services.embedded.supervisor._FIRST_PAUSE_SECONDS", 600)
+    monkeypatch.setattr("aura_services.embedded.supervisor._LONGEST_PAUSE_SECONDS", 600)
     supervisor.start(shell(tmp_path, "echo run >> runs"))
     for _ in range(5):
         until(lambda: not supervisor.pids())
@@ -99,7 +99,7 @@ def test_a_child_outlives_the_thread_that_started_it(tmp_path, supervisor):
 def test_children_do_not_outlive_a_killed_supervisor(tmp_path, until, gone):
     script = """
 import os, pathlib, sys
-from aura_services.local.supervisor import Child, Supervisor
+from aura_services.embedded.supervisor import Child, Supervisor
 supervisor = Supervisor(lambda pids: print(pids["child"], flush=True))
 user = "nobody" if os.geteuid() == 0 else None
 supervisor.start(Child("child", ["/bin/sleep", "600"], {}, pathlib.Path(sys.argv[1]), user=user))

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from aura.domain.files import ReadOptions
-from aura.readers import files
-from aura.readers.findings import Item, Notice, Rows, Source, Table, Unread
+from aura.files import dispatch
+from aura.files.findings import Item, Notice, Rows, Source, Table, Unread
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +17,7 @@ def read(tmp_path_factory):
         path.write_bytes(data.encode() if isinstance(data, str) else data)
         modified, zone = datetime(2026, 5, 1, tzinfo=UTC), ZoneInfo("Europe/Moscow")
         found = list(
-            files.read(Source(path, name, name, modified, ReadOptions(**options), zone, types or {}))
+            dispatch.read(Source(path, name, name, modified, ReadOptions(**options), zone, types or {}))
         )
         items = [each for each in found if isinstance(each, Item)]
         items += [item for each in found if isinstance(each, Rows) for item in each.items]

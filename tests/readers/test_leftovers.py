@@ -6,7 +6,7 @@ import pytest
 
 from aura.domain.knowledge.mentions import Names
 from aura.errors import TooLarge
-from aura.readers.leftovers import Leftovers
+from aura.files.all_text import Leftovers
 
 NAME = "Олег Даль"
 

@@ -19,7 +19,7 @@ from aiosmtpd.smtp import AuthResult
 from mcp.server import MCPServer
 from standardwebhooks.webhooks import Webhook
 
-from aura_services.local.ports import free_port
+from aura_services.embedded.ports import free_port
 from tests.harness.installation import aura, installed
 from tests.harness.peers import serving
 from tests.harness.phrases import eventually, reaches, refused

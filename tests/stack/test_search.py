@@ -3,7 +3,7 @@ import math
 import pytest
 
 from aura.domain.ranking import Weights
-from aura.recall.tokens import tokens_in
+from aura.language.token_estimate import tokens_in
 from aura.store.postings import key
 from tests.harness.phrases import believed, found, refused, say, state
 

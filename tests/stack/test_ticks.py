@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import jsonschema
 import pytest
 
-from aura.recall.tokens import tokens_in
+from aura.language.token_estimate import tokens_in
 from tests.harness.peers import CutOff, Status
 from tests.harness.phrases import believed, eventually, pointed, read, refused, state
 

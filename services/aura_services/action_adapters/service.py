@@ -24,9 +24,9 @@ from aura.log.layout import OUTSIDE
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
 from aura.store.queries.signals import traces_of
-from aura_services.action_adapters.trying import tried
-from aura_services.faults import fault_point
-from aura_services.runtime import Service
+from aura_services.action_adapters.effects import perform
+from aura_services.runtime.fault_points import fault_point
+from aura_services.runtime.service import Service
 
 NAME = "action-adapters"
 AT_ONCE = 32
@@ -116,7 +116,7 @@ class Adapters:
                     "failed", f"it was stopped before {'another try' if attempt else 'it went out'}: {cause}"
                 )
                 break
-            outcome = await tried(self._core, self._secrets, cortex, action, operation)
+            outcome = await perform(self._core, self._secrets, cortex, action, operation)
             unsure |= outcome.state == "unknown"
             if not outcome.passing or (unsure and not operation.idempotent):
                 break

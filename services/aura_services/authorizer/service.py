@@ -20,8 +20,8 @@ from aura.domain.events.actions import (
 from aura.domain.events.base import Reason
 from aura.store.queries import actions, stalls
 from aura.store.queries.signals import traces_of
-from aura_services.faults import fault_point
-from aura_services.runtime import Service
+from aura_services.runtime.fault_points import fault_point
+from aura_services.runtime.service import Service
 
 NAME = "authorizer"
 AT_ONCE = 16

@@ -14,10 +14,10 @@ from aura.domain.answers import Status
 from aura.errors import AuraError
 from aura.home import Home
 from aura.settings import SERVICES, Settings
-from aura_services.local.cache import cache_dir
-from aura_services.local.conda import installed_prefix
-from aura_services.local.memory import available_bytes
-from aura_services.local.programs import POSTGRES, nats_at_hand
+from aura_services.embedded.cache import cache_dir
+from aura_services.embedded.conda import installed_prefix
+from aura_services.embedded.memory import available_bytes
+from aura_services.embedded.programs import POSTGRES, nats_at_hand
 
 GIB = 2**30
 LEAST_DISK_BYTES, MODEL_DISK_BYTES, MODEL_MEMORY_BYTES = GIB, 6 * GIB, 3 * GIB

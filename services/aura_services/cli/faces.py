@@ -41,7 +41,7 @@ def mcp(cortex: CortexName = "default") -> None:
     """Serve the MCP tools over stdio, with AURA_TOKEN or else the embedded stack's agent token."""
     from aura import AsyncCortex
     from aura.home import Home
-    from aura_services.agent_tools.server import tools
+    from aura_services.mcp.server import tools
 
     def connect(_: object) -> AsyncCortex:
         named = os.environ.get("AURA_URL") or os.environ.get("AURA_TOKEN")

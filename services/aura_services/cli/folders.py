@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from aura.readers.dating import date_in_name
-from aura.readers.kinds import is_document, is_litter
+from aura.files.file_dates import date_in_name
+from aura.files.kinds import is_document, is_litter
 
 MAP_NAME = "aura-map.toml"
 WATCH_SECONDS = 1.0

@@ -10,10 +10,10 @@ import typer
 
 from aura.errors import AuraError
 from aura_services.cli import (
+    backup,
     decisions,
     faces,
     files,
-    keeping,
     knowledge,
     mind,
     recall,
@@ -30,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup, keeping):
+for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup, backup):
     app.add_typer(commands.app)
 
 

@@ -112,9 +112,9 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Run past ticks on another model, and show what it would decide otherwise. Commits nothing."""
-    from aura_services.cli import operating
+    from aura_services.cli import operations
 
-    found = operating.replay(
+    found = operations.replay(
         cortex, model, url, since, last, (lambda _: None) if as_json else display.difference
     )
     differing = sum(bool(each.only_then or each.only_now or each.failure) for each in found)

@@ -170,7 +170,7 @@ def set_policy(
     as_json: AsJson = False,
 ) -> None:
     """Replace the policy. With none, every action is denied."""
-    from aura.readers.encodings import decoded
+    from aura.files.encodings import decoded
 
     with session(cortex, as_json) as here:
         written = here.cortex.set_policy(decoded(file.read_bytes()))
@@ -187,7 +187,7 @@ def try_policy(
     as_json: AsJson = False,
 ) -> None:
     """Show what a draft would have decided on past actions. Nothing changes."""
-    from aura.readers.encodings import decoded
+    from aura.files.encodings import decoded
 
     with session(cortex, as_json) as here:
         here.show_all(here.cortex.test_policy(decoded(file.read_bytes()), last=last), display.trial)
@@ -216,7 +216,7 @@ def set_secret(name: str, cortex: CortexName = "default", as_json: AsJson = Fals
     from aura.domain.inputs import validated
     from aura.domain.names import plain
     from aura.home import Home
-    from aura_services.durable import write_durably
+    from aura_services.admin.atomic_files import write_durably
 
     path = Home().operation_secrets / plain(cortex) / validated(TypeAdapter[str](SecretName), name)
     value = typer.prompt(name, hide_input=True) if sys.stdin.isatty() else sys.stdin.read()

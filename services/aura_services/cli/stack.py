@@ -41,7 +41,7 @@ def up(
 ) -> None:
     """Start the embedded stack: NATS, PostgreSQL, the model and the services."""
     from aura.home import Home
-    from aura_services.local import daemon
+    from aura_services.embedded import daemon
 
     if not detach:
         daemon.run_until_stopped(daemon.let_go if detached else lambda: _announce(as_json))
@@ -61,7 +61,7 @@ def up(
 def down(as_json: AsJson = False) -> None:
     """Stop the embedded stack. Its data stays."""
     from aura.home import Home
-    from aura_services.local import daemon
+    from aura_services.embedded import daemon
 
     stopped = daemon.stop(Home())
     tell(as_json, "Stopped." if stopped else "It was not running.", stopped=stopped)
@@ -139,9 +139,9 @@ def serve(
 ) -> None:
     """Run one service, configured by the environment. Beside `aura up`, it is one more replica."""
     gc.disable()  # loading allocates much and frees nothing; the runtime turns it on again
-    from aura_services.cli import operating
+    from aura_services.cli import operations
 
-    operating.serve(name)
+    operations.serve(name)
 
 
 @app.command(hidden=True)
@@ -149,7 +149,7 @@ def healthy() -> None:
     """A container's health check."""
     import os
 
-    from aura_services.health import HEALTHY, answers
+    from aura_services.runtime.health import HEALTHY, answers
 
     raise typer.Exit(0 if answers(int(os.environ.get("AURA_HEALTH_PORT", "8420")), HEALTHY) else 1)
 
@@ -161,11 +161,11 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write the secrets of a new installation on your own servers, a subfolder for each holder."""
-    from aura_services.installation import write_secrets
+    from aura_services.admin.installation import write_secrets
 
     if backup:
-        from aura_services.backup import opened
-        from aura_services.restore import adopt_secrets
+        from aura_services.admin.backup import opened
+        from aura_services.admin.restore import adopt_secrets
 
         with opened(backup) as (manifest, _):
             adopt_secrets(folder, manifest)
@@ -179,9 +179,9 @@ def provision(
     as_json: AsJson = False,
 ) -> None:
     """Prepare your own servers: streams, certificates, tables and the admin token. Safe to repeat."""
-    from aura_services.cli import operating
+    from aura_services.cli import operations
 
-    token = operating.provision()
+    token = operations.provision()
     tell(as_json, token if print_token else "Provisioned.", token=token if print_token else None)
 
 

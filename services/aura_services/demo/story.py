@@ -24,7 +24,7 @@ from aura_services.cli.options import console, say
 from aura_services.cli.waiting import interpreted, until
 from aura_services.demo import lease
 from aura_services.demo.receiver import receiver
-from aura_services.local import daemon
+from aura_services.embedded import daemon
 
 UTC = ZoneInfo("UTC")
 STEP_SECONDS = 120

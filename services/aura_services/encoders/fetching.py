@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aura.errors import Invalid, Unavailable
-from aura_services.local import hub
-from aura_services.local.cache import cache_dir, cache_folder, locked, scratch
+from aura_services.embedded import hub
+from aura_services.embedded.cache import cache_dir, cache_folder, locked, scratch
 
 _GRAPHS = ("onnx/model_quantized.onnx", "model.onnx", "onnx/model.onnx")
 _CHECKPOINT = "model.safetensors"

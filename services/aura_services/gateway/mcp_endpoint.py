@@ -12,7 +12,7 @@ from aura_services.gateway.requests import authenticated
 
 if TYPE_CHECKING:
     from aura import AsyncCortex
-    from aura_services.agent_tools.server import Call
+    from aura_services.mcp.server import Call
 
 
 class McpEndpoint:
@@ -33,7 +33,7 @@ class McpEndpoint:
     async def _run(self, ready: "asyncio.Future[ASGIApp]") -> None:
         from mcp.server.transport_security import TransportSecuritySettings
 
-        from aura_services.agent_tools.server import tools
+        from aura_services.mcp.server import tools
 
         server = tools(self._connect)
         # A page that rebinds its name to this address still has no token.

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from aura.domain.inputs import describe
 from aura.errors import AuraError
 from aura.language.text import clean_json
-from aura_services.runtime import report
+from aura_services.runtime.service import report
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 _PUBLIC_EXTRAS = ("candidates", "index", "signal_detail")

@@ -13,7 +13,7 @@ from aura_services.gateway.console import serve_console
 from aura_services.gateway.mcp_endpoint import McpEndpoint
 from aura_services.gateway.problems import answer_with_problems
 from aura_services.gateway.rates import Rates
-from aura_services.gateway.reading import Readers
+from aura_services.gateway.reader_processes import Readers
 from aura_services.gateway.routes import (
     actions,
     administration,
@@ -28,7 +28,7 @@ from aura_services.gateway.routes import (
     signals,
     state,
 )
-from aura_services.runtime import DRAIN_SECONDS, Service
+from aura_services.runtime.service import DRAIN_SECONDS, Service
 
 _ROUTES = (
     signals,

@@ -13,10 +13,10 @@ from aura.log.broker import Stored
 from aura.log.layout import INGEST_CONSUMER, SIGNALS
 from aura.log.streams import INGEST_ACK_SECONDS
 from aura.store.queries import stalls
-from aura_services.ingest.overtaking import EVERY_SECONDS, Overtaking
-from aura_services.ingest.sweeping import sweep
-from aura_services.ingest.taking import Input, take_in
-from aura_services.runtime import Service, report
+from aura_services.ingest.consumer import Input, take_in
+from aura_services.ingest.fairness import EVERY_SECONDS, Overtaking
+from aura_services.ingest.queue_cleanup import sweep
+from aura_services.runtime.service import Service, report
 
 BATCH = 500
 _SHORT_REPLY_TOKENS = 9

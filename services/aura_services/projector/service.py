@@ -17,7 +17,7 @@ from aura.store.replays import drop_abandoned
 from aura.store.schema import create_tables
 from aura_services.projector.embedding import CORTEXES_AT_ONCE, Embedding
 from aura_services.projector.outbound import Outbound
-from aura_services.runtime import Service, report
+from aura_services.runtime.service import Service, report
 
 STOPPED_RETRY_SECONDS = 10
 TIDY_SECONDS = 5

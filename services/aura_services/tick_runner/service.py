@@ -7,7 +7,7 @@ from aura.core import Core
 from aura.llm.calls import Outage
 from aura.settings import Settings
 from aura.store.queries.status import OVER_BUDGET
-from aura_services.runtime import Service
+from aura_services.runtime.service import Service
 from aura_services.tick_runner.timers import Timers
 
 TIMERS_AT_ONCE = 16
@@ -40,7 +40,7 @@ class Ticks:
         return [cortex for cortex in waiting if self._pauses.get(cortex, (0, 0))[0] <= time.monotonic()]
 
     async def run(self, cortex: str) -> bool:
-        from aura_services.tick_runner.ticking import tick
+        from aura_services.tick_runner.tick import tick
 
         _, back_off = self._pauses.pop(cortex, (0, 0))
         try:

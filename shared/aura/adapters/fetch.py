@@ -14,8 +14,8 @@ from aura.adapters.base import Adapter, Document, Effect, Outcome
 from aura.adapters.web import TRY_LATER, first_bytes, http_client
 from aura.domain.actions.addresses import address_is_allowed, host_is_allowed
 from aura.errors import Invalid
-from aura.readers.encodings import decoded
-from aura.readers.markup import visible_text
+from aura.files.encodings import decoded
+from aura.files.markup import visible_text
 
 MOST_REDIRECTS = 5
 _READABLE = ("text/", "application/json", "application/xml", "application/xhtml+xml")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from aura.core import Core
 from aura.domain.knowledge.mentions import Names
+from aura.files.all_text import Leftovers
 from aura.log.originals import get_original
-from aura.readers.leftovers import Leftovers
 
 LARGEST_BYTES = 32 * 2**20
 ALL_BYTES = 512 * 2**20

@@ -25,9 +25,9 @@ from aura.domain.mind.proposals import (
 from aura.domain.names import OWN_ORIGIN
 from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import canonical
-from aura.recall.attribution import sources_of_words
-from aura.recall.view import View
 from aura.store.knowledge import Knowledge
+from aura.view.attribution import sources_of_words
+from aura.view.view import View
 
 P = TypeVar("P", bound=ClaimProposal | ItemProposal | CloseProposal | ActionProposal)
 _OWN_WORDS = {"text", "reason", "arguments", "debtor", "creditor", "when"}

@@ -21,13 +21,13 @@ from aura.domain.signals import Claim, Subject
 from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_moment
 from aura.language.text import normal
-from aura.recall.subjects import subjects_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, documents
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.documents import ReadingRow, StoredText
 from aura.store.queries.signals import signal_id
 from aura.store.reality import Matter, mode_group
+from aura.view.subjects import subjects_of
 
 AMENDS = "amends"
 SHORTEST_COPIED_QUOTE = 25

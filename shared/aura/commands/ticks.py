@@ -35,14 +35,14 @@ from aura.domain.mind.proposals import Declined
 from aura.domain.names import Namer, fresh_id
 from aura.errors import Conflict, Forbidden, Invalid, NotFound
 from aura.language.text import canonical
-from aura.recall import view as views
-from aura.recall.building import MOST_DELIVERIES, build
 from aura.store.knowledge import Knowledge
 from aura.store.queries import documents, files, mind, signals
 from aura.store.queries.items import pending
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import raised_before
 from aura.store.queries.refusals import refusals as refusals_of
+from aura.view import view as views
+from aura.view.builder import MOST_DELIVERIES, build
 
 MAX_WAITING_SCANNED = 5000  # for those that a token limited to some origins may read
 RETRIES_IN_A_COMMIT = 1000

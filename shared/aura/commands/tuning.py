@@ -12,8 +12,8 @@ from aura.domain.events.recall import HitMarked, Query, WeightsProposed
 from aura.domain.names import fresh_id
 from aura.domain.ranking import Weights
 from aura.errors import NotFound
-from aura.recall.fitting import Example, clearly_better, fitted, qualities
-from aura.recall.history import examples
+from aura.search.weight_tuning import Example, clearly_better, fitted, qualities
+from aura.view.tuning_examples import examples
 
 LEAST_EXAMPLES = 20
 HELD_OUT_SHARE = 0.3

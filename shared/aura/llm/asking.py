@@ -11,15 +11,15 @@ from aura.domain.knowledge.support import mentioned
 from aura.errors import Unavailable
 from aura.language.dates import parse_moment
 from aura.language.spans import find_dates, find_numbers
+from aura.language.token_estimate import tokens_in
 from aura.llm.calls import BadReply, Outage
 from aura.llm.prompt import messages
 from aura.llm.schemas import TEXT, choice, list_of, record, words_of
 from aura.llm.unwrapping import unwrapped
-from aura.recall.candidates import entities_in
-from aura.recall.evidence import Piece, evidence_for, quotes_of
-from aura.recall.tokens import tokens_in
 from aura.store.knowledge import Knowledge
 from aura.store.queries import contradictions
+from aura.store.queries.mentions import entities_in
+from aura.view.question_evidence import Piece, evidence_for, quotes_of
 
 if TYPE_CHECKING:
     from aura.llm.endpoint import Endpoint

@@ -29,7 +29,7 @@ from aura.llm.schemas import (
     short_text,
     words_of,
 )
-from aura.recall.view import View
+from aura.view.view import View
 
 MODES = ("stated", "promised", "planned", "denied")
 

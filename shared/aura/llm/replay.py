@@ -20,10 +20,10 @@ from aura.llm.documents.tick import read_document, view_of
 from aura.llm.endpoint import Endpoint
 from aura.llm.thinking import Thinking
 from aura.log.layout import LOG, subject_of
-from aura.recall.building import subjects_behind, with_names
-from aura.recall.view import render
 from aura.store.knowledge import Knowledge
 from aura.store.queries.documents import stored_text
+from aura.view.builder import subjects_behind, with_names
+from aura.view.view import render
 
 
 @dataclass

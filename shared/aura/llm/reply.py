@@ -13,7 +13,7 @@ from aura.llm.calls import BadReply, Completion
 from aura.llm.offer import Offer
 from aura.llm.schemas import Said, words_of
 from aura.llm.unwrapping import unwrapped
-from aura.recall.more import MOST_REQUESTS, Request
+from aura.view.lookups import MOST_REQUESTS, Request
 
 _JSON = TypeAdapter[Any](Json)
 _PARTS = ("claims", "notes", "close", "contradictions", "actions")

@@ -12,10 +12,10 @@ from aura.llm.conversation import Conversation
 from aura.llm.offer import Offer
 from aura.llm.prompt import messages
 from aura.llm.reply import Entry, Proposer, Reply
-from aura.recall.blocks import one_line
-from aura.recall.more import answering
-from aura.recall.view import View
 from aura.store.knowledge import Knowledge
+from aura.view.blocks import one_line
+from aura.view.lookups import answering
+from aura.view.view import View
 
 MOST_CALLS = 3  # and one more after a refusal
 MAX_REFUSALS_SHOWN = 10

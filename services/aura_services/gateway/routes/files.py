@@ -20,9 +20,9 @@ from aura.domain.charter import Charter
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
 from aura.domain.inputs import Moment, Name, at_field
 from aura.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
+from aura.files.findings import Source
 from aura.language.dates import parse_moment
 from aura.log.originals import get_original
-from aura.readers.findings import Source
 from aura.store.queries import files
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Reader, Route
 

@@ -9,8 +9,8 @@ from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.mind.proposals import MAX_PROPOSALS
 from aura.llm import experience as experiences
-from aura.recall.building import LEAST_BUDGET
 from aura.store.queries import mind, refusals, signals
+from aura.view.builder import LEAST_BUDGET
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["mind"])

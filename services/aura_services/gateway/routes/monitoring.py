@@ -12,8 +12,8 @@ from aura.domain.answers import Status
 from aura.errors import Unavailable
 from aura.store.queries import stalls
 from aura.store.queries.status import status
-from aura_services.health import HEALTHY, READY
-from aura_services.runtime import Service
+from aura_services.runtime.health import HEALTHY, READY
+from aura_services.runtime.service import Service
 
 router = APIRouter(tags=["monitoring"])
 

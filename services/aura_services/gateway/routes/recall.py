@@ -9,8 +9,8 @@ from aura.domain.answers import Hits, Ranking, Tuning, Written
 from aura.domain.inputs import Identifier, Input, Note
 from aura.domain.ranking import CHANNELS
 from aura.errors import Invalid
-from aura.recall.search import MAX_QUERY_CHARACTERS
-from aura.recall.search import search as find
+from aura.search.search import MAX_QUERY_CHARACTERS
+from aura.search.search import search as find
 from aura_services.gateway.requests import CORTEX, Known, Operator, Reader, Route
 from aura_services.gateway.routes.signals import Why
 

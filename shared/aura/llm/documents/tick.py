@@ -10,12 +10,12 @@ from aura.language.outline import MAX_HEADING_CHARACTERS
 from aura.language.references import find_references, kind_of
 from aura.llm.conversation import Conversation
 from aura.llm.documents.reader import LARGE, SMALL, DocumentReader
-from aura.recall.blocks import Block
-from aura.recall.renderers import RENDERER
-from aura.recall.subjects import subjects_of
-from aura.recall.view import View
 from aura.store.knowledge import Knowledge
 from aura.store.queries.documents import StoredText
+from aura.view.blocks import Block
+from aura.view.renderers import RENDERER
+from aura.view.subjects import subjects_of
+from aura.view.view import View
 
 TITLE_REACH_CHARACTERS = 600
 LIST_REACH_CHARACTERS = 2000

@@ -1,0 +1,1 @@
+"""What every service shares: logging, retry, shutdown, health and fault points."""

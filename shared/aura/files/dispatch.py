@@ -1,0 +1,59 @@
+"""Chooses the reader for a file, and for each file inside it."""
+
+import re
+from collections.abc import Iterator
+from importlib import import_module
+
+from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
+from aura.errors import Invalid
+from aura.files.findings import Finding, Findings, Format, Notice, Progress, Source, Unread
+from aura.files.kinds import READERS, is_document, refusal, suffix_of
+
+_SIGNATURES = {rb"%PDF-": ".pdf", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": ".html"}
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
+
+
+def read(source: Source) -> Iterator[Finding]:
+    """Whatever goes wrong is a finding, and stops only the innermost file."""
+    unpacked = 0
+
+    def within(source: Source, depth: int) -> Iterator[Finding]:
+        nonlocal unpacked
+        try:
+            if depth > MAX_DEPTH:
+                raise Invalid(f"it lies over {MAX_DEPTH} archives or letters deep; unpack it")
+            for found in _findings(source):
+                if not isinstance(found, Source):
+                    if not (depth and isinstance(found, Format | Progress)):
+                        yield found
+                elif (unpacked := unpacked + found.path.stat().st_size) > MAX_UNPACKED_BYTES:
+                    raise Invalid(f"it unpacks to over {size_text(MAX_UNPACKED_BYTES)}; split it")
+                elif is_document(found.name):
+                    yield from within(found, depth + 1)
+                else:
+                    yield Notice(found.where, "skipped: this kind of file is not read")
+        except Invalid as error:
+            yield Unread(source.where, error.detail)
+        except MemoryError:
+            yield Unread(source.where, "reading it takes too much memory; split it")
+        except Exception as error:  # the libraries have no one error for a damaged file
+            cause = f"{type(error).__name__}: {error}"[:200]
+            yield Unread(source.where, f"it is damaged, or is no {suffix_of(source.name)} file ({cause})")
+
+    return within(source, 0)
+
+
+def _findings(source: Source) -> Findings:
+    with source.path.open("rb") as file:
+        head = file.read(1024)
+    suffix = suffix_of(source.name)
+    if suffix not in READERS:
+        raise Invalid(refusal(source.name))
+    if not head:
+        raise Invalid("it is empty")
+    if head.startswith(_OFFICE_97):
+        raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
+    if suffix not in (".txt", ".md"):
+        suffix = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
+    module, _, function = READERS[suffix].partition(".")
+    yield from getattr(import_module(f"aura.files.{module}"), function)(source)

@@ -1,0 +1,90 @@
+"""Documents as signals. Ids come from the text, so a copy in any encoding adds nothing."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, TextIO
+
+from aura.errors import Invalid
+from aura.files import whatsapp
+from aura.files.encodings import decoded, encoding_of
+from aura.files.file_dates import date_in_name
+from aura.files.findings import Findings, Format, Item, Source, content_id, label
+from aura.files.markup import structured_text
+
+PIECE_CHARACTERS = 1_000_000  # a longer text is several signals
+
+
+def row_text(cells: Sequence[str]) -> str:
+    """A table's row as the stored text has it. A bar inside a cell becomes a broken bar."""
+    return " | ".join(" ".join(cell.replace("|", "¦").split()) for cell in cells)
+
+
+def document(
+    source: Source, text: str, written: datetime | None = None, pages: Sequence[int] = (), **metadata: Any
+) -> Findings:
+    """`pages` holds the offset at which each page starts."""
+    if not text.strip():
+        raise Invalid("it holds no text")
+    start = 0
+    while start < len(text):
+        end = start + PIECE_CHARACTERS
+        if end < len(text):
+            end = text.rfind("\n", start + PIECE_CHARACTERS // 2, end) + 1 or end
+        where = {"pages": [each - start for each in pages]} if pages else {}
+        yield _piece(source, text[start:end].rstrip(), written, where, metadata)
+        start = end
+
+
+def _piece(
+    source: Source, text: str, written: datetime | None, where: dict[str, Any], metadata: dict[str, Any]
+) -> Item:
+    # A file edited in place keeps its origin, and so corrects itself.
+    said = source.letter or {
+        "origin": source.options.origin or f"file:{label(source.name)}#{content_id(source.address)[:6]}",
+        "occurred_at": source.options.as_of
+        or date_in_name(source.name)
+        or (written or source.modified).isoformat(),
+    }
+    by = source.letter["origin"] if source.letter else source.options.origin
+    signal = {"id": f"file-{content_id(by, text)}", **said, "text": text, "metadata": metadata}
+    return Item(source.at(**where), signal)
+
+
+def _pieces(file: TextIO) -> Iterator[tuple[int, str]]:
+    line = 1
+    while piece := file.read(PIECE_CHARACTERS) + file.readline(PIECE_CHARACTERS):
+        if piece.strip():
+            yield line + piece[: len(piece) - len(piece.lstrip())].count("\n"), piece.strip()
+        line += piece.count("\n")
+
+
+def _plain(source: Source, encoding: str, title: str) -> Findings:
+    yield Format(f"{title} in {encoding}")
+    line = 0
+    with source.path.open(encoding=encoding) as file:
+        for line, piece in _pieces(file):
+            yield _piece(source, piece, None, {"line": line}, {})
+    if not line:
+        raise Invalid("it is empty")
+
+
+def text(source: Source) -> Findings:
+    encoding = encoding_of(source.path)
+    if not source.letter and whatsapp.is_chat(source, encoding):
+        return whatsapp.chat(source, encoding)
+    return _plain(source, encoding, "text")
+
+
+def markdown(source: Source) -> Findings:
+    return _plain(source, encoding_of(source.path), "Markdown")
+
+
+def html(source: Source) -> Findings:
+    page = decoded(source.whole())
+    if not source.letter and 'class="history"' in page and 'class="message ' in page:
+        from aura.files.telegram import page_of_chat
+
+        yield from page_of_chat(source, page)
+    else:
+        yield Format("HTML")
+        yield from document(source, structured_text(page))

@@ -1,1 +1,0 @@
-"""Search, and the bounded view that a tick reads."""

@@ -1,0 +1,47 @@
+"""Answers a model's requests for what its view left out."""
+
+from typing import NamedTuple
+
+from aura.search.search import search
+from aura.store.knowledge import Knowledge
+from aura.store.queries.signals import signal_id
+from aura.view.candidates import claim_groups
+
+MOST_REQUESTS = 3
+MOST_ANSWERS = 6
+
+
+class Request(NamedTuple):
+    kind: str
+    about: str
+
+
+async def answering(known: Knowledge, request: Request) -> list[str]:
+    """The items that answer it."""
+    items: list[str] = []
+    claim = (await known.placed([request.about])).get(request.about)
+    if request.kind == "search" and request.about:
+        hits = (await search(known, request.about, MOST_ANSWERS)).items
+        groups = await claim_groups(known, [hit.id for hit in hits if hit.kind == "claim"], MOST_ANSWERS)
+        items = [item for group in groups for item in group.items]
+        items += [f"passage:{hit.id}" for hit in hits if hit.kind == "passage"]
+    elif request.kind == "timeline" and claim:
+        items = [f"timeline:{claim.id}"]
+    elif request.kind == "signal":
+        # A claim opens its signal around its own quote.
+        rows = (
+            await known.db.rows("SELECT signal, span_start FROM claims WHERE id = %s", [claim.id])
+            if claim
+            else []
+        )
+        signal, near = rows[0] if rows else (await signal_id(known, request.about), 0)
+        starts = await known.db.column(
+            "SELECT start FROM passages WHERE signal = %s ORDER BY start > %s, abs(start - %s) LIMIT 1",
+            [signal, near or 0, near or 0],
+        )
+        starts += await known.db.column(
+            "SELECT start FROM passages WHERE signal = %s AND start > %s ORDER BY start LIMIT %s",
+            [signal, near or 0, MOST_ANSWERS - 1],
+        )
+        items = [f"passage:{signal}:{start}" for start in starts]
+    return items or ["hint:unfound"]

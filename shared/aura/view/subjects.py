@@ -1,0 +1,47 @@
+"""What a new text may be about: the known entities that it or its thread names, and the contracts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aura.language.references import find_references
+from aura.store.knowledge import Knowledge
+from aura.store.queries import entities, signals
+from aura.store.queries.mentions import MOST_ENTITIES, entities_in
+from aura.store.reality import Entity
+
+MAX_THREAD_MESSAGES = 10
+
+
+class Subjects(NamedTuple):
+    entities: list[Entity]
+    contracts: list[str]  # that the thread names, known or not
+    messages: list[str]  # the earlier signals in which it does
+
+    @property
+    def names(self) -> list[str]:
+        return [*(each.name for each in self.entities if each.name), *self.contracts]
+
+    @property
+    def aliases(self) -> list[str]:
+        return [*(m.name for each in self.entities for m in each.mentions if m.name), *self.contracts]
+
+
+async def subjects_of(known: Knowledge, text: str, messages: Sequence[tuple[str, str]]) -> Subjects:
+    """`messages` holds the signals that the text is of, each with its thread, where it has one."""
+    earlier = {
+        signal: names
+        for each in messages
+        for signal, words in await signals.earlier_in_thread(known, *each, MAX_THREAD_MESSAGES)
+        if (names := _contracts(words))
+    }
+    named = list(dict.fromkeys(name for each in earlier.values() for name in each))[:MOST_ENTITIES]
+    found: list[Entity] = []
+    for name in list(dict.fromkeys([*_contracts(text), *named]))[:MOST_ENTITIES]:
+        found += await entities.fitting(known, name)
+    found += await entities_in(known, text, [thread for _, thread in messages])
+    unique = list({each.id: each for each in found if each.name}.values())
+    return Subjects(unique[:MOST_ENTITIES], named, list(earlier))
+
+
+def _contracts(text: str) -> list[str]:
+    return [each.name for _, each in find_references(text) if each.number and each.kind != "addendum"]
