@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from nats.aio.msg import Msg
@@ -19,14 +20,13 @@ from aura.domain.charter import Charter
 from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import Operation
-from aura.errors import Unavailable
 from aura.log.layout import OUTSIDE
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
 from aura.store.queries.signals import traces_of
 from aura_services.action_adapters.effects import perform
 from aura_services.runtime.fault_points import fault_point
-from aura_services.runtime.service import Service
+from aura_services.runtime.service import Service, through_outages
 
 NAME = "action-adapters"
 AT_ONCE = 32
@@ -101,7 +101,7 @@ class Adapters:
             with tracing.span("effect", causes, action=action_id, operation=action.operation):
                 outcome = await self._effect(cortex, machine, action, operation, unsure=resumed)
                 fault_point("after_effect")
-                await conclude(core, cortex, action, outcome, NAME)
+                await through_outages(partial(conclude, core, cortex, action, outcome, NAME))
             fault_point("after_outcome")
         return True
 
@@ -111,7 +111,7 @@ class Adapters:
         for attempt in range(operation.max_tries):
             if attempt:
                 await asyncio.sleep(min(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1), LONGEST_PAUSE_SECONDS))
-            if cause := await self._stopped(cortex, machine, action, again=attempt > 0):
+            if cause := await through_outages(partial(self._stopped, cortex, machine, action, attempt > 0)):
                 outcome = Outcome(
                     "failed", f"it was stopped before {'another try' if attempt else 'it went out'}: {cause}"
                 )
@@ -125,19 +125,12 @@ class Adapters:
 
     async def _stopped(self, cortex: str, machine: Action, action: answers.Action, again: bool) -> str | None:
         """The pause is read from the log before each try; policy and premises too, once time has passed."""
-        try:
-            known = await self._core.latest(cortex) if again else None
-            charter = await self._core.charter(cortex)
-            halt = known and await _halt(known, charter, machine, await actions.action(known, action.id))
-        except Unavailable as error:
-            return error.detail
-        return (
-            "effects were paused"
-            if charter.paused
-            else halt.content.reason
-            if halt and halt.content
-            else None
-        )
+        known = await self._core.latest(cortex) if again else None
+        charter = await self._core.charter(cortex)
+        if charter.paused:
+            return "effects were paused"
+        halt = known and await _halt(known, charter, machine, await actions.action(known, action.id))
+        return halt.content.reason if halt and halt.content else None
 
 
 async def main(service: Service) -> None:

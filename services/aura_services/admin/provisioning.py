@@ -17,7 +17,7 @@ from aura.log.signing import Signer
 from aura.log.streams import create_streams
 from aura.settings import Settings
 from aura.store.database import SCHEMA, Database
-from aura.store.schema import create_tables
+from aura.store.schema import prepare_tables
 from aura_services.admin.installation import FIRST_ROLES, POSTGRES_READER, ROOT, RootSecrets
 from aura_services.admin.rights import MAY_WRITE
 
@@ -39,7 +39,7 @@ async def provision(settings: Settings, root: RootSecrets) -> None:
                 await tokens.issue(core, TokenRequest(role=role, name=role), ROOT, root.token_of(role))
         await charter.configure(core, DEFAULT_CORTEX, SettingsChange(), ROOT)
         await _create_reader(core.db, root.reader_password)
-        await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
+        await prepare_tables(core.db, core.broker)
 
 
 async def _certify(core: Core, root: RootSecrets) -> None:

@@ -36,7 +36,7 @@ MAY_WRITE = {
         *_SIGNAL,
         *_TICK,
         *("signal.erased", "content.erased", "signal.retried", "claim.retracted", "contradiction.resolved"),
-        *("claim.confirmed", "refusal.dismissed"),
+        *("claim.confirmed", "claim.reinstated", "refusal.dismissed"),
         *("entities.merged", "entities.unmerged", "action.approved", "action.rejected"),
         *("action.succeeded", "action.failed", "limits.set", "effects.paused", "effects.resumed"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),

@@ -18,6 +18,13 @@ def retract(claim: str, reason: Reason, cortex: CortexName = "default", as_json:
 
 
 @app.command()
+def reinstate(claim: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """Undo a claim's retraction."""
+    with session(cortex, as_json) as here:
+        here.done("Reinstated", here.cortex.reinstate(claim, reason))
+
+
+@app.command()
 def confirm(
     claims: list[str],
     reason: Annotated[str | None, typer.Option(help="Why. It is kept with the decision.")] = None,
@@ -51,11 +58,18 @@ def report(
 
 @app.command()
 def resolve(
-    contradiction: str, claim: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+    contradiction: str,
+    claim: str,
+    reason: Reason,
+    side: Annotated[
+        list[str] | None, typer.Option(help="A side that you have seen. Any that you do not name stays open.")
+    ] = None,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
 ) -> None:
     """Decide a contradiction in favour of one of its claims."""
     with session(cortex, as_json) as here:
-        here.done("Resolved", here.cortex.resolve(contradiction, claim, reason))
+        here.done("Resolved", here.cortex.resolve(contradiction, claim, reason, sides=side))
 
 
 @app.command()

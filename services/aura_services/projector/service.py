@@ -2,19 +2,20 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from functools import partial
 
 import psycopg
 
 from aura.commands.sealing import seal
 from aura.core import Core
-from aura.errors import Unavailable
+from aura.errors import Conflict, Unavailable
 from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
-from aura.store.database import SCHEMA
+from aura.store.database import SCHEMA, Database
 from aura.store.projection import Projection
 from aura.store.queries import stalls
-from aura.store.replays import drop_abandoned
-from aura.store.schema import create_tables
+from aura.store.replays import NEXT_SCHEMA, Replay, drop_abandoned
+from aura.store.schema import is_current, prepare_tables
 from aura_services.projector.embedding import CORTEXES_AT_ONCE, Embedding
 from aura_services.projector.outbound import Outbound
 from aura_services.runtime.service import Service, report
@@ -46,7 +47,7 @@ class Projector:
         try:
             checkpoints = dict(await core.db.rows("SELECT partition, position FROM checkpoints"))
         except Unavailable:
-            await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
+            await prepare_tables(core.db, core.broker)
             checkpoints = {}
         end = await core.broker.end_of(LOG)
         if end != self._heads_as_of:
@@ -81,9 +82,17 @@ class Projector:
         return advance is not None and not advance.at_end
 
 
+async def upgrade(core: Core) -> None:
+    """Replaces tables that an older version wrote. They serve, and are kept up, until the replay is done."""
+    if not await is_current(core.db, SCHEMA):
+        async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
+            with suppress(Conflict):  # another replica is at it
+                await Replay(db, core.broker, core.reader).rebuild(unless_current=True)
+
+
 async def main(service: Service) -> None:
     core, projector = service.core, Projector(service.core)
-    await create_tables(core.db, core.broker, SCHEMA, unless_current=True)
+    await prepare_tables(core.db, core.broker)
     await core.hints.subscribe("logged")
     seconds, embedding = service.settings.seal_seconds, Embedding(core)
     service.stalls.append(lambda: stalls.of_the_fold(core.db, core.broker, service.settings.stall_seconds))
@@ -96,6 +105,7 @@ async def main(service: Service) -> None:
             service.share_out("embed", "folded", embedding.behind, embedding.advance, CORTEXES_AT_ONCE),
             service.repeat("sweep", projector.sweep),
             service.repeat("tidy", lambda: drop_abandoned(core.db), every_seconds=TIDY_SECONDS),
+            service.repeat("upgrade", lambda: upgrade(core), every_seconds=TIDY_SECONDS),
             service.repeat("outbound", projector.outbound.step, projector.outbound.alarm),
             service.repeat("seal", lambda: seal(core, seconds), every_seconds=min(seconds, 60)),
         )

@@ -7,14 +7,14 @@ import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 import structlog
 
 from aura import tracing
 from aura.core import Core
-from aura.errors import AuraError
+from aura.errors import AuraError, Unavailable
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings
@@ -27,6 +27,8 @@ POLL_SECONDS = 1.0
 DRAIN_SECONDS = 5.0
 HEALTH_SECONDS = 4.0
 
+T = TypeVar("T")
+
 logger = structlog.get_logger()
 
 
@@ -35,6 +37,18 @@ def report(what: str, error: Exception, **context: object) -> None:
     logger.error(
         what, error=f"{type(error).__name__}: {error}", exc_info=False if expected else error, **context
     )
+
+
+async def through_outages(step: Callable[[], Awaitable[T]]) -> T:
+    """Waits for NATS, PostgreSQL or the projector to come back, for as long as it takes."""
+    pause = FIRST_PAUSE_SECONDS
+    while True:
+        try:
+            return await step()
+        except Unavailable as outage:
+            report("waiting out an outage", outage)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
 class Service:

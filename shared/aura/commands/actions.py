@@ -5,6 +5,7 @@ from typing import Literal
 
 from aura import tracing
 from aura.adapters import Outcome
+from aura.adapters.registry import require_supported
 from aura.commands.citations import cited, sources_of
 from aura.core import Core
 from aura.domain import answers
@@ -46,6 +47,7 @@ def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer
         raise Invalid(f"operation: {request.operation!r} is not declared; the declared ones are: {declared}")
     arguments = with_numbers_as(float, request.arguments)
     check_arguments(arguments, operation.arguments_schema)
+    require_supported(operation.adapter, arguments)
     return ActionProposed(
         id=fresh_id("act"),
         operation=request.operation,
@@ -81,11 +83,13 @@ async def approve(core: Core, cortex: str, action_id: str, digest: str, by: str)
 
 
 async def reject(core: Core, cortex: str, action_id: str, reason: str, by: str) -> Written:
-    await actions.action(await core.latest(cortex), action_id)
-    return Written(
-        id=action_id,
-        position=await take(core, cortex, ActionRejected(id=action_id, by=by, content=Reason(reason=reason))),
+    action = await actions.action(await core.latest(cortex), action_id)
+    saw_approval = any(step.event == ActionApproved.name for step in action.steps)
+    rejection = ActionRejected(id=action_id, by=by, content=Reason(reason=reason))
+    position = await core.actions.change(
+        cortex, action_id, lambda machine: machine.reject(rejection, saw_approval)
     )
+    return Written(id=action_id, position=position)
 
 
 async def take(core: Core, cortex: str, step: ActionStep, seen: int | None = None) -> int:
@@ -136,6 +140,10 @@ async def _staleness(known: Knowledge, charter: Charter, action: answers.Action)
         check_arguments(action.arguments, operation.arguments_schema)
     except Invalid:
         return "its arguments no longer fit the operation's schema"
+    try:
+        require_supported(operation.adapter, action.arguments)
+    except Invalid as refusal:
+        return refusal.detail
     proposed_at: datetime = await known.recorded_at(action.position)
     seen, made = known.as_of(action.seen, proposed_at), known.as_of(action.position, proposed_at)
     premises = await known.foundations(action.premises)

@@ -82,10 +82,17 @@ async def preview(
     else:
         raise Invalid("give either `signal` or `subject`")
     names, ids, positions = ([each[part] for each in reach.events] for part in range(3))
-    asked = known.bind(sources=reach.sources, names=names, ids=ids, positions=positions)
+    asked = known.bind(
+        sources=reach.sources,
+        names=names,
+        ids=ids,
+        positions=positions,
+        spared=[id for _, id, _ in reach.spared],
+    )
     doomed = {}
     for label, kind in KINDS.items():
-        where = f"""{kind.words} <> '' AND ({kind.sources} && %(sources)s::text[]
+        where = f"""{kind.words} <> '' AND {kind.id} <> ALL(%(spared)s::text[])
+            AND ({kind.sources} && %(sources)s::text[]
             OR ({kind.event or "''"}, {kind.id}, position) IN (
                 SELECT * FROM unnest(%(names)s::text[], %(ids)s::text[], %(positions)s::bigint[])))"""
         shown = "name" if label == "signal" else kind.id
@@ -112,23 +119,27 @@ async def preview(
 
 async def destroy(core: Core, cortex: str, reach: Reach, reason: str, by: str) -> int:
     why = Reason(reason=reason)
-    events: list[Event] = [SignalErased(id=each, by=by, content=why) for each in reach.sources]
+    spared, spared_keys = tuple(id for _, id, _ in reach.spared), await _keys(core, cortex, reach.spared)
+    events: list[Event] = [
+        SignalErased(id=each, by=by, content=why, spared=spared, spared_keys=spared_keys)
+        for each in reach.sources
+    ]
     if reach.events:
-        keys = await _keys(core, cortex, reach)
+        keys = await _keys(core, cortex, reach.events)
         events.append(ContentErased(events=tuple(reach.events), keys=keys, by=by, content=why))
     return await core.writer.append(cortex, ERASURES, events)
 
 
-async def _keys(core: Core, cortex: str, reach: Reach) -> tuple[str, ...]:
+async def _keys(core: Core, cortex: str, events: Sequence[tuple[str, str, int]]) -> tuple[str, ...]:
     """From the log itself. A signal that was sent twice at once is there twice, with other keys."""
     copies = await core.db.rows(
         "SELECT 'claim.asserted', id, k.position FROM claims JOIN content_keys k USING (signal) "
         "WHERE id = ANY(%s)",
-        [[id for name, id, _ in reach.events if name == "claim.asserted"]],
+        [[id for name, id, _ in events if name == "claim.asserted"]],
     )
     wanted: dict[int, set[tuple[str, str | None]]] = defaultdict(set)
     keys = []
-    for name, id, position in (*reach.events, *copies):
+    for name, id, position in (*events, *copies):
         wanted[position] |= {(name, id), (name, None)}  # a failed tick has no id
     for position, doomed in sorted(wanted.items()):
         stored = await core.broker.next(LOG, subject_of(cortex), position - 1)

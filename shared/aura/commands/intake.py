@@ -4,6 +4,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from aura.commands.citations import check_supersedes, cited
@@ -132,8 +133,8 @@ class Intake:
             return {signal_id: _First(digest, position) for signal_id, digest, position in rows}
         return {}
 
-    async def append(self, cortex: str, signals: Sequence[Checked]) -> list[Receipt]:
-        """Returns once every signal is durable."""
+    async def append(self, cortex: str, signals: Sequence[Checked], whole: bool = False) -> list[Receipt]:
+        """Returns once every signal is durable. With `whole`, a crash keeps all of them or none."""
         loop = asyncio.get_running_loop()
         firsts, new = [], {}
         for signal in signals:
@@ -148,7 +149,7 @@ class Intake:
                 new[position] = signal
             firsts.append(first)
         # Shielded: others may be waiting for these positions when this caller goes away.
-        await asyncio.shield(self._write(cortex, new))
+        await asyncio.shield(self._write(cortex, new, whole))
         receipts = []
         for signal, first in zip(signals, firsts, strict=True):
             duplicate = isinstance(first.position, int) or new.get(first.position) is not signal
@@ -156,11 +157,13 @@ class Intake:
             receipts.append(signal.receipt.model_copy(update={"position": at, "duplicate": duplicate}))
         return receipts
 
-    async def _write(self, cortex: str, new: dict["asyncio.Future[int]", Checked]) -> None:
+    async def _write(self, cortex: str, new: dict["asyncio.Future[int]", Checked], whole: bool) -> None:
         if not new:
             return
         try:
             units = [signal.events for signal in new.values()]
+            if whole:
+                units = [list(chain.from_iterable(units))]
             positions = await self._pace.write(
                 cortex, sum(map(len, units)), lambda: self._core.writer.append_shared(cortex, units)
             )
@@ -170,7 +173,9 @@ class Intake:
                 future.set_exception(error)
                 future.exception()
             raise
-        for (future, signal), position in zip(new.items(), positions, strict=True):
+        for (future, signal), position in zip(
+            new.items(), positions * len(new) if whole else positions, strict=True
+        ):
             future.set_result(position)
             self._recent[signal.id] = _First(signal.digest, position)
         while len(self._recent) > REMEMBERED_SIGNALS:

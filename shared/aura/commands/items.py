@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from aura.commands import review
 from aura.commands.citations import cited, sources_of
+from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.answers import Written
+from aura.domain.answers import Item, Written
 from aura.domain.charter import Charter
 from aura.domain.events import Event
-from aura.domain.events.base import MIND, Reason
+from aura.domain.events.base import Reason
 from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemContent, ItemOpened, Watch
 from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
@@ -178,7 +179,7 @@ async def closed(
     """`inferred` names the claims that the same tick has inferred, which the projections do not hold yet."""
     item = await items.item(known, item_id)
     if item.state == "closed":
-        raise Conflict(f"the {item.kind} {item_id} is closed already")
+        raise Conflict(f"the {item.kind} {item_id} is closed already{_decided_by(item)}")
     if item.kind == "rule" and item.state == "open" and author.tick:
         raise Forbidden("only a person may repeal a standing rule")
     outcome = outcome_for(item.kind, closing.outcome)
@@ -210,12 +211,6 @@ async def closed(
     )
 
 
-async def _note(core: Core, cortex: str, item_id: str, *events: Event) -> Written:
-    return Written(
-        id=item_id, position=await core.minds.change(cortex, MIND, lambda mind: mind.note(*events))
-    )
-
-
 async def _person(known: Knowledge, by: str, premises: Sequence[str]) -> Author:
     return Author(by, None, sources_of(await cited(known, premises, "premises")), known.position)
 
@@ -223,35 +218,47 @@ async def _person(known: Knowledge, by: str, premises: Sequence[str]) -> Author:
 async def add(core: Core, cortex: str, proposal: ItemProposal, by: str) -> Written:
     if isinstance(proposal, MergeProposal):
         raise Invalid("kind: a person need not propose a merge; make it with POST /merges or `aura merge`")
-    known = await core.latest(cortex)
-    events = await opened(
-        known, await core.charter(cortex), proposal, await _person(known, by, proposal.premises)
-    )
-    return await _note(core, cortex, events[0].audit()["id"], *events)
+
+    async def decide(known: Knowledge) -> Ruling:
+        events = await opened(
+            known, await core.charter(cortex), proposal, await _person(known, by, proposal.premises)
+        )
+        return Ruling(events[0].audit()["id"], events)
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def close(core: Core, cortex: str, item_id: str, closing: Closing, by: str) -> Written:
-    known = await core.latest(cortex)
-    return await _note(
-        core,
-        cortex,
-        item_id,
-        await closed(known, item_id, closing, await _person(known, by, closing.premises)),
-    )
+    async def decide(known: Knowledge) -> Ruling:
+        return Ruling(
+            item_id, [await closed(known, item_id, closing, await _person(known, by, closing.premises))]
+        )
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def accept(core: Core, cortex: str, item_id: str, by: str) -> Written:
     """Put a proposed rule in force, or make a proposed merge."""
-    item = await items.item(await core.latest(cortex), item_id)
-    if item.state != "proposed" or item.details is None:
-        raise Conflict(
-            f"the {item.kind} {item_id} is {'erased' if item.details is None else item.state}, "
-            "and waits for nobody"
-        )
-    events: list[Event] = [ItemAccepted(id=item_id, by=by)]
-    if item.kind == "merge":
-        merge = await review.merge(core, cortex, item.details["entities"], f"accepted {item_id}", by)
-        events.append(
-            ItemClosed(id=item_id, by=by, outcome="done", content=Reason(reason=f"merged as {merge.id}"))
-        )
-    return await _note(core, cortex, item_id, *events)
+
+    async def decide(known: Knowledge) -> Ruling:
+        item = await items.item(known, item_id)
+        if item.state != "proposed" or item.details is None:
+            state = "erased" if item.details is None else item.state
+            raise Conflict(f"the {item.kind} {item_id} is {state}, and waits for nobody{_decided_by(item)}")
+        events: list[Event] = [ItemAccepted(id=item_id, by=by)]
+        if item.kind == "merge":
+            merge = await review.merged(
+                known, await core.charter(cortex), item.details["entities"], f"accepted {item_id}", by
+            )
+            done = ItemClosed(
+                id=item_id, by=by, outcome="done", content=Reason(reason=f"merged as {merge.about}")
+            )
+            events += [done, *merge.events]
+        return Ruling(item_id, events)
+
+    return await commit_decision(core, cortex, decide)
+
+
+def _decided_by(item: Item) -> str:
+    steps = [step for step in item.steps if step.event in (ItemAccepted.name, ItemClosed.name)]
+    return f": {steps[-1].by} decided" if steps else ""

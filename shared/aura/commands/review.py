@@ -1,17 +1,20 @@
 """A person's decisions about knowledge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aura.commands import amending
 from aura.commands.citations import cited, sources_of
+from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.answers import Written
-from aura.domain.events import Event
+from aura.domain.answers import Contradiction, Written
+from aura.domain.charter import Charter
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
     ClaimConfirmed,
+    ClaimReinstated,
     ClaimRetracted,
+    ClaimWithdrawn,
     ContradictionReported,
     ContradictionResolved,
     EntitiesMerged,
@@ -26,35 +29,57 @@ from aura.domain.signals import Claim, Signal, Subject
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities
+from aura.store.queries.remarks import remarks_on
+from aura.store.reality import Placed
+
+_PERSON = f"{RESERVED_ORIGINS}person:"
 
 
-async def _write(core: Core, cortex: str, about: str, *events: Event) -> Written:
-    return Written(id=about, position=await core.writer.append(cortex, FACTS, events))
+async def _last_word_on(known: Knowledge, thing: str) -> str:
+    remarks = await remarks_on(known, [thing])
+    return remarks[-1].by if remarks else "nobody"
 
 
 async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) -> Written:
-    known = await core.latest(cortex)
-    if (await claims.claim(known, claim_id)).retracted:
-        return Written(id=claim_id, position=known.position)
-    sources = sources_of(await cited(known, [claim_id], "claim"))
-    return await _write(
-        core,
-        cortex,
-        claim_id,
-        ClaimRetracted(id=claim_id, by=by, content=Reason(reason=reason), sources=sources),
-    )
+    async def decide(known: Knowledge) -> Ruling:
+        if (await claims.claim(known, claim_id)).retracted:
+            return Ruling(claim_id)
+        sources = sources_of(await cited(known, [claim_id], "claim"))
+        return Ruling(
+            claim_id, [ClaimRetracted(id=claim_id, by=by, content=Reason(reason=reason), sources=sources)]
+        )
+
+    return await commit_decision(core, cortex, decide)
+
+
+async def reinstate(core: Core, cortex: str, claim_id: str, reason: str, by: str) -> Written:
+    async def decide(known: Knowledge) -> Ruling:
+        if not (await claims.claim(known, claim_id)).retracted:
+            return Ruling(claim_id)
+        if (await remarks_on(known, [claim_id]))[-1].event == ClaimWithdrawn.name:
+            raise Conflict(
+                f"nobody retracted claim {claim_id}: a later reading of its text no longer makes it"
+            )
+        sources = sources_of(await cited(known, [claim_id], "claim", allow_retracted=True))
+        return Ruling(
+            claim_id, [ClaimReinstated(id=claim_id, by=by, content=Reason(reason=reason), sources=sources)]
+        )
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def confirm(core: Core, cortex: str, claim_id: str, reason: str | None, by: str) -> Written:
-    known = await core.latest(cortex)
-    claim = await claims.claim(known, claim_id)
-    sources = sources_of(await cited(known, [claim_id], "claim"))
-    if claim.confirmed_by:
-        return Written(id=claim_id, position=known.position)
-    event = ClaimConfirmed(
-        id=claim_id, by=by, content=Reason(reason=reason) if reason else None, sources=sources
-    )
-    return await _write(core, cortex, claim_id, event)
+    async def decide(known: Knowledge) -> Ruling:
+        claim = await claims.claim(known, claim_id)
+        if claim.retracted:
+            raise Conflict(f"claim {claim_id} was retracted by {await _last_word_on(known, claim_id)}")
+        if claim.confirmed_by:
+            return Ruling(claim_id)
+        sources = sources_of(await cited(known, [claim_id], "claim"))
+        why = Reason(reason=reason) if reason else None
+        return Ruling(claim_id, [ClaimConfirmed(id=claim_id, by=by, content=why, sources=sources)])
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
@@ -62,12 +87,22 @@ async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: st
 
     So it holds just where that one did, and gives way to the same successors.
     """
-    known = await core.latest(cortex)
+    asked_at = await core.reader.head(cortex)
+    return await commit_decision(
+        core, cortex, lambda known: _correction(core, known, claim_id, value, reason, by, asked_at)
+    )
+
+
+async def _correction(
+    core: Core, known: Knowledge, claim_id: str, value: Any, reason: str, by: str, asked_at: int
+) -> Ruling:
     await claims.claim(known, claim_id)
     (placed,) = await cited(known, [claim_id], "claim")
     history = (await known.ledger(await known.matter_of(placed), placed.period)).history
     standing = history.in_place_of(claim_id)
     last, wrong = standing[0], await claims.claim(known, standing[0].id)
+    if wrong.position > asked_at and wrong.origin.startswith(_PERSON):
+        raise Conflict(f"claim {claim_id} has just been corrected by {wrong.speaker}, as {wrong.id}")
     spelling = await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
     right = Claim.model_validate(
         wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})
@@ -81,18 +116,16 @@ async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: st
             "supersedes": [each.id for each in standing],
         }
     )
-    signal = Signal(origin=f"{RESERVED_ORIGINS}person:{by}", speaker=by, text=reason, claims=[right])
+    signal = Signal(origin=_PERSON + by, speaker=by, text=reason, claims=[right])
     arrival = Arrival(signal, RESERVED_ORIGINS + fresh_id("correction"), by, core.now())
     received, (claim,) = recorded(
-        arrival, body_digest(signal, known.namer), await core.charter(cortex), known.namer
+        arrival, body_digest(signal, known.namer), await core.charter(known.cortex), known.namer
     )
     if last.value in claim.readings.values():
         raise Invalid("value: is the one that the claim has already")
     in_its_place = {"by_person": True, "origin": last.origin, "stated_at": last.stated_at}
     precision = (wrong.valid_from_precision, wrong.valid_to_precision)
-    return await _write(
-        core, cortex, claim.id, received, claim.model_copy(update={**in_its_place, "precision": precision})
-    )
+    return Ruling(claim.id, [received, claim.model_copy(update={**in_its_place, "precision": precision})])
 
 
 async def reported(known: Knowledge, report: ContradictionReport, by: str) -> ContradictionReported:
@@ -117,48 +150,92 @@ async def reported(known: Knowledge, report: ContradictionReport, by: str) -> Co
 
 
 async def report(core: Core, cortex: str, request: ContradictionReport, by: str) -> Written:
-    event = await reported(await core.latest(cortex), request, by)
-    return await _write(core, cortex, event.id, event)
+    async def decide(known: Knowledge) -> Ruling:
+        event = await reported(known, request, by)
+        return Ruling(event.id, [event])
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def resolve(
-    core: Core, cortex: str, contradiction_id: str, claim_id: str, reason: str, by: str
+    core: Core,
+    cortex: str,
+    contradiction_id: str,
+    claim_id: str,
+    reason: str,
+    by: str,
+    seen: Sequence[str] | None = None,
 ) -> Written:
-    known = await core.latest(cortex)
-    found = await contradictions.contradiction(known, contradiction_id)
+    """With `seen`, it decides only against those sides, and any other stays open."""
+
+    async def decide(known: Knowledge) -> Ruling:
+        found = await contradictions.contradiction(known, contradiction_id)
+        sides = {side.id: side for side in await cited(known, _sides(found, claim_id, seen), "claim")}
+        why: dict[str, Any] = {
+            "by": by,
+            "content": Reason(reason=reason),
+            "sources": sources_of([*sides.values()]),
+        }
+        retractions = []
+        if found.report:
+            # No rule weighs these claims against each other, so the losing side has to be withdrawn.
+            losers = await _disagreeing(known, sides[claim_id], sides.values())
+            decisions = [(claim_id, each) for each in losers or sorted(sides.keys() - {claim_id})]
+            retractions = [ClaimRetracted(id=loser, **why) for loser in losers]
+        else:
+            dispute = Dispute(Period(found.start, found.end or FOREVER), frozenset(sides))
+            ledger = await known.ledger(await known.matter_of(sides[claim_id]), dispute.period)
+            standing = (each for each in ledger.history.in_place_of(claim_id) if each.id == claim_id)
+            decisions = decisions_for(next(standing, ledger.statements[claim_id]), ledger.history, dispute)
+        if seen is not None and not decisions:
+            raise Conflict("sides: none of these disputes the chosen claim now; read the contradiction again")
+        resolved = ContradictionResolved(
+            id=contradiction_id, claim=claim_id, decisions=tuple(decisions), **why
+        )
+        return Ruling(contradiction_id, [resolved, *retractions])
+
+    return await commit_decision(core, cortex, decide)
+
+
+def _sides(found: Contradiction, chosen: str, seen: Sequence[str] | None) -> list[str]:
     if found.state != "open":
-        raise Conflict(f"contradiction {contradiction_id} is {found.state}, not open")
-    if claim_id not in found.claims:
+        who = f" by {found.resolution.by}" if found.resolution else ""
+        raise Conflict(f"contradiction {found.id} is {found.state}{who}, not open")
+    if chosen not in found.claims and found.decisions:
+        last = found.decisions[-1]
+        raise Conflict(
+            f"{last.by} has decided for {last.details['claim']}, and that claim is no longer a side"
+        )
+    if chosen not in found.claims:
         raise Invalid(f"claim: must be one of the contradiction's sides: {', '.join(found.claims[:20])}")
-    sides = {side.id: side for side in await cited(known, found.claims, "claim")}
-    why: dict[str, Any] = {
-        "by": by,
-        "content": Reason(reason=reason),
-        "sources": sources_of([*sides.values()]),
-    }
-    retractions = []
-    if found.report:
-        decisions = [(claim_id, loser) for loser in sides if loser != claim_id]
-        # No rule weighs these claims against each other, so the losing side has to be withdrawn.
-        retractions = [ClaimRetracted(id=loser, **why) for _, loser in decisions]
-    else:
-        dispute = Dispute(Period(found.start, found.end or FOREVER), frozenset(sides))
-        ledger = await known.ledger(await known.matter_of(sides[claim_id]), dispute.period)
-        standing = (each for each in ledger.history.in_place_of(claim_id) if each.id == claim_id)
-        decisions = decisions_for(next(standing, ledger.statements[claim_id]), ledger.history, dispute)
-    resolved = ContradictionResolved(id=contradiction_id, claim=claim_id, decisions=tuple(decisions), **why)
-    return await _write(core, cortex, contradiction_id, resolved, *retractions)
+    sides = [each for each in found.claims if seen is None or each in seen or each == chosen]
+    if found.report and sides != found.claims:
+        raise Invalid("sides: a reported contradiction is decided whole; name all of its claims")
+    return sides
 
 
-async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:
-    known = await core.latest(cortex)
+async def _disagreeing(known: Knowledge, winner: Placed, sides: Iterable[Placed]) -> list[str]:
+    async def says(side: Placed) -> object:
+        matter = await known.matter_of(side)
+        statement = (await known.ledger(matter, side.period)).statements[side.id]
+        return matter, statement.value, statement.negated
+
+    chosen = await says(winner)
+    return [side.id for side in sides if await says(side) != chosen]
+
+
+async def merged(known: Knowledge, charter: Charter, subjects: Sequence[str], reason: str, by: str) -> Ruling:
     found = {entity.id: entity for entity in [await entities.require(known, subject) for subject in subjects]}
     if len(found) < 2:
         raise Conflict("these are one entity already")
     mentions = tuple(mention for entity in found.values() for mention in entity.members)
     event = EntitiesMerged(id=fresh_id("mrg"), mentions=mentions, by=by, content=Reason(reason=reason))
-    amended = await amending.of_contract(known, await core.charter(cortex), mentions, by)
-    return await _write(core, cortex, event.id, event, *amended.events)
+    return Ruling(event.id, [event, *(await amending.of_contract(known, charter, mentions, by)).events])
+
+
+async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:
+    charter = await core.charter(cortex)
+    return await commit_decision(core, cortex, lambda known: merged(known, charter, subjects, reason, by))
 
 
 async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) -> Written:
@@ -170,6 +247,5 @@ async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) 
         raise NotFound(f"there is no merge {merge_id[:80]!a} in cortex {cortex}; an entity lists its merges")
     if undone[0]:
         return Written(id=merge_id, position=undone[0])
-    return await _write(
-        core, cortex, merge_id, EntitiesUnmerged(id=merge_id, by=by, content=Reason(reason=reason))
-    )
+    event = EntitiesUnmerged(id=merge_id, by=by, content=Reason(reason=reason))
+    return Written(id=merge_id, position=await core.writer.append(cortex, FACTS, [event]))

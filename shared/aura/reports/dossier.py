@@ -102,7 +102,7 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
         incoming=list(incoming.values()),
         marks=marks,
         retractions={
-            each.id: (await remarks_on(known, [each.id]))[0] for each in claims.values() if each.retracted
+            each.id: (await remarks_on(known, [each.id]))[-1] for each in claims.values() if each.retracted
         },
         truncated=len(recent) > MOST_ROWS or bool(disputes.next) or any(page.next for page in timelines),
     )

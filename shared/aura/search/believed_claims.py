@@ -6,7 +6,7 @@ from datetime import datetime
 
 from aura.domain.knowledge.periods import Period
 from aura.store.knowledge import Knowledge
-from aura.store.reality import Matter
+from aura.store.reality import RETRACTED, Matter
 
 _FOUND = """
 SELECT c.id, c.number, s.mention, s.predicate, s.mode, c.object, c.stated_at, c.valid_from, c.valid_to,
@@ -21,7 +21,7 @@ LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) g ON true
 """
 
 # In force at the valid time, or in a period that the query asks about.
-IN_FORCE = """c.position <= %(position)s AND coalesce(c.retracted > %(position)s, true)
+IN_FORCE = f"""c.position <= %(position)s AND NOT {RETRACTED}
 AND c.content IS NOT NULL AND c.mode <> 'echo' AND EXISTS (
     SELECT FROM unnest(%(starts)s::timestamptz[], %(ends)s::timestamptz[]) asked(since, until)
     WHERE c.valid_from < until AND c.valid_to > since)"""

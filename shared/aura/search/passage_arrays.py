@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from aura.domain.ranking import DECAY_SECONDS, USUAL_IMPORTANCE, USUAL_KIND, Weights
 from aura.store.knowledge import Knowledge
+from aura.store.reality import RETRACTED
 
 MOST_HELD_PASSAGES = 2_000_000  # over all cortexes, at about 150 bytes each
 MOST_HELD_CORTEXES = 256
@@ -45,10 +46,10 @@ WHERE p.cortex = %s AND number >= %s AND number < %s ORDER BY number
 """
 
 # A passage speaks of the time since it was written, and of any earlier time that a claim in it covers.
-_BACKDATED = """
+_BACKDATED = f"""
 SELECT DISTINCT p.number FROM claims c JOIN passages p USING (signal)
 WHERE c.cortex = %(cortex)s AND c.position <= %(position)s AND said_at > %(moment)s
-AND coalesce(retracted > %(position)s, true) AND valid_from <= %(moment)s AND valid_to > %(moment)s
+AND NOT {RETRACTED} AND valid_from <= %(moment)s AND valid_to > %(moment)s
 """
 
 

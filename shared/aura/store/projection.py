@@ -14,11 +14,11 @@ from aura.log.reader import Reader
 from aura.store.database import Database
 from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
+from aura.store.schema import SWAP_LOCK, refuse_newer
 
 RUN_COMMITS = 200
 RUN_EVENTS = 8000
 RUN_BYTES = 4 * 2**20
-SWAP_LOCK = "hashtextextended('swap', 0)"
 
 
 class Advance(NamedTuple):
@@ -65,6 +65,7 @@ class Projection:
             run, at_end = ([], True) if after is None else await self._read(partition, after, until)
             if not run:
                 return None
+            await refuse_newer(db)
             fold, position = Fold(db), run[-1][0].position
             await fold.apply(run)
             # Before the checkpoint, so that a reader who sees an erasure knows that its keys are gone.

@@ -15,6 +15,9 @@ from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.values import ValueType
 from aura.store.database import Database
 
+# Of the claim `c`, at the position of the read.
+RETRACTED = "coalesce(c.retracted <= %(position)s OR c.was_retracted @> %(position)s::bigint, false)"
+
 _NEIGHBOURHOOD = """
 WITH RECURSIVE near(id) AS (
     SELECT unnest(%(seeds)s::text[])
@@ -34,7 +37,7 @@ FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
 
 # Besides what overlaps the window, the rule needs each claim that could restate it (the same start)
 # and, where some are undated, the open-ended statements that those might repeat.
-_STATEMENTS = """
+_STATEMENTS = f"""
 SELECT c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
        c.stated_at, c.undated, c.negated, c.provisional AND coalesce(c.confirmed > %(position)s, true),
        coalesce(c.confirmed <= %(position)s, false), c.slot, c.object, c.readings ->> 'text'
@@ -49,7 +52,7 @@ FROM (
       AND EXISTS (SELECT FROM slots WHERE slot = ANY(%(slots)s::bigint[]) AND undated)
 ) starts, unnest(%(slots)s::bigint[]) own(slot), LATERAL (
     SELECT * FROM claims WHERE valid_from = starts.valid_from AND slot = own.slot OFFSET 0) c
-WHERE c.position <= %(position)s AND coalesce(c.retracted > %(position)s, true) AND {unerased}
+WHERE c.position <= %(position)s AND NOT {RETRACTED} AND {{unerased}}
 """
 
 
@@ -232,7 +235,7 @@ class Reality:
         rows = await self.db.all(
             Placed,
             f"""SELECT c.id, s.mention, s.predicate, s.mode, c.valid_from, c.valid_to, c.undated,
-                       coalesce(c.retracted <= %(position)s, false) AS retracted,
+                       {RETRACTED} AS retracted,
                        NOT {self._unerased} AS erased,
                        coalesce(c.sources, array_remove(ARRAY[c.signal], NULL)) AS sources
                 FROM claims c JOIN slots s USING (slot)

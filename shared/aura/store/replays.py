@@ -12,8 +12,8 @@ from aura.log.layout import LOG, PARTITIONS
 from aura.log.reader import Reader
 from aura.store import vectors
 from aura.store.database import SCHEMA, Database
-from aura.store.projection import SWAP_LOCK, Projection
-from aura.store.schema import create_tables, is_current
+from aura.store.projection import Projection
+from aura.store.schema import SWAP_LOCK, create_tables, is_current, is_readable, refuse_newer
 
 NEXT_SCHEMA = f"{SCHEMA}_next"
 _OLD_SCHEMA = f"{SCHEMA}_old"
@@ -67,15 +67,18 @@ class Replay:
             while advance := await self._projection.advance(partition, live=False, until=end):
                 self.commits += advance.messages
 
-    async def rebuild(self) -> None:
+    async def rebuild(self, unless_current: bool = False) -> None:
         db = self._db
         async with self._alone():
+            if await is_current(db, SCHEMA) and unless_current:
+                return
             await create_tables(db, self._broker, NEXT_SCHEMA)
             await self._fold()
             await self._fold()  # what came meanwhile, before the live fold has to wait
-            if await is_current(db, SCHEMA):
+            if await is_readable(db):
                 await vectors.carry_over(db, SCHEMA)
             await db.run(f"SELECT pg_advisory_lock({SWAP_LOCK})")
+            await refuse_newer(db)
             await self._fold()
             await db.run(
                 f"""SET synchronous_commit = on;
@@ -89,7 +92,7 @@ class Replay:
         """How the live tables differ from a replay up to their own checkpoints."""
         db, salt = self._db, secrets.token_hex(16)
         if not await is_current(db, SCHEMA):
-            return ["the projections are missing or of another version; run `aura rebuild`"]
+            return ["the projections are missing, or are still being upgraded; wait, or run `aura rebuild`"]
         async with self._alone():
             for _ in range(COMPARISONS):
                 await create_tables(db, self._broker, NEXT_SCHEMA)

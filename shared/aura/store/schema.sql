@@ -1,5 +1,5 @@
--- The projections. All of this is derived from the log: when this file changes, the projector
--- replays the log into the new tables. Positions in `opened`, `closed`, `retracted` and the like
+-- The projections. All of this is derived from the log: when the version in schema.py rises, the
+-- projector replays the log into the new tables. Positions in `opened`, `closed`, `retracted` and the like
 -- are what let a read see any past state. `sources` names the signals whose erasure clears a row.
 
 CREATE TABLE checkpoints (
@@ -304,6 +304,7 @@ CREATE TABLE claims (
     premises text[],
     sources text[],  -- only where they are more than its own signal
     retracted bigint,
+    was_retracted int8multirange,  -- the positions of retractions that were undone
     erased bigint,
     content jsonb
 );

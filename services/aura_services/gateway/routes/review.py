@@ -21,6 +21,7 @@ class Correction(Why):
 
 class Resolution(Why):
     claim: Identifier
+    sides: list[Identifier] | None = Field(default=None, min_length=1, max_length=1000)
 
 
 class Merge(Why):
@@ -30,6 +31,11 @@ class Merge(Why):
 @router.post("/claims/{id}/retract")
 async def retract(caller: Operator, id: str, body: Why) -> Written:
     return await review.retract(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/claims/{id}/reinstate")
+async def reinstate(caller: Operator, id: str, body: Why) -> Written:
+    return await review.reinstate(caller.core, caller.cortex, id, body.reason, caller.name)
 
 
 @router.post("/claims/{id}/confirm")
@@ -49,7 +55,9 @@ async def report(caller: Agent, body: ContradictionReport) -> Written:
 
 @router.post("/contradictions/{id}/resolve")
 async def resolve(caller: Operator, id: str, body: Resolution) -> Written:
-    return await review.resolve(caller.core, caller.cortex, id, body.claim, body.reason, caller.name)
+    return await review.resolve(
+        caller.core, caller.cortex, id, body.claim, body.reason, caller.name, body.sides
+    )
 
 
 @router.post("/merges")

@@ -60,7 +60,7 @@ async def send(
         if isinstance(result, AuraError):
             raise _of_one(result, index, listed)
         checked.append(result)
-    receipts = await intake.append(caller.cortex, checked)
+    receipts = await intake.append(caller.cortex, checked, whole=True)
     return receipts if listed else receipts[0]
 
 

@@ -17,6 +17,11 @@ class Decisions(Calls):
         return self._post(f"/claims/{part(claim)}/retract", reason=reason)
 
     @request
+    def reinstate(self, claim: str, reason: str) -> Call[Written]:
+        """Undo a retraction."""
+        return self._post(f"/claims/{part(claim)}/reinstate", reason=reason)
+
+    @request
     def confirm(self, claim: str, reason: str | None = None) -> Call[Written]:
         return self._post(f"/claims/{part(claim)}/confirm", reason=reason)
 
@@ -33,8 +38,15 @@ class Decisions(Calls):
         return self._post("/contradictions", claims=list(claims), reason=reason)
 
     @request
-    def resolve(self, contradiction: str, claim: str, reason: str) -> Call[Written]:
-        return self._post(f"/contradictions/{part(contradiction)}/resolve", claim=claim, reason=reason)
+    def resolve(
+        self, contradiction: str, claim: str, reason: str, *, sides: Sequence[str] | None = None
+    ) -> Call[Written]:
+        return self._post(
+            f"/contradictions/{part(contradiction)}/resolve",
+            claim=claim,
+            reason=reason,
+            sides=sides and list(sides),
+        )
 
     @request
     def merge(self, entities: Sequence[str], reason: str) -> Call[Written]:

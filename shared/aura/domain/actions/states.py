@@ -9,6 +9,7 @@ from aura.domain.events.actions import (
     ActionApproved,
     ActionAuthorized,
     ActionAwaitingApproval,
+    ActionRejected,
     ActionStarted,
     ActionStep,
 )
@@ -62,14 +63,27 @@ class Action(Machine):
     def __init__(self) -> None:
         self.state = "proposed"
         self.approved_digest: str | None = None
+        self.approved_by: str | None = None
         self.authorized_digest: str | None = None
         self.expires_at: datetime | None = None
         self.attempts = 0
+        self.last_by: str | None = None
 
     def take(self, step: ActionStep) -> None:
         if self.state not in _MAY_FOLLOW[step_name(step)]:
-            raise Conflict(f"action {step.id} is {self.state}, so it cannot be {step_name(step)}")
+            raise Conflict(f"{self._standing(step)}, so it cannot be {step_name(step)}")
         self.record(step)
+
+    def _standing(self, step: ActionStep) -> str:
+        return f"action {step.id} is {self.state}" + f" (by {self.last_by})" * bool(self.last_by)
+
+    def reject(self, rejection: ActionRejected, saw_approval: bool) -> None:
+        """An approved action can still be stopped, but not by someone who thought that it was undecided."""
+        if self.approved_by and not saw_approval:
+            raise Conflict(
+                f"{self.approved_by} has just approved action {rejection.id}; reject it again to stop it"
+            )
+        self.take(rejection)
 
     def approve(self, approval: ActionApproved, digest: str, proposer: str, now: datetime) -> None:
         if approval.by == proposer:
@@ -82,7 +96,7 @@ class Action(Machine):
 
     def settle(self, step: ActionStep) -> None:
         if self.state != "unknown":
-            raise Conflict(f"action {step.id} is {self.state}; only an unknown one is settled by a person")
+            raise Conflict(f"{self._standing(step)}; only an unknown one is settled by a person")
         self.take(step)
 
     def expired(self, now: datetime) -> bool:
@@ -90,10 +104,10 @@ class Action(Machine):
 
     def evolve(self, fact: Event) -> None:
         if isinstance(fact, ActionStep) and step_name(fact) in STATES:
-            self.state = step_name(fact)
+            self.state, self.last_by = step_name(fact), fact.by
         match fact:
             case ActionApproved():
-                self.approved_digest = fact.digest
+                self.approved_digest, self.approved_by = fact.digest, fact.by
             case ActionAwaitingApproval():
                 self.expires_at = fact.expires_at
             case ActionAuthorized():

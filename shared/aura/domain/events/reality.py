@@ -52,7 +52,7 @@ class SignalReceived(Event, name="signal.received"):
     content: SignalContent | None
 
     def belongs_on(self, topic: str) -> bool:
-        return topic == (self.action or FACTS)
+        return topic == self.action if self.action else topic in (FACTS, MIND)
 
     def audit(self) -> dict[str, Any]:
         return {"id": self.id}
@@ -70,10 +70,16 @@ class SignalRejected(Event, name="signal.rejected"):
 
 
 class SignalErased(Event, name="signal.erased"):
+    version = 2
     topics = (ERASURES,)
     id: str
     by: str
+    spared: tuple[str, ...] = ()  # actions and items that have it as a source, but are about something else
+    spared_keys: tuple[str, ...] = ()
     content: Reason
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id, "by": self.by}
 
 
 class ContentErased(Event, name="content.erased"):
@@ -158,12 +164,23 @@ class ClaimAsserted(Event, name="claim.asserted"):
 
 
 class ClaimRetracted(Event, name="claim.retracted"):
+    topics = (FACTS, MIND)
+    id: str
+    by: str
+    content: Reason | None
+
+
+class ClaimReinstated(Event, name="claim.reinstated"):
+    """Undoes a retraction."""
+
+    topics = (MIND,)
     id: str
     by: str
     content: Reason | None
 
 
 class ClaimConfirmed(Event, name="claim.confirmed"):
+    topics = (FACTS, MIND)
     id: str
     by: str
     content: Reason | None = None
@@ -194,6 +211,7 @@ class ContradictionReported(Event, name="contradiction.reported"):
 
 
 class ContradictionResolved(Event, name="contradiction.resolved"):
+    topics = (FACTS, MIND)
     id: str
     claim: str
     decisions: tuple[tuple[str, str], ...]  # winner, loser
@@ -205,6 +223,7 @@ class ContradictionResolved(Event, name="contradiction.resolved"):
 
 
 class EntitiesMerged(Event, name="entities.merged"):
+    topics = (FACTS, MIND)
     id: str
     mentions: tuple[str, ...]  # all those of both entities
     by: str

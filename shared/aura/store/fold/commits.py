@@ -26,6 +26,7 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.reality.SignalErased: erasure.signal_erased,
     events.reality.ContentErased: erasure.content_erased,
     events.reality.ClaimRetracted: review.claim_retracted,
+    events.reality.ClaimReinstated: review.claim_reinstated,
     events.reality.ContradictionReported: review.contradiction_reported,
     events.reality.ContradictionResolved: review.contradiction_resolved,
     events.reality.EntitiesMerged: review.entities_merged,

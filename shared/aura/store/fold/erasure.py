@@ -53,7 +53,7 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
         return
     await batch.remark(stamp, signal, event)
     for keys in await db.column("DELETE FROM content_keys WHERE signal = %s RETURNING keys", [signal]):
-        batch.doomed_keys += keys
+        batch.doomed_keys += [key for key in keys if key not in event.spared_keys]
     await db.run(
         """UPDATE signals SET (name, origin, text, thread, speaker, metadata, location)
            = (NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = %s""",
@@ -63,6 +63,11 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
     await db.run("DELETE FROM inbox WHERE about = %s", [signal])
     await db.run("DELETE FROM refusals WHERE signal = %s", [signal])
     from_it = "sources @> ARRAY[%(which)s::text]"
+    for table in ("items", "actions") if event.spared else ():
+        await db.run(
+            f"UPDATE {table} SET sources = array_remove(sources, %s) WHERE id = ANY(%s)",
+            [signal, list(event.spared)],
+        )
     for table in _CONTENT:
         await _clear(batch, table, from_it, signal)
     await _lose_items(batch, stamp, from_it, signal)

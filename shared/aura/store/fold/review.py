@@ -7,6 +7,7 @@ from psycopg.types.json import Jsonb
 from aura.domain.events.charter import CortexConfigured, OperationDeclared, PredicateDeclared
 from aura.domain.events.installation import ChainSealed
 from aura.domain.events.reality import (
+    ClaimReinstated,
     ClaimRetracted,
     ContradictionReported,
     ContradictionResolved,
@@ -14,7 +15,7 @@ from aura.domain.events.reality import (
     EntitiesUnmerged,
 )
 from aura.domain.knowledge.contradictions import fingerprint
-from aura.domain.knowledge.periods import Period
+from aura.domain.knowledge.periods import ALWAYS, Period
 from aura.store.fold.batch import Batch, Concern, Stamp
 from aura.store.fold.claims import record_decisions
 from aura.store.reality import Placed, Reality
@@ -49,6 +50,17 @@ async def claim_retracted(batch: Batch, stamp: Stamp, event: ClaimRetracted) -> 
     ):
         await batch.remark(stamp, event.id, event)
         await claims_withdrawn(batch, stamp, [event.id])
+
+
+async def claim_reinstated(batch: Batch, stamp: Stamp, event: ClaimReinstated) -> None:
+    if await batch.db.run(
+        """UPDATE claims SET retracted = NULL,
+               was_retracted = coalesce(was_retracted, '{}') + int8multirange(int8range(retracted, %s))
+           WHERE id = %s AND retracted IS NOT NULL""",
+        [stamp.position, event.id],
+    ):
+        await batch.remark(stamp, event.id, event)
+        await reconsider(batch, stamp, [event.id], ALWAYS)
 
 
 async def contradiction_reported(batch: Batch, stamp: Stamp, event: ContradictionReported) -> None:

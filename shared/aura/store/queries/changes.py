@@ -17,6 +17,7 @@ _KINDS = {
     "claim.asserted": "learnt",
     "claim.retracted": "retracted",
     "claim.withdrawn": "retracted",
+    "claim.reinstated": "reinstated",
     "claim.confirmed": "confirmed",
     "contradiction.opened": "disputed",
     "contradiction.resolved": "resolved",

@@ -12,13 +12,14 @@ from aura.domain.knowledge.values import parse_value
 from aura.errors import Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of
+from aura.store.reality import RETRACTED
 
-_CLAIMS = """
+_CLAIMS = f"""
 SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c.valid_to, c.content,
        c.undated AS valid_from_inferred, c.from_precision AS valid_from_precision,
        c.to_precision AS valid_to_precision, c.span_start, c.span_end,
-       coalesce(c.premises, '{}') AS premises, coalesce(c.supersedes, '{}') AS supersedes,
-       coalesce(c.retracted <= %(position)s, false) AS retracted,
+       coalesce(c.premises, '{{}}') AS premises, coalesce(c.supersedes, '{{}}') AS supersedes,
+       {RETRACTED} AS retracted,
        (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
        (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
        c.provisional, CASE WHEN c.confirmed <= %(position)s THEN coalesce(c.confirmed_by, s.sent_by) END

@@ -12,6 +12,7 @@ from aura.domain.knowledge.frames import MIN_DOCUMENT_CHARACTERS, is_document, i
 from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.values import parse_value
 from aura.store.knowledge import Knowledge
+from aura.store.reality import RETRACTED
 
 _LATEST = """
 SELECT signal AS id, tick, mention AS about, origin, stated_at, frame AS content FROM documents d
@@ -133,7 +134,7 @@ async def unframed(known: Knowledge, signals: Sequence[str]) -> set[str]:
 async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingRow]:
     return await known.db.all(
         ReadingRow,
-        """SELECT c.id, signal, c.position, mention, predicate, value_hash, origin_hash, stated_at,
+        f"""SELECT c.id, signal, c.position, mention, predicate, value_hash, origin_hash, stated_at,
                   valid_from, valid_to, negated, c.mode, span_start, span_end, revises, provisional, content,
                   confirmed IS NOT NULL OR EXISTS (
                       SELECT FROM decisions
@@ -141,7 +142,7 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
                   ) AS settled
            FROM claims c JOIN slots USING (slot)
            WHERE signal = ANY(%(ids)s) AND tick IS NOT NULL AND c.position <= %(position)s
-           AND coalesce(retracted > %(position)s, true) AND content IS NOT NULL ORDER BY c.position,
+           AND NOT {RETRACTED} AND content IS NOT NULL ORDER BY c.position,
                ordinal""",
         known.bind(ids=list(signals)),
     )

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from aura.domain.knowledge.mentions import Names
 from aura.errors import Invalid
+from aura.language.figures import takes_figures
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
+from aura.store.queries.mentions import entities_in
 
 SHORTEST_ID = 6  # a shorter outside id is too like any number to be sought in texts
 
@@ -56,6 +58,7 @@ WITH RECURSIVE doomed(id) AS (
     SELECT unnest(%(ids)s::text[]) UNION SELECT id FROM signals WHERE file = ANY(%(ids)s)
     UNION
     SELECT dependent FROM doomed JOIN actions a ON a.sources @> ARRAY[doomed.id]
+    AND a.id <> ALL(%(spared)s::text[])
     JOIN links ON premise = a.id AND relation = 'outcome_of')
 SELECT id FROM (
     SELECT id FROM doomed
@@ -93,14 +96,38 @@ _SETTINGS = {
 class Reach:
     sources: list[str]
     events: list[tuple[str, str, int]] = field(default_factory=list)  # name, id and position
+    spared: list[tuple[str, str, int]] = field(default_factory=list)
     mentions: Sequence[str] = ()
     names: Names = field(default_factory=lambda: Names(()))
     beyond: list[str] = field(default_factory=list)
     unsearched: list[str] = field(default_factory=list)
 
 
-async def from_sources(known: Knowledge, ids: Iterable[str]) -> Reach:
-    return Reach(await known.db.column(_SOURCES, {"ids": list(ids)}))
+async def from_sources(known: Knowledge, ids: Iterable[str], spared: Iterable[str] = ()) -> Reach:
+    return Reach(await known.db.column(_SOURCES, {"ids": list(ids), "spared": list(spared)}))
+
+
+async def _about_others(
+    known: Knowledge, sources: Sequence[str], doomed: set[str]
+) -> list[tuple[str, str, int]]:
+    """Actions and items that took only common words from these signals, and are about another entity."""
+    spared = []
+    for kind in (KINDS["action"], KINDS["item"]):
+        texts = "ARRAY(SELECT text FROM signals s WHERE s.id = ANY(sources) AND text IS NOT NULL AND {})"
+        going, staying = (texts.format(f"s.id {test}(%(sources)s)") for test in ("= ANY", "<> ALL"))
+        for name, id, position, words, premises, erased, kept in await known.db.rows(
+            kind.select(
+                f"{_as_event(kind)}, {kind.words}, premises, {going}, {staying}",
+                f"{kind.words} <> '' AND sources && %(sources)s::text[]",
+            ),
+            known.bind(sources=list(sources)),
+        ):
+            if id in doomed or takes_figures(words, erased, kept):
+                continue
+            beneath = {each for claim in (await known.placed(premises)).values() for each in claim.sources}
+            if beneath.isdisjoint(sources) and (premises or await entities_in(known, words)):
+                spared.append((name, id, position))
+    return sorted(spared)
 
 
 async def _naming(known: Knowledge, names: Names, kind: Kind, what: str) -> list[tuple[Any, ...]]:
@@ -134,7 +161,10 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
     ids = {*own, *(row[1] for label, rows in found.items() if KINDS[label].id == "id" for row in rows)}
     whole, partly = await _evidence(known, ids)
     ids = set(await db.column(_BUILT_ON, {"ids": [*ids]})) | whole
-    reach = await from_sources(known, (id for id in ids if id.startswith(("sig_", "rej_", "fil_"))))
+    seeds = [id for id in ids if id.startswith(("sig_", "rej_", "fil_"))]
+    others = await _about_others(known, (await from_sources(known, seeds)).sources, ids)
+    reach = await from_sources(known, seeds, (id for _, id, _ in others))
+    reach.spared = others
     events = found["mark"] | found["reason"]
     for label, kind in KINDS.items():
         if kind.event:

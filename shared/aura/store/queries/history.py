@@ -14,6 +14,8 @@ MOST_BANDS = 100
 _TURNS = f"""
 SELECT DISTINCT turn FROM (
     SELECT unnest(ARRAY[position, retracted]) FROM claims WHERE slot = ANY(%(slots)s)
+    UNION ALL SELECT unnest(ARRAY[lower(each), upper(each)]) FROM claims, unnest(was_retracted) each
+        WHERE slot = ANY(%(slots)s)
     UNION ALL SELECT position FROM decisions WHERE slot = ANY(%(slots)s)
     UNION ALL SELECT position FROM predicates WHERE id = %(predicate)s
     UNION ALL SELECT unnest(ARRAY[position, undone]) FROM merges

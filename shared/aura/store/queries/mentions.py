@@ -22,7 +22,11 @@ async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) 
                ORDER BY position DESC, id LIMIT 50) m ORDER BY length(m.name) DESC, m.id""",
         known.bind(keys=list(keys)),
     )
-    mentions = [mention for mention, name in spotted if mentioned(" ".join(name_words(name)), text)]
+    mentions = [
+        mention
+        for mention, name in spotted
+        if mentioned(name, text) or mentioned(" ".join(name_words(name)), text)
+    ]
     if threads:
         mentions += await known.db.column(
             """SELECT slots.mention FROM unnest(%(threads)s::text[]) thread, LATERAL (

@@ -39,7 +39,7 @@ export function contradictionCard(found) {
       standing(claim),
       claim.evidence.map(quote),
       repeats.length > 0 && h("p.quiet", t("Also said by: {0}", [...new Set(repeats.map((each) => each.origin))].join(", "))),
-      found.state === "open" && decision(t("This one is right"), { about: `${claim.subject} · ${claim.predicate}: ${said(claim)}` }, (body) => post(`/contradictions/${found.id}/resolve`, { ...body, claim: claim.id }))))),
+      found.state === "open" && decision(t("This one is right"), { about: `${claim.subject} · ${claim.predicate}: ${said(claim)}` }, (body) => post(`/contradictions/${found.id}/resolve`, { ...body, sides: found.claims.slice(0, 1000), claim: claim.id }))))),
     found.resolution && h("p", h("strong", t("Decided by {0}: ", found.resolution.by)), found.resolution.reason));
 }
 
