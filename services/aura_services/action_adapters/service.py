@@ -34,11 +34,6 @@ MOST_STARTS = 5
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 300
 
-_READY = """
-SELECT cortex || ' ' || id FROM actions a WHERE state IN ('authorized', 'started')
-AND NOT EXISTS (SELECT FROM pauses WHERE cortex = a.cortex) ORDER BY position
-"""
-
 
 async def _halt(
     known: Knowledge, charter: Charter, machine: Action, action: answers.Action
@@ -59,7 +54,7 @@ class Adapters:
         self._secrets = secrets
 
     async def find(self) -> list[str]:
-        return await self._core.db.column(_READY)
+        return [f"{each.cortex} {each.id}" for each in await actions.ready_to_run(self._core.db)]
 
     async def carry_out(self, thing: str) -> bool:
         """A lock can be lost with PostgreSQL while its holder lives, so the holder also answers on NATS."""

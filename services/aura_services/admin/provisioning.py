@@ -1,7 +1,5 @@
 """Founds an installation on its servers: streams, certificates, database role and first token."""
 
-from psycopg import sql
-
 from aura.commands import charter, tokens
 from aura.core import Core
 from aura.domain.access import TokenRequest, token_digest
@@ -16,8 +14,8 @@ from aura.log.envelope import NoCommit
 from aura.log.signing import Signer
 from aura.log.streams import create_streams
 from aura.settings import Settings
-from aura.store.database import SCHEMA, Database
 from aura.store.schema import prepare_tables
+from aura.store.server import create_reader
 from aura_services.admin.installation import FIRST_ROLES, POSTGRES_READER, ROOT, RootSecrets
 from aura_services.admin.rights import MAY_WRITE
 
@@ -38,7 +36,7 @@ async def provision(settings: Settings, root: RootSecrets) -> None:
             if token_digest(root.token_of(role)) not in {*issued.live, *issued.revoked}:
                 await tokens.issue(core, TokenRequest(role=role, name=role), ROOT, root.token_of(role))
         await charter.configure(core, DEFAULT_CORTEX, SettingsChange(), ROOT)
-        await _create_reader(core.db, root.reader_password)
+        await create_reader(core.db, POSTGRES_READER, root.reader_password)
         await prepare_tables(core.db, core.broker)
 
 
@@ -59,15 +57,3 @@ async def _certify(core: Core, root: RootSecrets) -> None:
             missing.append(wanted)
     if missing:
         await core.writer.append(INSTALLATION, TRUST, missing)
-
-
-async def _create_reader(db: Database, password: str) -> None:
-    exists = await db.value("SELECT 1 FROM pg_roles WHERE rolname = %s", [POSTGRES_READER])
-    role = (
-        f"{'ALTER' if exists else 'CREATE'} ROLE {POSTGRES_READER} LOGIN PASSWORD "
-        f"{sql.Literal(password).as_string()}"
-    )
-    await db.run(
-        f"{role}; GRANT pg_read_all_data TO {POSTGRES_READER}; "
-        f"ALTER ROLE {POSTGRES_READER} SET search_path = {SCHEMA}, public"
-    )

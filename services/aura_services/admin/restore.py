@@ -15,9 +15,9 @@ from aura.log.broker import Broker
 from aura.log.snapshots import copy_in
 from aura.log.streams import streams_of
 from aura.settings import Settings
-from aura.store.database import Database
 from aura.store.queries import actions
-from aura.store.replays import NEXT_SCHEMA, Replay
+from aura.store.queries.status import cortex_names
+from aura.store.replays import Replay
 from aura_services.admin.atomic_files import write_durably
 from aura_services.admin.backup import STREAMS, Manifest
 from aura_services.admin.installation import ROOT, read_root, secrets_file
@@ -66,8 +66,8 @@ async def restore(settings: Settings, manifest: Manifest, files: Mapping[str, IO
     finally:
         await broker.close()
     async with Core.open(settings.nats_url, settings.postgres_url, root, settings.tls_ca) as core:
-        async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
-            await Replay(db, core.broker, core.reader).rebuild()
+        async with Replay.open(core.conninfo, core.broker, core.reader) as replay:
+            await replay.rebuild()
         restored = await _halt(core, manifest)
         await core.broker.publish(layout.RESTORING, b"")
     await provision(settings, root)
@@ -87,14 +87,11 @@ async def _make_room(broker: Broker) -> None:
 async def _halt(core: Core, manifest: Manifest) -> Restored:
     restored, made = Restored(manifest.position, [], []), f"{manifest.made_at:%Y-%m-%d %H:%M} UTC"
     doubt = Outcome("unknown", f"it was unfinished in the backup of {made}, and may have run since")
-    for cortex in await core.db.column("SELECT DISTINCT cortex FROM cortexes ORDER BY 1"):
+    for cortex in await cortex_names(core.db):
         known = await core.latest(cortex)
         await charter.pause(core, cortex, f"restored from the backup of {made}", BY)
         restored.paused.append(cortex)
-        for action in await core.db.column(
-            "SELECT id FROM actions WHERE cortex = %s AND state = ANY(%s) ORDER BY position",
-            [cortex, list(UNFINISHED)],
-        ):
+        for action in await actions.in_states(known, UNFINISHED):
             await conclude(core, cortex, await actions.action(known, action), doubt, BY)
             restored.unknown.append(action)
     return restored

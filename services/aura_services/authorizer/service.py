@@ -27,11 +27,6 @@ NAME = "authorizer"
 AT_ONCE = 16
 RECHECK_SECONDS = 60  # time alone can shake a premise, when a successor's date arrives
 
-_PENDING = """
-SELECT cortex || ' ' || id, touched, coalesce(expires_at <= %s, false) FROM actions
-WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position
-"""
-
 
 class Authorizer:
     def __init__(self, core: Core) -> None:
@@ -40,7 +35,8 @@ class Authorizer:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def find(self) -> list[str]:
-        rows = await self._core.db.rows(_PENDING, [self._core.now()])
+        pending = await actions.pending(self._core.db, self._core.now())
+        rows = [(f"{each.cortex} {each.id}", each.touched, each.expired) for each in pending]
         now = asyncio.get_running_loop().time()
         self._looked = {
             thing: self._looked[thing]

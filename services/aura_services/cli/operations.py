@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import psycopg
 import uvloop
 
 from aura.commands.sealing import seal_now
@@ -16,7 +15,7 @@ from aura.home import Home
 from aura.log import verification
 from aura.log.seals import KeptSeals
 from aura.settings import SERVICES, Secrets, Settings
-from aura.store.database import Database
+from aura.store.errors import DatabaseDown, DatabaseError
 from aura_services.admin import installation, provisioning
 from aura_services.embedded.progress import working
 from aura_services.runtime import service as runtime
@@ -67,9 +66,9 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
     runtime.tune_collector()
     try:
         return uvloop.run(work)
-    except psycopg.OperationalError as error:
+    except DatabaseDown as error:
         raise Unavailable(f"PostgreSQL is not answering: {error}") from None
-    except psycopg.Error as error:
+    except DatabaseError as error:
         raise Unavailable(f"PostgreSQL refused a part of the log: {error}") from None
 
 
@@ -93,11 +92,11 @@ def provision() -> str:
 
 @asynccontextmanager
 async def _replay(core: Core) -> AsyncIterator["Replay"]:
-    from aura.store.replays import NEXT_SCHEMA, Replay  # most services never load the fold
+    from aura.store.replays import Replay  # most services never load the fold
 
-    async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
+    async with Replay.open(core.conninfo, core.broker, core.reader) as replay:
         with working("Replaying the log"):
-            yield Replay(db, core.broker, core.reader)
+            yield replay
 
 
 def rebuild() -> int:

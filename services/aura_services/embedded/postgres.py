@@ -50,22 +50,9 @@ def postgres_child(data: Path, port: int, password: str, log: Path) -> Child:
 
 
 def _answers(port: int, password: str) -> bool:
-    import psycopg
+    from aura.store.server import answers  # the driver is slow to load
 
-    try:
-        with psycopg.connect(
-            host=LOOPBACK,
-            port=port,
-            user=SUPERUSER,
-            password=password,
-            dbname="postgres",
-            sslmode="disable",
-            gssencmode="disable",
-            connect_timeout=2,
-        ) as connection:
-            return connection.execute("SELECT 1").fetchone() == (1,)
-    except psycopg.OperationalError:
-        return False
+    return answers(LOOPBACK, port, SUPERUSER, password)
 
 
 def _clear_after_crash(data: Path) -> None:

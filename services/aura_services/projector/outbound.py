@@ -11,17 +11,10 @@ from aura.core import Core
 from aura.domain.actions.states import STATES
 from aura.domain.answers import AuditEntry
 from aura.log.layout import MARKS, OUTSIDE, published_mark
+from aura.store.queries import journal
 
 COMMITS_AT_ONCE = 100
 LINGER_SECONDS = 0.05  # readers of what was just folded go first, and one mark covers more commits
-
-_UNPUBLISHED = """
-SELECT position, recorded_at, cortex, name, items FROM journal
-WHERE partition = %(partition)s AND position = ANY(ARRAY(
-    SELECT DISTINCT position FROM journal WHERE partition = %(partition)s AND position > %(after)s
-    ORDER BY position LIMIT %(most)s))
-ORDER BY position, ordinal
-"""
 
 
 class Outbound:
@@ -32,11 +25,8 @@ class Outbound:
 
     async def step(self) -> bool:
         await asyncio.sleep(LINGER_SECONDS)
-        ends = await self._core.db.rows(
-            "SELECT partition, (SELECT max(position) FROM journal WHERE partition = c.partition) "
-            "FROM checkpoints c"
-        )
-        behind = [partition for partition, end in ends if end and end > self._marks.get(partition, 0)]
+        ends = await journal.ends(self._core.db)
+        behind = [partition for partition, end in ends.items() if end > self._marks.get(partition, 0)]
         results = await asyncio.gather(*map(self._publish_alone, behind), return_exceptions=True)
         for result in results:  # only once every partition has had its turn
             if isinstance(result, BaseException):
@@ -53,9 +43,7 @@ class Outbound:
         after = self._marks[partition] = (
             int(mark.data) if mark and mark.data.isdigit() else self._marks.get(partition, 0)
         )
-        entries = await self._core.db.all(
-            AuditEntry, _UNPUBLISHED, {"partition": partition, "after": after, "most": COMMITS_AT_ONCE}
-        )
+        entries = await journal.entries_after(self._core.db, partition, after, COMMITS_AT_ONCE)
         for position, commit in groupby(entries, key=lambda entry: entry.position):
             for ordinal, entry in enumerate(commit):
                 await self._send(

@@ -5,16 +5,14 @@ import time
 from contextlib import suppress
 from functools import partial
 
-import psycopg
-
 from aura.commands.sealing import seal
 from aura.core import Core
 from aura.errors import Conflict, Unavailable
 from aura.log.layout import LOG, PARTITIONS, partition_of, partition_subjects
-from aura.store.database import SCHEMA, Database
+from aura.store.errors import DatabaseDown
 from aura.store.projection import Projection
-from aura.store.queries import stalls
-from aura.store.replays import NEXT_SCHEMA, Replay, drop_abandoned
+from aura.store.queries import journal, stalls
+from aura.store.replays import Replay, drop_abandoned
 from aura.store.schema import is_current, prepare_tables
 from aura_services.projector.embedding import CORTEXES_AT_ONCE, Embedding
 from aura_services.projector.outbound import Outbound
@@ -45,7 +43,7 @@ class Projector:
         """Finds what no hint announced, and tables that have been dropped or rolled back."""
         core = self._core
         try:
-            checkpoints = dict(await core.db.rows("SELECT partition, position FROM checkpoints"))
+            checkpoints = await journal.checkpoints(core.db)
         except Unavailable:
             await prepare_tables(core.db, core.broker)
             checkpoints = {}
@@ -65,7 +63,7 @@ class Projector:
         try:
             async with self._places:
                 advance = await self._projection.advance(partition)
-        except (Unavailable, psycopg.OperationalError):
+        except (Unavailable, DatabaseDown):
             raise
         except Exception as fault:
             report("partition stopped", fault, partition=partition)
@@ -84,10 +82,10 @@ class Projector:
 
 async def upgrade(core: Core) -> None:
     """Replaces tables that an older version wrote. They serve, and are kept up, until the replay is done."""
-    if not await is_current(core.db, SCHEMA):
-        async with Database.session(core.conninfo(NEXT_SCHEMA)) as db:
+    if not await is_current(core.db):
+        async with Replay.open(core.conninfo, core.broker, core.reader) as replay:
             with suppress(Conflict):  # another replica is at it
-                await Replay(db, core.broker, core.reader).rebuild(unless_current=True)
+                await replay.rebuild(unless_current=True)
 
 
 async def main(service: Service) -> None:

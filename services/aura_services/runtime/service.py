@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import psycopg
 import structlog
 
 from aura import tracing
@@ -18,6 +17,7 @@ from aura.errors import AuraError, Unavailable
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings
+from aura.store.errors import DatabaseDown
 from aura_services.encoders.supply import aids_for
 from aura_services.runtime.health import READY
 
@@ -33,7 +33,7 @@ logger = structlog.get_logger()
 
 
 def report(what: str, error: Exception, **context: object) -> None:
-    expected = isinstance(error, AuraError | psycopg.OperationalError | TimeoutError)
+    expected = isinstance(error, AuraError | DatabaseDown | TimeoutError)
     logger.error(
         what, error=f"{type(error).__name__}: {error}", exc_info=False if expected else error, **context
     )

@@ -6,23 +6,13 @@ import time
 from aura.core import Core
 from aura.llm.calls import Outage
 from aura.settings import Settings
-from aura.store.queries.status import OVER_BUDGET
+from aura.store.queries import inbox
 from aura_services.runtime.service import Service
 from aura_services.tick_runner.timers import Timers
 
 TIMERS_AT_ONCE = 16
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
-
-# One step down the index for each cortex, however long its queue.
-_WAITING = f"""
-WITH RECURSIVE waiting(cortex) AS (
-    SELECT min(cortex) FROM inbox WHERE state = 'waiting'
-    UNION ALL
-    SELECT (SELECT min(cortex) FROM inbox WHERE state = 'waiting' AND cortex > waiting.cortex)
-    FROM waiting WHERE cortex IS NOT NULL)
-SELECT cortex FROM waiting c WHERE cortex IS NOT NULL AND ({OVER_BUDGET}) IS NULL
-"""
 
 
 class Ticks:
@@ -36,7 +26,7 @@ class Ticks:
         self._pauses: dict[str, tuple[float, float]] = {}  # until when, and the last back-off
 
     async def find(self) -> list[str]:
-        waiting = await self._core.db.column(_WAITING)
+        waiting = await inbox.cortexes_to_tick(self._core.db)
         return [cortex for cortex in waiting if self._pauses.get(cortex, (0, 0))[0] <= time.monotonic()]
 
     async def run(self, cortex: str) -> bool:

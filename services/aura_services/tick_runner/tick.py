@@ -17,10 +17,9 @@ from aura.llm.documents.tick import read_document, view_of
 from aura.llm.endpoint import Endpoint
 from aura.llm.thinking import Thinking
 from aura.settings import Settings
-from aura.store.queries import documents
+from aura.store.queries import documents, inbox
 from aura.store.queries.items import pending
 from aura.store.queries.signals import traces_of
-from aura.store.queries.status import OVER_BUDGET
 from aura.view.builder import MOST_DELIVERIES, SMALLEST_BUDGET, build
 from aura.view.view import View
 from aura_services.runtime.service import logger
@@ -34,9 +33,7 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
     known = await core.latest(cortex)
     small = settings.model_profile == "small"
     waiting = await pending(known, 1 if small else MOST_DELIVERIES)
-    if not waiting or await known.db.value(
-        f"SELECT ({OVER_BUDGET}) FROM (SELECT %s::text) c(cortex)", [cortex]
-    ):
+    if not waiting or await inbox.is_over_budget(known):
         return False
 
     async def note(event: Event, seen: int | None = None) -> None:

@@ -216,14 +216,8 @@ async def trials(core: Core, cortex: str, cedar: str, last: int) -> list[answers
     """A draft against the latest actions, beside the policy that was in force when each was proposed."""
     policy.check(cedar)
     known = await core.latest(cortex)
-    rows = await known.db.rows(
-        """SELECT id, position, (SELECT cedar FROM policies WHERE cortex = a.cortex AND position < a.position
-                                 ORDER BY position DESC LIMIT 1)
-           FROM actions a WHERE cortex = %s AND arguments IS NOT NULL ORDER BY position DESC, id LIMIT %s""",
-        [cortex, last],
-    )
     found = []
-    for action_id, position, in_force in reversed(rows):
+    for action_id, position, in_force in await actions.with_their_policies(known, last):
         action = await actions.action(known.as_of(position, await known.recorded_at(position)), action_id)
         was, would = (
             policy.decide(each, _request(cortex, action), approved=False) for each in (in_force or "", cedar)

@@ -13,31 +13,29 @@ from aura.errors import Conflict, Invalid, NotFound
 from aura.language.text import canonical
 from aura.log.layout import LOG, subject_of
 from aura.store.knowledge import Knowledge
-from aura.store.queries import entities, signals
-from aura.store.queries.erasure import KINDS, Reach, from_entity, from_sources
+from aura.store.queries import entities
+from aura.store.queries.erasure import (
+    EventKey,
+    Reach,
+    claim_copies,
+    erased_at,
+    from_entity,
+    from_sources,
+    source_named,
+)
+from aura.store.queries.erasure_preview import listed, other_subjects
 
 SHOWN = 1000
 SHOWN_CHARACTERS = 120
 
 
-async def _source(known: Knowledge, name: str) -> str:
-    other: str | None = await known.db.value(
-        """SELECT id FROM rejections WHERE id = %(id)s AND cortex = %(cortex)s
-           UNION SELECT id FROM files WHERE id = %(id)s AND cortex = %(cortex)s""",
-        known.bind(id=name),
-    )
-    return other or await signals.require_signal(known, name)
-
-
 async def erase(core: Core, cortex: str, name: str, reason: str, by: str) -> Written:
     """Erase a signal, a rejected input, or a file with the signals that it brought."""
     known = await core.latest(cortex)
-    doomed = await _source(known, name)
+    doomed = await source_named(known, name)
     if (reach := await from_sources(known, [doomed])).sources:
         return Written(id=name, position=await destroy(core, cortex, reach, reason, by))
-    return Written(
-        id=name, position=await known.db.value("SELECT position FROM erasures WHERE signal = %s", [doomed])
-    )
+    return Written(id=name, position=await erased_at(known, doomed))
 
 
 async def erase_entity(
@@ -78,31 +76,11 @@ async def preview(
     elif keep:
         raise Invalid("keep: goes only with an entity")
     elif signal and not subject:
-        reach = await from_sources(known, [await _source(known, signal)])
+        reach = await from_sources(known, [await source_named(known, signal)])
     else:
         raise Invalid("give either `signal` or `subject`")
-    names, ids, positions = ([each[part] for each in reach.events] for part in range(3))
-    asked = known.bind(
-        sources=reach.sources,
-        names=names,
-        ids=ids,
-        positions=positions,
-        spared=[id for _, id, _ in reach.spared],
-    )
-    doomed = {}
-    for label, kind in KINDS.items():
-        where = f"""{kind.words} <> '' AND {kind.id} <> ALL(%(spared)s::text[])
-            AND ({kind.sources} && %(sources)s::text[]
-            OR ({kind.event or "''"}, {kind.id}, position) IN (
-                SELECT * FROM unnest(%(names)s::text[], %(ids)s::text[], %(positions)s::bigint[])))"""
-        shown = "name" if label == "signal" else kind.id
-        shown += f", left({kind.shown or kind.words}, {SHOWN_CHARACTERS})"
-        doomed[label] = await known.db.rows(kind.select(shown, f"{where} ORDER BY position, 1"), asked)
-    subjects = await known.db.column(
-        "SELECT DISTINCT mention FROM claims JOIN slots USING (slot) "
-        "WHERE id = ANY(%s) AND mention <> ALL(%s)",
-        [[id for id, _ in doomed["claim"]], list(reach.mentions)],
-    )
+    doomed = await listed(known, reach, SHOWN_CHARACTERS)
+    subjects = await other_subjects(known, [each.id for each in doomed["claim"]], reach.mentions)
     return Erasure(
         digest=_digest(known, reach),
         counts={label: len(rows) for label, rows in doomed.items() if rows},
@@ -130,13 +108,9 @@ async def destroy(core: Core, cortex: str, reach: Reach, reason: str, by: str) -
     return await core.writer.append(cortex, ERASURES, events)
 
 
-async def _keys(core: Core, cortex: str, events: Sequence[tuple[str, str, int]]) -> tuple[str, ...]:
+async def _keys(core: Core, cortex: str, events: Sequence[EventKey]) -> tuple[str, ...]:
     """From the log itself. A signal that was sent twice at once is there twice, with other keys."""
-    copies = await core.db.rows(
-        "SELECT 'claim.asserted', id, k.position FROM claims JOIN content_keys k USING (signal) "
-        "WHERE id = ANY(%s)",
-        [[id for name, id, _ in events if name == "claim.asserted"]],
-    )
+    copies = await claim_copies(core.db, [id for name, id, _ in events if name == "claim.asserted"])
     wanted: dict[int, set[tuple[str, str | None]]] = defaultdict(set)
     keys = []
     for name, id, position in (*events, *copies):

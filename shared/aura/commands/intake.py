@@ -21,6 +21,7 @@ from aura.domain.names import RESERVED_ORIGINS, Namer
 from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import normal
 from aura.log.rounds import Rounds
+from aura.store.queries.signals import first_copies
 
 REMEMBERED_SIGNALS = 100_000
 LOOKUP_SECONDS = 2
@@ -124,9 +125,7 @@ class Intake:
 
     async def _look_up(self, _: str, asked: list[list[str]]) -> dict[str, _First]:
         ids = [id for each in asked for id in each]
-        lookup = asyncio.ensure_future(
-            self._core.db.rows("SELECT id, digest, position FROM signals WHERE id = ANY(%s)", [ids])
-        )
+        lookup = asyncio.ensure_future(first_copies(self._core.db, ids))
         lookup.add_done_callback(lambda done: done.cancelled() or done.exception())
         with suppress(Unavailable, TimeoutError):
             rows = await asyncio.wait_for(asyncio.shield(lookup), LOOKUP_SECONDS)

@@ -32,9 +32,8 @@ from aura.domain.mind.proposals import (
 from aura.domain.names import OWN_ORIGIN, fresh_id
 from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_deadline, parse_moment
-from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
-from aura.store.queries import claims, entities, items, signals
+from aura.store.queries import claims, entities, items, thread_messages
 from aura.store.reality import Matter
 
 
@@ -140,19 +139,11 @@ async def _replaced(known: Knowledge, note: NoteProposal, author: Author) -> dic
         raise Invalid("a note must cite what it sums up, in `replaces` or `premises`")
     replaces, threads, sources = [], set(), set(author.sources)
     for cited_id in dict.fromkeys(note.replaces):
-        rows = await known.db.rows(
-            """SELECT id, thread_id, ARRAY[id] FROM signals WHERE id = %(signal)s AND name IS NOT NULL
-               UNION ALL
-               SELECT id, thread, sources FROM items
-               WHERE id = %(id)s AND cortex = %(cortex)s AND kind = 'note'
-               AND position <= %(position)s AND coalesce(closed > %(position)s, true) AND text IS NOT NULL""",
-            known.bind(signal=await signals.signal_id(known, cited_id), id=cited_id),
-        )
-        if not rows:
+        if not (found := await thread_messages.replaceable(known, cited_id)):
             raise Invalid(f"replaces: {cited_id[:80]!r} is neither a signal nor an open note")
-        replaces.append(rows[0][0])
-        threads.add(rows[0][1])
-        sources.update(rows[0][2])
+        replaces.append(found.id)
+        threads.add(found.thread_id)
+        sources.update(found.sources)
     if len(threads) > 1:
         raise Invalid("replaces: must all be of one thread")
     return {
@@ -163,13 +154,7 @@ async def _replaced(known: Knowledge, note: NoteProposal, author: Author) -> dic
 
 
 async def _refuse_a_twin(known: Knowledge, kind: str, content: ItemContent, due: datetime | None) -> None:
-    twin = await known.db.value(
-        """SELECT id FROM items WHERE cortex = %(cortex)s AND (closed IS NULL OR closed > %(position)s)
-           AND position <= %(position)s AND kind = %(kind)s AND details = %(details)s::jsonb
-           AND (text = %(text)s OR kind = 'merge') AND due IS NOT DISTINCT FROM %(due)s""",
-        known.bind(kind=kind, text=content.text, due=due, details=canonical(content.details)),
-    )
-    if twin:
+    if twin := await items.open_twin(known, kind, content, due):
         raise Conflict(f"the same {kind} is already open, as {twin}")
 
 

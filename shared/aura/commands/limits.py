@@ -8,23 +8,13 @@ from aura.domain.charter import Charter
 from aura.domain.events.actions import LimitReserved, Share
 from aura.domain.events.base import LIMITS
 from aura.store.knowledge import Knowledge
-
-# One that has yet to start counts in every period, since it may start in any.
-_OTHERS = """
-SELECT coalesce(arguments, reserved) FROM actions WHERE cortex = %(cortex)s AND id <> %(id)s
-  AND (operation = ANY(%(operations)s) OR cardinality(%(operations)s::text[]) = 0)
-  AND (state IN ('authorized', 'started') OR reserved IS NOT NULL
-  AND state IN ('proposed', 'awaiting_approval')
-       OR state IN ('succeeded', 'unknown') AND started_at > %(since)s)
-"""
+from aura.store.queries import actions
 
 
 async def over_a_limit(known: Knowledge, charter: Charter, action: Action) -> str | None:
     for limit in (each for each in charter.limits if each.covers(action.operation)):
         since = known.valid_at - timedelta(seconds=limit.period_seconds)
-        others = await known.db.column(
-            _OTHERS, known.bind(id=action.id, operations=limit.operations, since=since)
-        )
+        others = await actions.counted_arguments(known, action.id, limit.operations, since)
         if cause := limit.passed_by(action.arguments or {}, others):
             return cause
     return None

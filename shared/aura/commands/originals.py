@@ -7,6 +7,7 @@ from aura.core import Core
 from aura.domain.knowledge.mentions import Names
 from aura.files.all_text import Leftovers
 from aura.log.originals import get_original
+from aura.store.queries.imports import searchable_originals
 
 LARGEST_BYTES = 32 * 2**20
 ALL_BYTES = 512 * 2**20
@@ -14,11 +15,7 @@ ALL_BYTES = 512 * 2**20
 
 async def naming(core: Core, cortex: str, names: Names, known: Sequence[str]) -> tuple[list[str], list[str]]:
     """The ids of those that do, and of those that could not be searched. `known` need no search."""
-    files = await core.db.rows(
-        """SELECT id, size, key, parts FROM files WHERE cortex = %s AND key IS NOT NULL
-           AND id <> ALL(%s::text[]) AND name NOT ILIKE '%%.pdf' ORDER BY size, id""",
-        [cortex, [each for each in known if each.startswith("fil_")]],
-    )
+    files = await searchable_originals(core.db, cortex, [each for each in known if each.startswith("fil_")])
     found, unsearched, room = [], [], ALL_BYTES
     for id, size, key, parts in files:
         if size > min(room, LARGEST_BYTES):

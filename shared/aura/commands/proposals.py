@@ -26,6 +26,7 @@ from aura.domain.names import OWN_ORIGIN
 from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
+from aura.store.queries.actions import unfinished_twin
 from aura.view.attribution import sources_of_words
 from aura.view.view import View
 
@@ -148,17 +149,7 @@ class Checks:
         event = actions.proposed(proposal, self._by, self._view.position, self._charter, self._known.namer)
         self._once("action", event.digest)
         # An outcome wakes the model, which must not answer it by doing the same thing again.
-        twin = await self._known.db.value(
-            """SELECT state FROM (
-                   SELECT id, coalesce((
-                       SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id
-                       AND position <= %(position)s ORDER BY position DESC LIMIT 1), 'proposed') AS state
-                   FROM actions a WHERE digest = %(digest)s AND position <= %(position)s) twin
-               WHERE state IN ('proposed', 'awaiting_approval', 'approved', 'authorized', 'started',
-               'unknown')
-                  OR EXISTS (SELECT FROM signals WHERE id = ANY(%(read)s) AND action = twin.id)""",
-            self._known.bind(digest=event.digest, read=list(self._read)),
-        )
+        twin = await unfinished_twin(self._known, event.digest, self._read)
         if twin:
             raise Conflict(f"the same action is already {twin}")
         return event.model_copy(update={"tick": self._tick, "sources": sources})

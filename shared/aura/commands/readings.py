@@ -23,6 +23,7 @@ from aura.language.dates import parse_moment
 from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, documents
+from aura.store.queries.claim_ids import any_chosen_by_a_person, corrected_twin
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.documents import ReadingRow, StoredText
 from aura.store.queries.signals import signal_id
@@ -31,31 +32,6 @@ from aura.view.subjects import subjects_of
 
 AMENDS = "amends"
 SHORTEST_COPIED_QUOTE = 25
-
-# What a model may not say again, now that a person or an origin has corrected it.
-_CORRECTED = """
-WITH lost AS (
-    SELECT loser AS id, made_by IN ('person', 'correction') AS by_person FROM decisions
-    WHERE slot = ANY(%(slots)s::bigint[]) AND made_by <> 'model' AND position <= %(position)s
-    UNION
-    SELECT id, true FROM claims WHERE slot = ANY(%(slots)s::bigint[]) AND retracted <= %(position)s
-    AND withdrawn IS NULL
-)
-SELECT c.id FROM lost JOIN claims c USING (id) LEFT JOIN signals s ON s.id = c.signal
-WHERE c.valid_from < %(end)s AND c.valid_to > %(start)s AND (
-    -- the same words, read again in the same signal or in a copy of the file
-    s.id = %(signal)s AND (c.span_start < %(span_end)s AND c.span_end > %(span_start)s
-                           OR c.value_hash = %(value)s OR c.valid_from = %(start)s)
-    OR s.text = (SELECT text FROM signals WHERE id = %(signal)s) AND s.id <> %(signal)s
-    -- the same value, inferred
-    OR %(signal)s::text IS NULL AND by_person AND c.value_hash = %(value)s)
-UNION ALL
--- the same value from the same words, under another name
-SELECT c.id FROM claims c JOIN decisions ON loser = c.id AND made_by = 'correction'
-WHERE c.signal = %(signal)s AND c.span_start < %(span_end)s AND c.span_end > %(span_start)s
-  AND c.value_hash = %(value)s AND decisions.position <= %(position)s
-LIMIT 1
-"""
 
 
 _IDENTITY = {
@@ -249,24 +225,7 @@ async def _refuse_a_copy(known: Knowledge, claim: ClaimAsserted, quote: str) -> 
 
 
 async def _respect_corrections(known: Knowledge, claim: ClaimAsserted) -> None:
-    if claim.supersedes and await known.db.value(
-        "SELECT 1 FROM decisions WHERE winner = ANY(%s) AND made_by IN ('person', 'correction') LIMIT 1",
-        [list(claim.supersedes)],
-    ):
+    if claim.supersedes and await any_chosen_by_a_person(known, claim.supersedes):
         raise Conflict("supersedes: a person decided for that claim, and only a person may decide against it")
-    matter, span = await _matter_of(known, claim), claim.span or (0, 0)
-    corrected = await known.db.value(
-        _CORRECTED,
-        {
-            "position": known.position,
-            "slots": matter.slots,
-            "start": claim.valid_from,
-            "end": claim.valid_to or FOREVER,
-            "signal": claim.signal,
-            "span_start": span[0],
-            "span_end": span[1],
-            "value": next(iter(claim.readings.values())),
-        },
-    )
-    if corrected:
+    if corrected := await corrected_twin(known, await _matter_of(known, claim), claim):
         raise Conflict(f"this was said before, as claim {corrected}, and that has been corrected")

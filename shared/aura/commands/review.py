@@ -25,7 +25,7 @@ from aura.domain.knowledge.contradictions import Dispute, decisions_for, fingerp
 from aura.domain.knowledge.periods import FOREVER, Period
 from aura.domain.mind.proposals import ContradictionReport
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
-from aura.domain.signals import Claim, Signal, Subject
+from aura.domain.signals import Claim, Signal
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities
@@ -103,11 +103,11 @@ async def _correction(
     last, wrong = standing[0], await claims.claim(known, standing[0].id)
     if wrong.position > asked_at and wrong.origin.startswith(_PERSON):
         raise Conflict(f"claim {claim_id} has just been corrected by {wrong.speaker}, as {wrong.id}")
-    spelling = await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
+    spelling = await claims.subject_as_given(known, claim_id)
     right = Claim.model_validate(
         wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})
         | {
-            "subject": Subject.model_validate(spelling),
+            "subject": spelling,
             "value": value,
             "valid_from": last.period.start.isoformat(),
         }
@@ -133,12 +133,7 @@ async def reported(known: Knowledge, report: ContradictionReport, by: str) -> Co
     if len(ids) < 2:
         raise Invalid("claims: a contradiction takes two different claims")
     sides = await cited(known, ids, "claims")
-    already = await known.db.value(
-        "SELECT contradiction FROM disputes WHERE claims @> %(ids)s::text[] AND opened <= %(position)s "
-        "AND coalesce(closed > %(position)s, true)",
-        known.bind(ids=ids),
-    )
-    if already:
+    if already := await contradictions.open_between(known, ids):
         raise Conflict(f"these claims are already in the open contradiction {already}")
     return ContradictionReported(
         id=f"ctr_{fingerprint(['reported', *ids])}",
@@ -240,12 +235,9 @@ async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, b
 
 async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) -> Written:
     known = await core.latest(cortex)
-    undone = await known.db.column(
-        "SELECT undone FROM merges WHERE id = %s AND cortex = %s", [merge_id, cortex]
-    )
-    if not undone:
+    if not (found := await entities.merge_row(known, merge_id)):
         raise NotFound(f"there is no merge {merge_id[:80]!a} in cortex {cortex}; an entity lists its merges")
-    if undone[0]:
-        return Written(id=merge_id, position=undone[0])
+    if found.undone:
+        return Written(id=merge_id, position=found.undone)
     event = EntitiesUnmerged(id=merge_id, by=by, content=Reason(reason=reason))
     return Written(id=merge_id, position=await core.writer.append(cortex, FACTS, [event]))

@@ -8,15 +8,10 @@ from aura.domain.inputs import at_field
 from aura.errors import Invalid
 from aura.language.dates import parse_moment
 from aura.store.knowledge import Knowledge
+from aura.store.queries import commits
 
 HEAD = "head"
 _MAX_POSITION_DIGITS = 18
-
-# The journal too: the last thing to happen to a cortex may be a quarantine, which is no commit.
-_LATEST = """
-SELECT greatest(0, (SELECT max(position) FROM commits WHERE cortex = %(cortex)s),
-                   (SELECT max(position) FROM journal WHERE cortex = %(cortex)s))
-"""
 
 
 def _as_position(text: str, field: str) -> int | None:
@@ -40,25 +35,14 @@ async def position_at(core: Core, cortex: str, known_at: str, field: str = "know
             await core.progress.reach(cortex, position)
         return position
     moment = await _in_the_zone_of_its_time(core, cortex, known_at, field)
-    last = (
-        "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s "
-        "ORDER BY recorded_at DESC LIMIT 1"
-    )
-    if not await core.db.value(
-        "SELECT 1 FROM commits WHERE cortex = %s AND recorded_at > %s LIMIT 1", [cortex, moment]
-    ):
+    if not await commits.any_after(core.db, cortex, moment):
         await core.progress.wait(cortex, await core.reader.head(cortex))
-    return await core.db.value(last, [cortex, moment]) or 0
+    return await commits.position_at(core.db, cortex, moment)
 
 
 async def _in_the_zone_of_its_time(core: Core, cortex: str, text: str, field: str) -> datetime:
     """So that a later change of the cortex's zone changes no answer about the past."""
-    zones = await core.db.rows(
-        """SELECT settings ->> 'timezone', lead(recorded_at) OVER (ORDER BY position)
-           FROM cortexes c JOIN commits USING (position) WHERE c.cortex = %s ORDER BY position""",
-        [cortex],
-    )
-    for zone, until in zones:
+    for zone, until in await commits.time_zones(core.db, cortex):
         moment = moment_of(text, ZoneInfo(zone), field)
         if until is None or moment < until:
             return moment
@@ -81,7 +65,7 @@ async def standpoint(
     if known_at:
         position = await position_at(core, cortex, known_at)
     else:
-        position = await core.db.value(_LATEST, {"cortex": cortex})
+        position = await commits.latest_position(core.db, cortex)
     known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone, core.aids)
     if known_at:
         # A date alone meant midnight in the zone of that time, and must go on meaning it.

@@ -36,7 +36,7 @@ from aura.domain.names import Namer, fresh_id
 from aura.errors import Conflict, Forbidden, Invalid, NotFound
 from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
-from aura.store.queries import documents, files, mind, signals
+from aura.store.queries import documents, files, inbox, mind, signals
 from aura.store.queries.items import pending
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import raised_before
@@ -198,10 +198,7 @@ async def commit_for_agent(
 
 async def retry(core: Core, cortex: str, name: str, by: str) -> Written:
     known = await core.latest(cortex)
-    notice = await known.db.value(
-        "SELECT id FROM inbox WHERE id = %s AND cortex = %s AND kind <> 'signal' AND state = 'parked'",
-        [name, cortex],
-    )
+    notice = name if await inbox.is_parked_notice(known, name) else None
     if not notice and not (await signals.signal(known, name)).text:
         raise Invalid(f"signal {name[:200]!r} has no text to read")
     retried = SignalRetried(id=notice or await signals.require_signal(known, name), by=by)

@@ -13,6 +13,7 @@ from aura.domain.names import fresh_id
 from aura.domain.ranking import Weights
 from aura.errors import NotFound
 from aura.search.weight_tuning import Example, clearly_better, fitted, qualities
+from aura.store.queries import feedback, passages
 from aura.view.tuning_examples import examples
 
 LEAST_EXAMPLES = 20
@@ -23,10 +24,7 @@ LEAST_TO_NOTICE = 5
 async def mark(core: Core, cortex: str, query: str, hit: str, useful: bool, by: str) -> Written:
     known = await core.latest(cortex)
     sources = sources_of([each for each in (await known.placed([hit])).values() if not each.erased]) or tuple(
-        await known.db.column(
-            "SELECT signal FROM passages WHERE signal = %s AND start::text = %s AND cortex = %s",
-            [*hit.partition(":")[::2], cortex],
-        )
+        await passages.signals_with(known, hit)
     )
     if not sources:
         raise NotFound(f"there is no passage or claim {hit[:80]!a} in cortex {cortex}; give a hit's `id`")
@@ -58,7 +56,7 @@ def _degraded(succession: Sequence[Weights], since: Sequence[Example]) -> bool:
 async def tune(core: Core, cortex: str, by: str) -> Tuning:
     known, charter = await core.latest(cortex), await core.charter(cortex)
     history, succession = await examples(known), _succession(charter)
-    changed = await known.db.value("SELECT max(position) FROM weights WHERE cortex = %s", [cortex]) or 0
+    changed = await feedback.weights_changed_at(known)
     degraded = _degraded(succession, [each for each in history if each.position > changed])
     warning = (
         "The weights in force do worse than the ones before; `aura tune --rollback` restores those. "

@@ -17,7 +17,7 @@ from aura.llm.prompt import messages
 from aura.llm.schemas import TEXT, choice, list_of, record, words_of
 from aura.llm.unwrapping import unwrapped
 from aura.store.knowledge import Knowledge
-from aura.store.queries import contradictions
+from aura.store.queries import contradictions, inbox
 from aura.store.queries.mentions import entities_in
 from aura.view.question_evidence import Piece, evidence_for, quotes_of
 
@@ -37,12 +37,7 @@ def at_the_date_asked(known: Knowledge, question: str) -> Knowledge:
 
 
 async def ask(known: Knowledge, question: str, endpoint: "Endpoint | None", budget: int) -> Reply:
-    unread = await known.db.value(
-        """SELECT count(*) FROM inbox
-           WHERE cortex = %(cortex)s AND kind = 'signal' AND position <= %(position)s
-           AND (done IS NULL OR done > %(position)s)""",
-        known.bind(),
-    )
+    unread = await inbox.unread_count(known)
     about: dict[str, Any] = {"unread": unread, "valid_at": known.valid_at, "position": known.position}
     nothing = Reply(status="no_evidence", answer=f"No evidence. Signals still unread: {unread}.", **about)
     pieces = await evidence_for(known, question)
@@ -152,11 +147,5 @@ def _borne_out(answer: str, question: str, cited: Sequence[Piece]) -> bool:
 
 
 async def _disputes(known: Knowledge, cited: Sequence[Piece]) -> list[Contradiction]:
-    ids = await known.db.column(
-        """SELECT DISTINCT contradiction FROM disputes
-           WHERE claims && %(claims)s::text[] AND opened <= %(position)s
-           AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s AND valid_to > %(now)s
-           ORDER BY 1""",
-        known.bind(claims=[claim.id for piece in cited for claim in piece.claims], now=known.valid_at),
-    )
+    ids = await contradictions.open_now(known, [claim.id for piece in cited for claim in piece.claims])
     return [await contradictions.contradiction(known, each) for each in ids]

@@ -22,6 +22,7 @@ from aura.llm.thinking import Thinking
 from aura.log.layout import LOG, subject_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries.documents import stored_text
+from aura.store.queries.mind import ticks_after
 from aura.view.builder import subjects_behind, with_names
 from aura.view.view import render
 
@@ -41,13 +42,7 @@ async def replay(
     core: Core, cortex: str, endpoint: Endpoint, small: bool, since: int, last: int
 ) -> AsyncIterator[Difference]:
     latest = await core.latest(cortex)
-    ticks = await core.db.rows(
-        "SELECT id, position, model, prompt, view, reply IS NULL FROM ticks "
-        "WHERE cortex = %s AND position > %s "
-        "ORDER BY position DESC LIMIT %s",
-        [cortex, since, last],
-    )
-    for tick, position, model, prompt, stored, erased in reversed(ticks):
+    for tick, position, model, prompt, stored, erased in await ticks_after(latest, since, last):
         if erased:
             yield Difference(tick, model, failure="a part of its view has been erased")
             continue

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
 from aura.domain.knowledge.claim_text import moment_text, place_text, value_text
 from aura.store.knowledge import Knowledge
-from aura.store.queries import beliefs, contradictions, entities, graph, provenance
+from aura.store.queries import beliefs, commits, contradictions, entities, graph, provenance
+from aura.store.queries.claim_ids import built_on, latest_about, overruled_among
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
@@ -55,11 +56,7 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
     ]
     disputes = await contradictions.contradictions(known, everything, mentions=found.members)
     entity = await beliefs.entity(known, subject)
-    recent = await known.db.column(
-        """SELECT c.id FROM slots s JOIN claims c USING (slot) WHERE mention = ANY(%s) AND c.position <= %s
-           AND content IS NOT NULL ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
-        [list(found.members), known.position, MOST_ROWS + 1],
-    )
+    recent = await latest_about(known, found.members, MOST_ROWS + 1)
     histories = [(_claims_in(page.items[0])[0], page.items) for page in timelines if page.items]
     claims = await claims_by_id(known, reversed(recent))
     claims |= {
@@ -72,21 +69,12 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
     claims |= incoming
     marks = await _marks(known, claims, histories, disputes.items)
     decisions: dict[str, Node] = {}
-    for premise in await known.db.column(
-        "SELECT DISTINCT premise FROM links WHERE premise = ANY(%s) AND position <= %s",
-        [list(claims), known.position],
-    ):
+    for premise in await built_on(known, claims):
         nodes = (await provenance.impact(known, premise)).nodes
         decisions |= {
             node.id: node for node in nodes if node.kind not in ("claim", "signal", "tick", "contradiction")
         }
-    position, known_at, chain = (
-        await known.db.rows(
-            "SELECT position, recorded_at, chain FROM commits WHERE cortex = %s AND position <= %s "
-            "ORDER BY position DESC LIMIT 1",
-            [known.cortex, known.position],
-        )
-    )[0]
+    position, known_at, chain = await commits.last_commit(known)
     return Dossier(
         cortex=known.cortex,
         zone=known.zone,
@@ -115,12 +103,7 @@ async def _marks(
     disputes: list[Contradiction],
 ) -> dict[str, list[str]]:
     """What has become of each claim, from what the dossier has gathered anyway."""
-    overruled = set(
-        await known.db.column(
-            "SELECT loser FROM decisions WHERE loser = ANY(%s) AND position <= %s",
-            [list(claims), known.position],
-        )
-    )
+    overruled = await overruled_among(known, claims)
     believed = {claim.id for _, stretches in histories for each in stretches for claim in _claims_in(each)}
     disputed = {claim for each in disputes if each.state == "open" for claim in each.claims}
     accounted_for = {*believed, *disputed, *overruled}

@@ -12,13 +12,15 @@ from aura.domain.knowledge.periods import Period
 from aura.domain.ranking import CHANNELS, RECENCY_DIGITS, USUAL_IMPORTANCE, Weights, recency
 from aura.language.terms import terms
 from aura.search import keywords
-from aura.search.believed_claims import IN_FORCE, FoundClaim, Standing
+from aura.search.believed_claims import Standing
 from aura.search.pagerank import claims_near
 from aura.search.passage_arrays import Corpus, Numbers, Scores, corpus_of
 from aura.search.query_dates import dates_in
 from aura.search.vectors import Nearness, nearness
 from aura.store.knowledge import Knowledge
 from aura.store.postings import Field
+from aura.store.queries import claim_search
+from aura.store.queries.claim_search import FoundClaim
 
 MOST_TERMS = 64
 # People tell of a day for some time after it, and seldom before.
@@ -28,16 +30,6 @@ CLAIMS_TRIED_FOR_EACH_HIT = 10
 NEAREST_WITH_CLAIMS = 10
 
 HitKind = Literal["passage", "claim"]
-
-_LATEST_CLAIM = """SELECT number FROM claims WHERE cortex = %(cortex)s AND position <= %(position)s
-ORDER BY position DESC, ordinal DESC LIMIT 1"""
-_NUMBERED = f"""SELECT c.* FROM unnest(%(numbers)b::int[]) asked(number), LATERAL (
-    SELECT * FROM claims c WHERE cortex = %(cortex)s AND number = asked.number AND {IN_FORCE} OFFSET 0) c
-LIMIT %(most)s"""
-_QUOTING = f"""SELECT c.* FROM passages p, LATERAL (
-    SELECT * FROM claims c WHERE signal = p.signal AND {IN_FORCE}
-    AND coalesce(span_start, 0) BETWEEN p.start AND p.start + length(p.text) ORDER BY number LIMIT 10) c
-WHERE p.cortex = %(cortex)s AND p.number = ANY(%(numbers)s::int[])"""
 
 
 class Candidate(NamedTuple):
@@ -155,7 +147,9 @@ async def _in_force(standing: Standing, scores: Scores, most: int) -> list[Found
     found: list[FoundClaim] = []
     while len(found) < most and tried < len(numbers):
         further = numbers[_best(scores[numbers], 8 * tried or most)[tried:]]
-        found += await standing.find(_NUMBERED, numbers=further.tolist(), most=most - len(found))
+        found += await claim_search.numbered(
+            standing.known, standing.windows, further.tolist(), most - len(found)
+        )
         tried += len(further)
     return found
 
@@ -170,13 +164,13 @@ async def _claims(
     most: int,
 ) -> list[Candidate]:
     known = standing.known
-    if (latest := await known.db.value(_LATEST_CLAIM, known.bind())) is None:
+    if (latest := await claim_search.last_number(known)) is None:
         return []
     words = keywords.claim_matches(lists, latest + 1)
     found = [*linked, *await _in_force(standing, words, most * CLAIMS_TRIED_FOR_EACH_HIT)]
     if vectors.scores is not None and len(near := np.flatnonzero(vectors.scores)):
         near = near[_best(vectors.scores[near], NEAREST_WITH_CLAIMS)]
-        found += await standing.find(_QUOTING, numbers=near.tolist())
+        found += await claim_search.quoting(known, standing.windows, near.tolist())
 
     def parts_of(claim: FoundClaim, dated: bool, age: timedelta) -> dict[str, float]:
         parts = {"words": words[claim.number], "graph": linked.get(claim, 0), "date": dated}

@@ -30,10 +30,7 @@ async def lists_of(known: Knowledge, terms: Sequence[str], fields: Sequence[post
     """For each field and term, the numbers that hold it, in order and once for each occurrence."""
     keys = {field: [postings.key(known.cortex, field, term) for term in terms] for field in fields}
     blocks = defaultdict(list)
-    for key, numbers in await known.db.binary_rows(
-        "SELECT term, numbers FROM postings WHERE term = ANY(%s::bigint[]) ORDER BY term, block",
-        [[key for each in keys.values() for key in each]],
-    ):
+    for key, numbers in await postings.blocks(known.db, [key for each in keys.values() for key in each]):
         blocks[key].append(numbers)
     return {
         field: [np.frombuffer(b"".join(blocks[key]), postings.NUMBER).astype(np.intp) for key in each]

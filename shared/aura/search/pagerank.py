@@ -4,24 +4,13 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from aura.search.believed_claims import IN_FORCE, FoundClaim, Standing
+from aura.search.believed_claims import Standing
+from aura.store.queries.claim_search import FoundClaim, around
 from aura.store.queries.mentions import entities_in
 
 DAMPING = 0.5
 HOPS = 2
 MOST_FOLLOWED = 12  # entities at each hop
-MOST_CLAIMS = 24  # of one entity, in each direction
-
-_AROUND = f"""
-SELECT c.* FROM unnest(%(mentions)s::text[]) own(mention), LATERAL (
-    (SELECT c.* FROM (SELECT slot FROM slots WHERE mention = own.mention OFFSET 0) s, LATERAL (
-         SELECT * FROM claims c WHERE slot = s.slot AND {IN_FORCE}
-         ORDER BY valid_from DESC, number DESC LIMIT {MOST_CLAIMS}) c
-     ORDER BY object IS NULL, valid_from DESC, number DESC LIMIT {MOST_CLAIMS})
-    UNION ALL
-    (SELECT * FROM claims c WHERE object = own.mention AND {IN_FORCE}
-     ORDER BY number DESC LIMIT {MOST_CLAIMS})
-) c"""
 
 
 def pagerank(seeds: Sequence[str], edges: Collection[tuple[str, str]]) -> dict[str, float]:
@@ -42,12 +31,10 @@ async def claims_near(standing: Standing, query: str) -> dict[FoundClaim, float]
     known = standing.known
     if not (frontier := await entities_in(known, query)):
         return {}
-    seeds, windows = [entity.id for entity in frontier], [*standing.asked, standing.now]
+    seeds, windows = [entity.id for entity in frontier], standing.windows
     visited, edges, ends = set(seeds), set[tuple[str, str]](), dict[FoundClaim, list[str]]()
     for _ in range(HOPS + 1):
-        found = await standing.find(
-            _AROUND, mentions=[each for entity in frontier for each in entity.members]
-        )
+        found = await around(known, windows, [each for entity in frontier for each in entity.members])
         entities = await known.entities(
             each for claim in found for each in (claim.mention, claim.object) if each
         )

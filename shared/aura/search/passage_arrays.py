@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aura.domain.ranking import DECAY_SECONDS, USUAL_IMPORTANCE, USUAL_KIND, Weights
+from aura.domain.ranking import DECAY_SECONDS, USUAL_IMPORTANCE, USUAL_KIND
 from aura.store.knowledge import Knowledge
-from aura.store.reality import RETRACTED
+from aura.store.queries import passage_index
+from aura.store.queries.passage_index import Features, Shelf
 
 MOST_HELD_PASSAGES = 2_000_000  # over all cortexes, at about 150 bytes each
 MOST_HELD_CORTEXES = 256
@@ -31,45 +32,6 @@ _COLUMNS = {
     "following": np.intp,
 }
 
-_SHELF = """
-SELECT s.tableoid::bigint, erased, passages, claims, embedder, space, coalesce(embedded, 0), indexed,
-       (SELECT weights FROM weights w WHERE w.cortex = s.cortex AND position <= %(position)s
-        ORDER BY position DESC LIMIT 1)
-FROM shelves s LEFT JOIN spaces USING (cortex) WHERE cortex = %(cortex)s
-"""
-
-_PASSAGES = """
-SELECT number, hashtextextended(run, 0), p.position, date_part('epoch', said_at), size, latin, kind,
-       importance
-FROM passages p, LATERAL (SELECT kind, importance FROM signals WHERE id = p.signal OFFSET 0) s
-WHERE p.cortex = %s AND number >= %s AND number < %s ORDER BY number
-"""
-
-# A passage speaks of the time since it was written, and of any earlier time that a claim in it covers.
-_BACKDATED = f"""
-SELECT DISTINCT p.number FROM claims c JOIN passages p USING (signal)
-WHERE c.cortex = %(cortex)s AND c.position <= %(position)s AND said_at > %(moment)s
-AND NOT {RETRACTED} AND valid_from <= %(moment)s AND valid_to > %(moment)s
-"""
-
-
-class Shelf(NamedTuple):
-    """The state of a cortex's indexes."""
-
-    table: int = 0  # a rebuild makes another, and may number the passages otherwise
-    erased: int = 0
-    passages: int = 0
-    claims: int = 0
-    embedder: str | None = None
-    space: int | None = None
-    embedded: int = 0
-    indexed: bool | None = None
-    approved: dict[str, float] | None = None
-
-    @property
-    def weights(self) -> Weights:
-        return Weights(**self.approved or {})
-
 
 class Layout:
     """Growing replaces the arrays and changes none, so a search may keep them while it waits."""
@@ -81,14 +43,14 @@ class Layout:
         self.columns["previous"][NOWHERE] = self.columns["following"][NOWHERE] = NOWHERE
         self._last_of_run: dict[int, int] = {}
 
-    def grow(self, count: int, rows: Sequence[tuple[Any, ...]]) -> None:
+    def grow(self, count: int, rows: Sequence[Features]) -> None:
         if count <= self.count:
             return
         grown = {
             name: np.concatenate([old[:NOWHERE], np.repeat(old[NOWHERE], count - self.count + 1)])
             for name, old in self.columns.items()
         }
-        if rows := [row for row in rows if row[0] >= self.count]:
+        if rows := [row for row in rows if row.number >= self.count]:
             numbers, runs, positions, times, sizes, latin, kinds, importances = zip(*rows, strict=True)
             for name, values in {
                 "position": positions,
@@ -122,14 +84,14 @@ class Corpus(NamedTuple):
 
 
 async def corpus_of(known: Knowledge) -> Corpus:
-    shelf = Shelf(*next(iter(await known.db.rows(_SHELF, known.bind())), ()))
+    shelf = await passage_index.shelf(known)
     held: dict[str, Layout] = known.aids.layouts
     layout = held.pop(known.cortex, None)
     if layout is None or layout.version != (shelf.table, shelf.erased):
         layout = Layout(shelf)
     held[known.cortex] = layout
     if layout.count < shelf.passages:
-        rows = await known.db.binary_rows(_PASSAGES, [known.cortex, layout.count, shelf.passages])
+        rows = await passage_index.features(known, layout.count, shelf.passages)
         layout.grow(shelf.passages, rows)
     while len(held) > 1 and (
         len(held) > MOST_HELD_CORTEXES or sum(each.count for each in held.values()) > MOST_HELD_PASSAGES
@@ -139,7 +101,7 @@ async def corpus_of(known: Knowledge) -> Corpus:
     seen = columns["present"] & (columns["position"] <= known.position)
     allowed = seen & (columns["said_at"] <= known.valid_at.timestamp())
     if np.count_nonzero(allowed) < np.count_nonzero(seen):
-        backdated = np.array(await known.db.column(_BACKDATED, known.bind(moment=known.valid_at)), np.intp)
+        backdated = np.array(await passage_index.backdated(known), np.intp)
         backdated = backdated[backdated < len(seen) - 1]
         allowed[backdated] = seen[backdated]
     return Corpus(shelf, columns, seen, allowed)

@@ -13,17 +13,13 @@ from aura.language.token_estimate import tokens_in
 from aura.search.channels import Candidate, HitKind, findings
 from aura.store.knowledge import Knowledge
 from aura.store.queries.claims import claims_by_id
+from aura.store.queries.passages import numbered
 
 MAX_QUERY_CHARACTERS = 2000
 RERANKED = 30
 RERANKER_SHARE = 0.5
 
 _AHEAD = "The query names a later date than valid_at. For the claims of that date, give it as valid_at."
-_PASSAGES = """
-SELECT number, signal || ':' || start, s.name, p.text, p.speaker, said_at
-FROM passages p, LATERAL (SELECT name FROM signals WHERE id = p.signal OFFSET 0) s
-WHERE p.cortex = %s AND number = ANY(%s::int[])
-"""
 
 
 class Found(NamedTuple):
@@ -77,13 +73,12 @@ async def search(
 async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Found]:
     """The candidates with their texts, less any that were erased meanwhile."""
     numbers = [key for key, _ in candidates if isinstance(key, int)]
-    rows = await known.db.rows(_PASSAGES, [known.cortex, numbers]) if numbers else []
-    passages = {number: row for number, *row in rows}
+    passages = await numbered(known, numbers)
     claims = await claims_by_id(known, (key for key, _ in candidates if isinstance(key, str)))
     found = []
     for key, parts in candidates:
-        if key in passages:
-            found.append(Found._make(["passage", *passages[key], parts, False]))
+        if isinstance(key, int) and key in passages:
+            found.append(Found._make(["passage", *passages[key][1:], parts, False]))
         elif claim := claims.get(str(key)):
             signal = claim.evidence[0].signal if claim.evidence else None
             line = claim_line(claim, known.zone)

@@ -102,6 +102,12 @@ class Database:
         async with self._connection() as connection, connection.cursor(row_factory=class_row(kind)) as cursor:
             return await (await cursor.execute(sql, parameters)).fetchall()
 
+    async def first(self, kind: type[R], sql: str, parameters: Parameters = None) -> R | None:
+        return next(iter(await self.all(kind, sql, parameters)), None)
+
+    async def exists(self, sql: str, parameters: Parameters = None) -> bool:
+        return bool(await self.rows(sql, parameters))
+
     async def insert(self, table: str, /, **row: object) -> int:
         """Keeps the first row for a key, as the fold keeps the first event for an id."""
         columns, marks = ", ".join(f'"{name}"' for name in row), ", ".join(["%s"] * len(row))

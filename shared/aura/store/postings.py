@@ -66,3 +66,10 @@ async def remove(db: Database, entries: Iterable[Entry]) -> None:
             if (kept := [n for (n,) in struct.iter_unpack("<I", numbers) if n not in doomed[term, block]])
         ),
     )
+
+
+async def blocks(db: Database, terms: list[int]) -> list[tuple[int, bytes]]:
+    """Each term's packed numbers, in order."""
+    return await db.binary_rows(
+        "SELECT term, numbers FROM postings WHERE term = ANY(%s::bigint[]) ORDER BY term, block", [terms]
+    )

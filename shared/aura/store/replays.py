@@ -1,7 +1,7 @@
 """Replays the log into tables beside the live ones: to take their place, or to be compared with them."""
 
 import secrets
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 
 import psycopg
@@ -46,6 +46,15 @@ class Replay:
         self._db, self._broker = db, broker
         self._projection = Projection(db, broker, reader, reader.keys)
         self.commits = 0
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, conninfo: Callable[[str], str], broker: Broker, reader: Reader
+    ) -> AsyncIterator["Replay"]:
+        """`conninfo` gives the connection string for a schema."""
+        async with Database.session(conninfo(NEXT_SCHEMA)) as db:
+            yield cls(db, broker, reader)
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:

@@ -59,7 +59,7 @@ async def refuse_newer(db: Database) -> None:
     await _label(db, SCHEMA)
 
 
-async def is_current(db: Database, schema: str) -> bool:
+async def is_current(db: Database, schema: str = SCHEMA) -> bool:
     return await _label(db, schema) == _CURRENT
 
 

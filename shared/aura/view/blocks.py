@@ -8,6 +8,7 @@ from aura.domain.events.mind import Delivery
 from aura.language.spans import Span, sentences
 from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
+from aura.store.queries import passages
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,17 +47,8 @@ def one_line(text: str, longest: int = 2000) -> str:
 
 
 async def passage_of(known: Knowledge, delivery: Delivery) -> Passage | None:
-    found = await known.db.all(
-        Passage,
-        """SELECT %(cut)s AS cut, id AS signal, name, origin, speaker, thread, thread_id, action,
-           coalesce((SELECT stated_at FROM documents WHERE signal = id AND position <= %(position)s
-                     ORDER BY position DESC LIMIT 1), occurred_at) AS occurred_at, length,
-                  left(text, 120) AS opening, %(start)s AS start,
-                  substr(text, %(start)s + 1, %(end)s - %(start)s) AS text
-           FROM signals WHERE id = %(id)s AND text IS NOT NULL""",
-        known.bind(**delivery.model_dump()),
-    )
-    return next(iter(found), None)
+    found = await passages.stretch(known, delivery)
+    return found and Passage(**found._asdict(), start=delivery.start, cut=delivery.cut)
 
 
 def passage_block(known: Knowledge, passage: Passage, first_label: int | None) -> Block:

@@ -10,7 +10,7 @@ from aura.language.text import shortened
 from aura.language.token_estimate import tokens_in
 from aura.search.search import MAX_QUERY_CHARACTERS, search
 from aura.store.knowledge import Knowledge
-from aura.store.queries import documents
+from aura.store.queries import documents, inbox, thread_messages
 from aura.store.queries.entities import sources_of_names
 from aura.store.queries.items import Pending, pending
 from aura.view import candidates
@@ -164,10 +164,7 @@ async def _recalled(
         ).items
     # A new signal finds itself, and so its neighbours, even those that a note has replaced.
     beside = [hit.id for hit in hits if hit.kind == "passage" and not any(map(hit.parts.get, _OWN_MERITS))]
-    in_thread = await known.db.column(
-        "SELECT id FROM signals WHERE id = ANY(%s) AND thread_id = ANY(%s)",
-        [[each.partition(":")[0] for each in beside], list(threads)],
-    )
+    in_thread = await thread_messages.among(known, [each.partition(":")[0] for each in beside], threads)
     passages = [
         hit.id
         for hit in hits
@@ -176,10 +173,7 @@ async def _recalled(
         and not (hit.id in beside and signal in in_thread)
     ]
     # A text that waits its turn must first be met as a new signal.
-    unread = await known.db.column(
-        "SELECT about FROM inbox WHERE about = ANY(%s) AND coalesce(done > %s, true)",
-        [[each.partition(":")[0] for each in passages], known.position],
-    )
+    unread = await inbox.unread_among(known, [each.partition(":")[0] for each in passages])
     items = [f"recalled:{each}" for each in passages if each.partition(":")[0] not in unread]
     claims = [hit.id for hit in hits if hit.kind == "claim"]
     return claims[:MOST_RECALLED], Group("recalled passages", RECALLED_SHARE, items[:MOST_RECALLED_PASSAGES])

@@ -5,13 +5,13 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from aura.store.knowledge import Knowledge
+from aura.store.queries import claim_ids, contradictions, thread_messages, view_items
 from aura.store.queries.beliefs import believed, matters_of
 from aura.store.queries.entities import suggestions
 from aura.store.queries.paging import Slice
 from aura.store.reality import Entity, Matter
 from aura.view.blocks import Passage
 
-MOST_ACTIONS = 8
 MOST_RECENT_CLAIMS = 20
 RECENT_CONTRADICTIONS = 10
 MOST_MESSAGES = 30
@@ -29,12 +29,7 @@ class Group(NamedTuple):
 
 async def _matters(known: Knowledge, entities: Sequence[Entity], most: int) -> list[Matter]:
     matters = [matter for entity in entities for matter in await matters_of(known, entity)]
-    recent = await known.db.column(
-        """SELECT id FROM claims WHERE cortex = %(cortex)s AND position <= %(position)s
-           AND content IS NOT NULL AND mode <> 'echo'
-           ORDER BY position DESC, ordinal DESC LIMIT %(most)s""",
-        known.bind(most=MOST_RECENT_CLAIMS),
-    )
+    recent = await claim_ids.latest(known, MOST_RECENT_CLAIMS)
     placed = await known.placed(recent)
     await known.entities(each.mention for each in placed.values())
     matters += [await known.matter_of(placed[claim]) for claim in recent]
@@ -59,17 +54,7 @@ async def knowledge_groups(
 
 async def claim_groups(known: Knowledge, claims: Sequence[str], most: int, recent: int = 0) -> list[Group]:
     """A disputed claim is shown only inside its contradiction, so never without the other side."""
-    disputes = await known.db.rows(
-        """(SELECT contradiction, claims FROM disputes
-            WHERE claims && %(claims)s::text[] AND opened <= %(position)s
-            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s AND valid_to > %(now)s
-            ORDER BY opened DESC, contradiction)
-           UNION ALL
-           (SELECT contradiction, '{}' FROM disputes WHERE cortex = %(cortex)s AND opened <= %(position)s
-            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s
-            ORDER BY opened DESC, contradiction LIMIT %(recent)s)""",
-        known.bind(claims=list(claims), recent=recent, now=known.valid_at),
-    )
+    disputes = await contradictions.open_or_recent(known, claims, recent)
     disputed = {claim for _, sides in disputes for claim in sides}
     return [
         Group(
@@ -82,56 +67,19 @@ async def claim_groups(known: Knowledge, claims: Sequence[str], most: int, recen
 
 
 async def standing_groups(known: Knowledge, most: int) -> list[Group]:
-    async def group(name: str, share: float, kind: str, sql: str, limit: int = most) -> Group:
-        rows = await known.db.rows(
-            f"SELECT *, count(*) OVER () FROM ({sql}) each LIMIT %(most)s", known.bind(most=limit)
-        )
-        return Group(name, share, [f"{kind}:{row[0]}" for row in rows], rows[0][-1] if rows else 0)
+    async def group(name: str, share: float, kind: str, shelf: view_items.Listed) -> Group:
+        found = await view_items.listed(known, shelf, most)
+        return Group(name, share, [f"{kind}:{each.id}" for each in found], found[0].total if found else 0)
 
-    here = "cortex = %(cortex)s AND position <= %(position)s"
-    live = f"{here} AND (closed IS NULL OR closed > %(position)s) AND text IS NOT NULL"
-    in_force = "kind = 'rule' AND coalesce(accepted <= %(position)s, false)"
     return [
         Group("identity", 0.15, ["identity"]),
-        await group(
-            "standing rules",
-            0.15,
-            "item",
-            f"SELECT id FROM items WHERE {live} AND {in_force} ORDER BY position, id",
-        ),
-        await group(
-            "predicates",
-            0.1,
-            "predicate",
-            f"SELECT id FROM predicates WHERE {here} GROUP BY id ORDER BY min(position)",
-        ),
-        await group(
-            "operations", 0.1, "operation", f"SELECT DISTINCT id FROM operations WHERE {here} ORDER BY id"
-        ),
-        await group(
-            "items of working state",
-            0.15,
-            "item",
-            f"""SELECT id FROM items WHERE {live} AND NOT ({in_force}) AND thread IS NULL
-                ORDER BY kind NOT IN ('goal', 'resume'), due, position DESC, id""",
-        ),
-        await group(
-            "refusals", 0.05, "refusals", f"SELECT id FROM ticks WHERE {here} ORDER BY position DESC LIMIT 1"
-        ),
-        await group(
-            "actions",
-            0.05,
-            "action",
-            f"SELECT id FROM actions WHERE {here} ORDER BY position DESC, id LIMIT {MOST_ACTIONS}",
-        ),
+        await group("standing rules", 0.15, "item", "rules"),
+        await group("predicates", 0.1, "predicate", "predicates"),
+        await group("operations", 0.1, "operation", "operations"),
+        await group("items of working state", 0.15, "item", "items"),
+        await group("refusals", 0.05, "refusals", "last tick"),
+        await group("actions", 0.05, "action", "actions"),
     ]
-
-
-_UNREPLACED = """NOT EXISTS (
-    SELECT FROM links JOIN items note ON note.id = dependent
-    WHERE premise = s.id AND relation = 'replaces' AND links.position <= %(position)s
-    AND note.text IS NOT NULL
-    AND (coalesce(note.closed > %(position)s, true) OR note.outcome = 'replaced'))"""
 
 
 async def thread_group(known: Knowledge, threads: Sequence[str], delivered: Sequence[Passage]) -> Group:
@@ -139,22 +87,8 @@ async def thread_group(known: Knowledge, threads: Sequence[str], delivered: Sequ
     items: list[str] = []
     for thread in dict.fromkeys(threads):
         first = next((each.signal for each in delivered if each.thread_id == thread), None)
-        notes = await known.db.column(
-            """SELECT id FROM items WHERE thread = %(thread)s AND position <= %(position)s
-               AND coalesce(closed > %(position)s, true) ORDER BY position DESC, id LIMIT 10""",
-            known.bind(thread=thread),
-        )
-        messages = await known.db.column(
-            f"""SELECT id FROM (
-                    SELECT * FROM signals WHERE thread_id = %(thread)s AND text <> ''
-                    AND position <= coalesce((SELECT position FROM signals
-                    WHERE id = %(first)s), %(position)s)
-                    AND received_at < coalesce((SELECT received_at FROM signals
-                    WHERE id = %(first)s), 'infinity')
-                    ORDER BY position DESC, received_at DESC LIMIT 200) s
-                WHERE {_UNREPLACED} ORDER BY position DESC, received_at DESC LIMIT %(most)s""",
-            known.bind(thread=thread, first=first, most=MOST_MESSAGES),
-        )
+        notes = await thread_messages.notes(known, thread)
+        messages = await thread_messages.messages_before(known, thread, first, MOST_MESSAGES)
         items += ["hint:compact"] * (len(messages) >= LONG_THREAD)
         items += [*(f"item:{each}" for each in notes), *(f"message:{each}" for each in messages)]
     return Group("earlier messages", 0.15, list(dict.fromkeys(items)))
@@ -162,28 +96,12 @@ async def thread_group(known: Knowledge, threads: Sequence[str], delivered: Sequ
 
 async def reflection_groups(known: Knowledge) -> list[Group]:
     """The longest thread that wants summing up, names that look alike, and claims long unconfirmed."""
-    longest = await known.db.column(
-        f"""SELECT thread_id FROM signals s WHERE cortex = %(cortex)s AND position <= %(position)s
-            AND thread_id IS NOT NULL AND text <> '' AND {_UNREPLACED}
-            GROUP BY 1 HAVING count(*) >= %(long)s ORDER BY count(*) DESC, 1 LIMIT 1""",
-        known.bind(long=LONG_THREAD),
-    )
-    proposed = await known.db.column(
-        "SELECT entities FROM items "
-        "WHERE cortex = %(cortex)s AND position <= %(position)s AND kind = 'merge'",
-        known.bind(),
-    )
+    longest = await thread_messages.longest(known, LONG_THREAD)
+    proposed = await view_items.proposed_merges(known)
     pairs = [
         sorted(entity.id for entity in each.entities) for each in (await suggestions(known, Slice())).items
     ]
-    old = await known.db.column(
-        """SELECT id FROM claims c
-           WHERE cortex = %(cortex)s AND position <= %(position)s AND stated_at < %(before)s
-           AND valid_to > %(now)s AND mode = 'stated' AND content IS NOT NULL AND NOT EXISTS (
-               SELECT FROM links JOIN items ON items.id = dependent WHERE premise = c.id AND kind = 'recheck')
-           ORDER BY stated_at DESC, id LIMIT 200""",
-        known.bind(before=known.valid_at - STALE_AFTER, now=known.valid_at),
-    )
+    old = await claim_ids.not_rechecked(known, known.valid_at - STALE_AFTER)
     placed, stale = await known.placed(old), list[str]()
     for claim in old:
         if len(stale) < MOST_TO_REFLECT_ON:

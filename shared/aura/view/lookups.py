@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from aura.search.search import search
 from aura.store.knowledge import Knowledge
+from aura.store.queries import passages
 from aura.store.queries.signals import signal_id
 from aura.view.candidates import claim_groups
 
@@ -29,19 +30,8 @@ async def answering(known: Knowledge, request: Request) -> list[str]:
         items = [f"timeline:{claim.id}"]
     elif request.kind == "signal":
         # A claim opens its signal around its own quote.
-        rows = (
-            await known.db.rows("SELECT signal, span_start FROM claims WHERE id = %s", [claim.id])
-            if claim
-            else []
-        )
-        signal, near = rows[0] if rows else (await signal_id(known, request.about), 0)
-        starts = await known.db.column(
-            "SELECT start FROM passages WHERE signal = %s ORDER BY start > %s, abs(start - %s) LIMIT 1",
-            [signal, near or 0, near or 0],
-        )
-        starts += await known.db.column(
-            "SELECT start FROM passages WHERE signal = %s AND start > %s ORDER BY start LIMIT %s",
-            [signal, near or 0, MOST_ANSWERS - 1],
-        )
+        quoted = await passages.quoted_by(known, claim.id) if claim else None
+        signal, near = quoted or (await signal_id(known, request.about), 0)
+        starts = await passages.starts_from(known, signal, near, MOST_ANSWERS)
         items = [f"passage:{signal}:{start}" for start in starts]
     return items or ["hint:unfound"]

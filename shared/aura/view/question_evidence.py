@@ -9,6 +9,7 @@ from aura.domain.knowledge.support import mentioned
 from aura.language.spans import sentences
 from aura.search.search import search
 from aura.store.knowledge import Knowledge
+from aura.store.queries import claim_ids, passages
 from aura.store.queries.beliefs import believed, matters_of
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.mentions import entities_in
@@ -68,17 +69,11 @@ async def evidence_for(known: Knowledge, question: str) -> list[Piece]:
 
 async def _sentences(known: Knowledge, question: str, passage: str, text: str) -> list[Piece]:
     signal, _, offset = passage.partition(":")
-    ((name, origin, speaker, written),) = await known.db.rows(
-        "SELECT name, origin, speaker, occurred_at FROM signals WHERE id = %s", [signal]
-    )
+    name, origin, speaker, written = await passages.heading(known, signal)
     pieces = []
     for sentence in sorted(sentences(text), key=lambda each: -_fit(question, each.text))[:MOST_SENTENCES]:
         start, end = int(offset) + sentence.start, int(offset) + sentence.end
-        stated = await known.db.column(
-            "SELECT id FROM claims WHERE signal = %s AND span_start < %s AND span_end > %s "
-            "AND position <= %s LIMIT 20",
-            [signal, end, start, known.position],
-        )
+        stated = await claim_ids.quoting(known, signal, start, end)
         standing = [
             claim.id
             for claim in (await known.placed(stated)).values()

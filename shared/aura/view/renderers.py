@@ -9,7 +9,18 @@ from aura.domain.knowledge.claim_text import claim_line, moment_text, value_text
 from aura.errors import NotFound
 from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
-from aura.store.queries import actions, beliefs, claims, contradictions, documents, items, mind
+from aura.store.queries import (
+    actions,
+    beliefs,
+    claim_ids,
+    claims,
+    contradictions,
+    documents,
+    items,
+    mind,
+    passages,
+    view_items,
+)
 from aura.store.queries.paging import Slice
 from aura.view.blocks import Block, one_line
 
@@ -28,10 +39,6 @@ _REFLECT = (
     "Nothing is new. Reflect: sum long threads up, and propose merges, "
     "rules and re-checks where they are due."
 )
-
-
-async def _sources(known: Knowledge, table: str, thing: str) -> frozenset[str]:
-    return frozenset(await known.db.value(f"SELECT sources FROM {table} WHERE id = %s", [thing]) or ())
 
 
 async def _claim_sources(known: Knowledge, ids: list[str]) -> frozenset[str]:
@@ -58,11 +65,7 @@ async def _identity(known: Knowledge, _: str) -> Block:
 
 
 async def _predicate(known: Knowledge, predicate: str) -> Block:
-    ((name, value_type, cardinality, description),) = await known.db.rows(
-        "SELECT name, type, cardinality, description FROM predicates WHERE id = %s AND position <= %s"
-        " ORDER BY position DESC LIMIT 1",
-        [predicate, known.position],
-    )
+    name, value_type, cardinality, description = await view_items.predicate(known, predicate)
     return Block(
         "Predicates",
         one_line(f"{name} ({cardinality} {value_type}){': ' if description else ''}{description}"),
@@ -70,18 +73,11 @@ async def _predicate(known: Knowledge, predicate: str) -> Block:
 
 
 async def _operation(known: Knowledge, name: str) -> Block:
-    operation = await known.db.value(
-        "SELECT operation FROM operations "
-        "WHERE cortex = %(cortex)s AND id = %(id)s AND position <= %(position)s"
-        " ORDER BY position DESC LIMIT 1",
-        known.bind(id=name),
-    )
-    schema = operation["arguments_schema"]
+    operation = await view_items.operation(known, name)
+    schema = operation.arguments_schema
     return Block(
         "Operations",
-        one_line(
-            f"{name}: {operation['description']} Arguments: {canonical(schema.get('properties', schema))}"
-        ),
+        one_line(f"{name}: {operation.description} Arguments: {canonical(schema.get('properties', schema))}"),
     )
 
 
@@ -101,20 +97,15 @@ async def _item(known: Knowledge, item_id: str) -> Block:
     )
     section = "Standing rules" if (item.kind, item.state) == ("rule", "open") else "Working state"
     section = "Earlier in the thread" if item.replaces else section
-    return Block(section, one_line(text + _marks(item.flags), 5000), await _sources(known, "items", item_id))
+    return Block(
+        section, one_line(text + _marks(item.flags), 5000), await view_items.sources(known, "items", item_id)
+    )
 
 
 async def _text_of(known: Knowledge, section: str, signal: str, start: int | None) -> Block:
-    rows = await known.db.rows(
-        """SELECT coalesce(speaker, origin), occurred_at,
-           CASE WHEN %(start)s::int IS NULL THEN left(text, %(most)s)
-                  ELSE (SELECT text FROM passages WHERE signal = id AND start = %(start)s) END
-           FROM signals WHERE id = %(signal)s AND text IS NOT NULL""",
-        {"signal": signal, "start": start, "most": LONGEST_MESSAGE + 1},
-    )
-    if not rows:
+    if not (found := await passages.said(known, signal, start, LONGEST_MESSAGE + 1)):
         raise NotFound(signal)
-    ((who, written, text),) = rows
+    who, written, text = found
     text = shortened(text, LONGEST_MESSAGE) if start is None else text
     return Block(
         section,
@@ -180,16 +171,10 @@ async def _stale(known: Knowledge, claim_id: str) -> Block:
 
 async def _alike(known: Knowledge, mentions: str) -> Block:
     ids = mentions.split(":")
-    names = dict(
-        await known.db.rows("SELECT id, name FROM mentions WHERE id = ANY(%s) AND name IS NOT NULL", [ids])
-    )
+    names = await view_items.names(known, ids)
     if len(names) < len(ids):
         raise NotFound(mentions)
-    named_by = await known.db.column(
-        """SELECT DISTINCT ON (mention) c.id FROM slots JOIN claims c USING (slot)
-           WHERE mention = ANY(%s) AND content IS NOT NULL ORDER BY mention, c.position, ordinal""",
-        [ids],
-    )
+    named_by = await claim_ids.first_about(known, ids)
     text = one_line("These names look alike: " + "; ".join(f"{each} {names[each]}" for each in ids))
     return Block("For reflection", text, await _claim_sources(known, named_by))
 
@@ -220,7 +205,7 @@ async def _action(known: Knowledge, action_id: str) -> Block:
         f"{action.operation} {shortened(canonical(action.arguments), 300)}: "
         f"{action.state}{shortened(cause, 200)}"
     )
-    return Block("Actions so far", one_line(text), await _sources(known, "actions", action_id))
+    return Block("Actions so far", one_line(text), await view_items.sources(known, "actions", action_id))
 
 
 async def _refusals(known: Knowledge, tick_id: str) -> Block:
@@ -229,7 +214,9 @@ async def _refusals(known: Knowledge, tick_id: str) -> Block:
         one_line(f"{shortened(canonical(each['proposal']), 160)}: {each['reason']}", 400) for each in refusals
     ]
     return Block(
-        "Refused at the last tick", "\n".join(lines[:MOST_REFUSALS]), await _sources(known, "ticks", tick_id)
+        "Refused at the last tick",
+        "\n".join(lines[:MOST_REFUSALS]),
+        await view_items.sources(known, "ticks", tick_id),
     )
 
 

@@ -12,6 +12,7 @@ from aura.domain.answers import Page, Written
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange, Vocabulary
 from aura.domain.inputs import Input, Text
 from aura.store.queries import status
+from aura.store.queries.status import cortex_names
 from aura_services.gateway.requests import (
     CORTEX,
     Admin,
@@ -97,7 +98,7 @@ async def audit(
 
 @router.get("/v1/me")
 async def whoami(caller: Anyone) -> answers.Holder:
-    names = await caller.core.db.column("SELECT DISTINCT cortex FROM cortexes ORDER BY 1")
+    names = await cortex_names(caller.core.db)
     reached = [name for name in names if reaches(caller.token, name)]
     return answers.Holder(name=caller.name, role=caller.token.role, cortexes=reached)
 

@@ -11,6 +11,7 @@ from aura.domain.actions.states import STATES
 from aura.domain.answers import Status
 from aura.errors import Unavailable
 from aura.store.queries import stalls
+from aura.store.queries.actions import counts_by_state
 from aura.store.queries.status import status
 from aura_services.runtime.health import HEALTHY, READY
 from aura_services.runtime.service import Service
@@ -64,6 +65,6 @@ class _Figures(Collector):
 @router.get("/metrics", response_class=Response)
 async def metrics(request: Request) -> Response:
     core, registry = request.app.state.core, CollectorRegistry()
-    actions = dict(await core.db.rows("SELECT state, count(*) FROM actions GROUP BY state"))
+    actions = await counts_by_state(core.db)
     registry.register(_Figures(await status(core.db, core.broker), dict.fromkeys(STATES, 0) | actions))
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,8 +1,13 @@
 """Actions, with every step that they have taken."""
 
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
 from aura.domain.actions.states import STATES
 from aura.domain.answers import Action, Page
 from aura.errors import NotFound
+from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
@@ -48,3 +53,91 @@ async def actions(
         await _actions(known, "state = coalesce(%(state)s, state)", part, "DESC" * latest_first, state=state),
         known.position,
     )
+
+
+# One that has yet to start counts in every period, since it may start in any.
+_OTHERS = """
+SELECT coalesce(arguments, reserved) FROM actions WHERE cortex = %(cortex)s AND id <> %(id)s
+  AND (operation = ANY(%(operations)s) OR cardinality(%(operations)s::text[]) = 0)
+  AND (state IN ('authorized', 'started') OR reserved IS NOT NULL
+  AND state IN ('proposed', 'awaiting_approval')
+       OR state IN ('succeeded', 'unknown') AND started_at > %(since)s)
+"""
+
+
+class PastAction(NamedTuple):
+    id: str
+    position: int
+    cedar: str | None  # the policy that was in force when it was proposed
+
+
+class ActionKey(NamedTuple):
+    cortex: str
+    id: str
+
+
+class PendingAction(NamedTuple):
+    cortex: str
+    id: str
+    touched: int  # when something last happened that the authorizer must look at
+    expired: bool
+
+
+async def with_their_policies(known: Knowledge, last: int) -> list[PastAction]:
+    latest = await known.db.all(
+        PastAction,
+        """SELECT id, position, (SELECT cedar FROM policies WHERE cortex = a.cortex AND position < a.position
+                                 ORDER BY position DESC LIMIT 1)
+           FROM actions a WHERE cortex = %s AND arguments IS NOT NULL ORDER BY position DESC, id LIMIT %s""",
+        [known.cortex, last],
+    )
+    return latest[::-1]
+
+
+async def counted_arguments(
+    known: Knowledge, action_id: str, operations: Sequence[str], since: datetime
+) -> list[dict[str, Any] | None]:
+    """Of the other actions that count towards a limit."""
+    return await known.db.column(_OTHERS, known.bind(id=action_id, operations=list(operations), since=since))
+
+
+async def unfinished_twin(known: Knowledge, digest: str, outcomes: Sequence[str]) -> str | None:
+    """The state of the same action, if it is under way or one of these signals is its outcome."""
+    state: str | None = await known.db.value(
+        """SELECT state FROM (
+                   SELECT id, coalesce((
+                       SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id
+                       AND position <= %(position)s ORDER BY position DESC LIMIT 1), 'proposed') AS state
+                   FROM actions a WHERE digest = %(digest)s AND position <= %(position)s) twin
+               WHERE state IN ('proposed', 'awaiting_approval', 'approved', 'authorized', 'started',
+               'unknown')
+                  OR EXISTS (SELECT FROM signals WHERE id = ANY(%(read)s) AND action = twin.id)""",
+        known.bind(digest=digest, read=list(outcomes)),
+    )
+    return state
+
+
+async def pending(db: Database, now: datetime) -> list[PendingAction]:
+    return await db.all(
+        PendingAction,
+        """SELECT cortex, id, touched, coalesce(expires_at <= %s, false) AS expired FROM actions
+           WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position""",
+        [now],
+    )
+
+
+async def ready_to_run(db: Database) -> list[ActionKey]:
+    return await db.all(
+        ActionKey,
+        """SELECT cortex, id FROM actions a WHERE state IN ('authorized', 'started')
+           AND NOT EXISTS (SELECT FROM pauses WHERE cortex = a.cortex) ORDER BY position""",
+    )
+
+
+async def in_states(known: Knowledge, states: Iterable[str]) -> list[str]:
+    sql = "SELECT id FROM actions WHERE cortex = %s AND state = ANY(%s) ORDER BY position"
+    return await known.db.column(sql, [known.cortex, list(states)])
+
+
+async def counts_by_state(db: Database) -> dict[str, int]:
+    return dict(await db.rows("SELECT state, count(*) FROM actions GROUP BY state"))

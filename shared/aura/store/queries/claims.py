@@ -9,6 +9,7 @@ from typing import Any
 from aura.domain.answers import Claim, Evidence
 from aura.domain.knowledge.periods import FOREVER
 from aura.domain.knowledge.values import parse_value
+from aura.domain.signals import Subject
 from aura.errors import Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of
@@ -99,3 +100,9 @@ def _as_sent(content: dict[str, Any]) -> str:
         "value": content["said"],
     }
     return json.dumps(record, ensure_ascii=False)
+
+
+async def subject_as_given(known: Knowledge, claim_id: str) -> Subject:
+    return Subject.model_validate(
+        await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.domain.answers import Claim, Contradiction, Page, Remark
 from aura.domain.knowledge.periods import Period
@@ -111,3 +111,38 @@ async def _resolution(known: Knowledge, row: dict[str, Any], remarks: Sequence[R
         reason=f"superseded by: {winner.evidence[0].quote}" if winner.evidence else "superseded",
         details={"claim": winner.id},
     )
+
+
+class DisputeRow(NamedTuple):
+    contradiction: str
+    claims: list[str]
+
+
+async def open_between(known: Knowledge, claims: Sequence[str]) -> str | None:
+    """An open contradiction that has all of these claims as sides."""
+    found: str | None = await known.db.value(
+        """SELECT contradiction FROM disputes WHERE claims @> %(ids)s::text[] AND opened <= %(position)s
+           AND coalesce(closed > %(position)s, true)""",
+        known.bind(ids=list(claims)),
+    )
+    return found
+
+
+async def open_or_recent(known: Knowledge, claims: Sequence[str], recent: int) -> list[DisputeRow]:
+    """Those that dispute these claims at the valid time; then the latest open ones, without their claims."""
+    return await known.db.all(
+        DisputeRow,
+        """(SELECT contradiction, claims FROM disputes
+            WHERE claims && %(claims)s::text[] AND opened <= %(position)s
+            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s AND valid_to > %(now)s
+            ORDER BY opened DESC, contradiction)
+           UNION ALL
+           (SELECT contradiction, '{}' FROM disputes WHERE cortex = %(cortex)s AND opened <= %(position)s
+            AND coalesce(closed > %(position)s, true) AND valid_from <= %(now)s
+            ORDER BY opened DESC, contradiction LIMIT %(recent)s)""",
+        known.bind(claims=list(claims), recent=recent, now=known.valid_at),
+    )
+
+
+async def open_now(known: Knowledge, claims: Sequence[str]) -> list[str]:
+    return sorted({each.contradiction for each in await open_or_recent(known, claims, 0)})

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from aura.domain.answers import EntityName, Page, Suggestion
 from aura.domain.events.reality import Spelling
@@ -149,3 +150,13 @@ async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
             )
             unique.setdefault(frozenset(entity.id for entity in pair), suggestion)
     return part.page(list(unique.values())[part.offset :], known.position)
+
+
+class MergeRow(NamedTuple):
+    undone: int | None
+
+
+async def merge_row(known: Knowledge, merge_id: str) -> MergeRow | None:
+    return await known.db.first(
+        MergeRow, "SELECT undone FROM merges WHERE id = %s AND cortex = %s", [merge_id, known.cortex]
+    )

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from aura.domain.knowledge.mentions import Names
 from aura.errors import Invalid
 from aura.language.figures import takes_figures
+from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
 from aura.store.queries.mentions import entities_in
+from aura.store.queries.signals import require_signal
 
 SHORTEST_ID = 6  # a shorter outside id is too like any number to be sought in texts
 
@@ -92,11 +94,17 @@ _SETTINGS = {
 }
 
 
+class EventKey(NamedTuple):
+    name: str
+    id: str
+    position: int
+
+
 @dataclass
 class Reach:
     sources: list[str]
-    events: list[tuple[str, str, int]] = field(default_factory=list)  # name, id and position
-    spared: list[tuple[str, str, int]] = field(default_factory=list)
+    events: list[EventKey] = field(default_factory=list)
+    spared: list[EventKey] = field(default_factory=list)
     mentions: Sequence[str] = ()
     names: Names = field(default_factory=lambda: Names(()))
     beyond: list[str] = field(default_factory=list)
@@ -107,9 +115,7 @@ async def from_sources(known: Knowledge, ids: Iterable[str], spared: Iterable[st
     return Reach(await known.db.column(_SOURCES, {"ids": list(ids), "spared": list(spared)}))
 
 
-async def _about_others(
-    known: Knowledge, sources: Sequence[str], doomed: set[str]
-) -> list[tuple[str, str, int]]:
+async def _about_others(known: Knowledge, sources: Sequence[str], doomed: set[str]) -> list[EventKey]:
     """Actions and items that took only common words from these signals, and are about another entity."""
     spared = []
     for kind in (KINDS["action"], KINDS["item"]):
@@ -126,7 +132,7 @@ async def _about_others(
                 continue
             beneath = {each for claim in (await known.placed(premises)).values() for each in claim.sources}
             if beneath.isdisjoint(sources) and (premises or await entities_in(known, words)):
-                spared.append((name, id, position))
+                spared.append(EventKey(name, id, position))
     return sorted(spared)
 
 
@@ -173,7 +179,7 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
             events |= set(
                 await db.rows(kind.select(_as_event(kind), where), known.bind(ids=[*ids], partly=[*partly]))
             )
-    reach.events = sorted(events)
+    reach.events = sorted(map(EventKey._make, events))
     await _require_kept(known, keep, {*reach.sources, *(id for _, id, _ in events)})
     reach.mentions, reach.names = mentions, names
     reach.beyond = [label for label, kind in _SETTINGS.items() if await _naming(known, names, kind, "1")]
@@ -207,3 +213,26 @@ async def _evidence(known: Knowledge, ids: set[str]) -> tuple[set[str], set[str]
         {"ids": [*ids]},
     )
     return {id for id, shared in rows if not shared}, {id for id, shared in rows if shared}
+
+
+async def source_named(known: Knowledge, name: str) -> str:
+    other: str | None = await known.db.value(
+        """SELECT id FROM rejections WHERE id = %(id)s AND cortex = %(cortex)s
+           UNION SELECT id FROM files WHERE id = %(id)s AND cortex = %(cortex)s""",
+        known.bind(id=name),
+    )
+    return other or await require_signal(known, name)
+
+
+async def erased_at(known: Knowledge, source: str) -> int:
+    return int(await known.db.value("SELECT position FROM erasures WHERE signal = %s", [source]))
+
+
+async def claim_copies(db: Database, claims: Sequence[str]) -> list[EventKey]:
+    """Every commit that may hold one of these claims."""
+    return await db.all(
+        EventKey,
+        """SELECT 'claim.asserted' AS name, id, k.position FROM claims JOIN content_keys k USING (signal)
+           WHERE id = ANY(%s)""",
+        [list(claims)],
+    )

@@ -6,8 +6,10 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from aura.domain.answers import Calibration, Cursor, Item, Page, StateChange, WorkingState
+from aura.domain.events.mind import ItemContent
 from aura.domain.mind.items import calibration
 from aura.errors import NotFound
+from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
 from aura.store.queries.mind import last_tick
 from aura.store.queries.paging import Slice
@@ -163,3 +165,13 @@ async def difference(known: Knowledge, since: int) -> StateChange:
         truncated=any(len(each) > MOST_IN_STATE.limit for each in found.values()),
         **{name: each[: MOST_IN_STATE.limit] for name, each in found.items()},
     )
+
+
+async def open_twin(known: Knowledge, kind: str, content: ItemContent, due: datetime | None) -> str | None:
+    twin: str | None = await known.db.value(
+        """SELECT id FROM items WHERE cortex = %(cortex)s AND (closed IS NULL OR closed > %(position)s)
+           AND position <= %(position)s AND kind = %(kind)s AND details = %(details)s::jsonb
+           AND (text = %(text)s OR kind = 'merge') AND due IS NOT DISTINCT FROM %(due)s""",
+        known.bind(kind=kind, text=content.text, due=due, details=canonical(content.details)),
+    )
+    return twin

@@ -1,6 +1,6 @@
 """Past ticks."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.domain.answers import Page, Tick
 from aura.errors import NotFound
@@ -37,3 +37,23 @@ async def calls_of(known: Knowledge, tick_id: str) -> list[dict[str, Any]] | Non
         "SELECT calls FROM ticks WHERE id = %s", [tick_id]
     )
     return calls
+
+
+class PastTick(NamedTuple):
+    id: str
+    position: int
+    model: str
+    prompt: str
+    view: dict[str, Any]
+    erased: bool
+
+
+async def ticks_after(known: Knowledge, since: int, last: int) -> list[PastTick]:
+    """The last so many, oldest first."""
+    latest = await known.db.all(
+        PastTick,
+        """SELECT id, position, model, prompt, view, reply IS NULL AS erased FROM ticks
+           WHERE cortex = %s AND position > %s ORDER BY position DESC LIMIT %s""",
+        [known.cortex, since, last],
+    )
+    return latest[::-1]

@@ -1,10 +1,12 @@
 """Signals, and the input that was refused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from aura import tracing
 from aura.domain.answers import Page, Rejection, Signal
 from aura.errors import NotFound
+from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import OPEN
@@ -103,3 +105,13 @@ async def traces_of(known: Knowledge, ids: Iterable[str]) -> list[str]:
            ORDER BY position DESC LIMIT 32""",
         {"ids": list(ids)},
     )
+
+
+class FirstCopy(NamedTuple):
+    id: str
+    digest: str
+    position: int
+
+
+async def first_copies(db: Database, ids: Sequence[str]) -> list[FirstCopy]:
+    return await db.all(FirstCopy, "SELECT id, digest, position FROM signals WHERE id = ANY(%s)", [list(ids)])

@@ -87,3 +87,7 @@ async def audit(known: Knowledge, since: int | None, commits: int) -> Page[Audit
         known.bind(since=since or 0, commits=commits),
     )
     return Page(items=entries, next=str(entries[-1].position) if entries else None)
+
+
+async def cortex_names(db: Database) -> list[str]:
+    return await db.column("SELECT DISTINCT cortex FROM cortexes ORDER BY 1")

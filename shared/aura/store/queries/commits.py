@@ -1,0 +1,89 @@
+"""Commits: their positions, their times and their hash chain."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from aura.domain.events.base import SEALS
+from aura.domain.names import INSTALLATION
+from aura.store.database import Database
+from aura.store.knowledge import Knowledge
+
+# A seal needs no seal, so an idle log does not grow. A commit may slip in before one, and stay uncovered.
+_UNSEALED = """
+SELECT c.cortex, last.position, last.chain
+FROM (SELECT cortex FROM cortexes UNION SELECT %(installation)s) c,
+     LATERAL (SELECT * FROM commits WHERE cortex = c.cortex ORDER BY position DESC LIMIT 1) last
+WHERE (SELECT recorded_at FROM commits WHERE cortex = c.cortex AND topic <> %(seals)s
+       AND position > coalesce((
+           SELECT (details ->> 'position')::bigint FROM remarks
+           WHERE cortex = c.cortex AND event = 'chain.sealed' ORDER BY position DESC LIMIT 1), 0)
+       ORDER BY position LIMIT 1) <= %(before)s
+"""
+# The journal too: the last thing to happen to a cortex may be a quarantine, which is no commit.
+_LATEST = """
+SELECT greatest(0, (SELECT max(position) FROM commits WHERE cortex = %(cortex)s),
+                   (SELECT max(position) FROM journal WHERE cortex = %(cortex)s))
+"""
+
+
+class ChainEnd(NamedTuple):
+    cortex: str
+    position: int
+    chain: str
+
+
+class CommitRow(NamedTuple):
+    position: int
+    recorded_at: datetime
+    chain: str
+
+
+class ZonePeriod(NamedTuple):
+    zone: str
+    until: datetime | None
+
+
+async def unsealed(db: Database, before: datetime) -> list[ChainEnd]:
+    """The chains that have had a commit unsealed since then."""
+    return await db.all(ChainEnd, _UNSEALED, {"installation": INSTALLATION, "seals": SEALS, "before": before})
+
+
+async def latest_seals(db: Database) -> list[tuple[str, int]]:
+    """The position of each cortex's last seal."""
+    return await db.rows(
+        "SELECT cortex, max(position) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex", [SEALS]
+    )
+
+
+async def latest_position(db: Database, cortex: str) -> int:
+    return int(await db.value(_LATEST, {"cortex": cortex}))
+
+
+async def any_after(db: Database, cortex: str, moment: datetime) -> bool:
+    return await db.exists(
+        "SELECT 1 FROM commits WHERE cortex = %s AND recorded_at > %s LIMIT 1", [cortex, moment]
+    )
+
+
+async def position_at(db: Database, cortex: str, moment: datetime) -> int:
+    sql = "SELECT position FROM commits WHERE cortex = %s AND recorded_at <= %s ORDER BY recorded_at DESC"
+    return await db.value(f"{sql} LIMIT 1", [cortex, moment]) or 0
+
+
+async def last_commit(known: Knowledge) -> CommitRow:
+    (last,) = await known.db.all(
+        CommitRow,
+        """SELECT position, recorded_at, chain FROM commits
+           WHERE cortex = %(cortex)s AND position <= %(position)s ORDER BY position DESC LIMIT 1""",
+        known.bind(),
+    )
+    return last
+
+
+async def time_zones(db: Database, cortex: str) -> list[ZonePeriod]:
+    return await db.all(
+        ZonePeriod,
+        """SELECT settings ->> 'timezone' AS zone, lead(recorded_at) OVER (ORDER BY position) AS until
+           FROM cortexes c JOIN commits USING (position) WHERE c.cortex = %s ORDER BY position""",
+        [cortex],
+    )
