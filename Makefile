@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BIOME := @biomejs/biome@2.6.12
 
-.PHONY: install demo test lint constraints
+.PHONY: install demo test test-quick lint constraints
 
 install: .venv/installed
 
@@ -12,6 +12,10 @@ demo: install
 # In the order of the folders, so that the few long tests do not come last and leave a core idle.
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+# The rules alone, with no servers.
+test-quick: install
+	$(BIN)/pytest --numprocesses 2 tests/domain tests/readers tests/surface
 
 lint: install
 	$(BIN)/ruff check .

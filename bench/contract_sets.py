@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aura.domain import answers
+from aura import api
 from aura.errors import Invalid
 from aura.language.dates import parse_day
 
@@ -56,7 +56,7 @@ class Score(NamedTuple):
         )
 
 
-def is_right(row: Row, claims: Sequence[answers.Claim]) -> bool:
+def is_right(row: Row, claims: Sequence[api.Claim]) -> bool:
     """A claim's quote overlaps the labelled clause and its value lies in it; with no clause, no claim."""
     claims, clause = [each for each in claims if each.predicate == row["asked"]], row["clause"]
     if clause is None:

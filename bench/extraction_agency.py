@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aura.domain import answers
+from aura import api
 from aura.domain.knowledge.values import parse_value, show
 from aura.language.endings import stems
 from aura.language.text import normal
@@ -35,7 +35,7 @@ class Fact(NamedTuple):
         return cls(label["subject"], label["predicate"], value, *period, label.get("mode", "stated"))
 
     @classmethod
-    def claimed(cls, claim: answers.Claim) -> "Fact":
+    def claimed(cls, claim: api.Claim) -> "Fact":
         named = isinstance(claim.value, dict) and claim.value.get("name")
         return cls(
             claim.subject,

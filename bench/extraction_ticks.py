@@ -3,15 +3,14 @@
 import time
 from typing import Any, NamedTuple
 
-from aura import Cortex
-from aura.domain import answers
+from aura import Cortex, api
 
 _POLL_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 1800
 
 
 class Read(NamedTuple):
-    claims: list[answers.Claim]
+    claims: list[api.Claim]
     refusals: list[dict[str, Any]]
     seconds: list[float]  # of the model's call, for each tick
     parked: bool

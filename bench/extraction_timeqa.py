@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from aura.domain import answers
+from aura import api
 from aura.domain.knowledge.support import mentioned
 
 # Each page is about one Wikidata property. These are its English label and the type of its values.
@@ -36,12 +36,12 @@ class Answer(NamedTuple):
     text: str
     year: int | None  # the first that its question asks about
 
-    def named_by(self, claim: answers.Claim) -> bool:
+    def named_by(self, claim: api.Claim) -> bool:
         """The workers marked spans, so a name may come with more or fewer of its words."""
         value = str(claim.value.get("name") if isinstance(claim.value, dict) else claim.value)
         return not claim.negated and (mentioned(value, self.text) or mentioned(self.text, value))
 
-    def dated_by(self, claim: answers.Claim) -> bool:
+    def dated_by(self, claim: api.Claim) -> bool:
         return self.named_by(claim) and not claim.valid_from_inferred and claim.valid_from.year == self.year
 
 

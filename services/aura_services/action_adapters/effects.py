@@ -10,8 +10,8 @@ from aura.adapters import Effect, Outcome
 from aura.adapters.base import MOST_REPLY_CHARACTERS
 from aura.adapters.registry import adapter_named
 from aura.adapters.secrets import MissingSecret, Vault
+from aura.api import Action
 from aura.core import Core
-from aura.domain.answers import Action
 from aura.domain.events.charter import Operation
 from aura.errors import Invalid
 from aura.language.text import clean, shortened

@@ -9,16 +9,14 @@ from pathlib import Path
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
-from aura import tracing
+from aura import api, tracing
 from aura.adapters import Outcome
-from aura.commands.actions import conclude, judged, take
-from aura.commands.limits import over_a_limit
+from aura.commands.actions import conclude, facts_about, take
 from aura.core import Core
-from aura.domain import answers
+from aura.domain.actions import authorization
 from aura.domain.actions.states import Action
 from aura.domain.charter import Charter
-from aura.domain.events.actions import ActionStale, ActionStarted, ActionStep
-from aura.domain.events.base import Reason
+from aura.domain.events.actions import ActionStarted, ActionStep
 from aura.domain.events.charter import Operation
 from aura.log.layout import OUTSIDE
 from aura.store.knowledge import Knowledge
@@ -35,17 +33,8 @@ FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 300
 
 
-async def _halt(
-    known: Knowledge, charter: Charter, machine: Action, action: answers.Action
-) -> ActionStep | None:
-    """`machine` comes from the log's own signatures, so the projections cannot authorize anything."""
-    verdict = await judged(known, charter, action, machine.approved_digest == action.digest, NAME)
-    if isinstance(verdict, ActionStep):
-        return verdict
-    cause = await over_a_limit(known, charter, action)  # the limits may have been lowered while it waited
-    if verdict.answer != "allow" or machine.authorized_digest != action.digest:
-        cause = "its authorization no longer covers it"
-    return ActionStale(id=action.id, by=NAME, content=Reason(reason=cause)) if cause else None
+async def _halt(known: Knowledge, charter: Charter, machine: Action, action: api.Action) -> ActionStep | None:
+    return authorization.halt(await facts_about(known, charter, machine, action), NAME)
 
 
 class Adapters:
@@ -101,7 +90,7 @@ class Adapters:
         return True
 
     async def _effect(
-        self, cortex: str, machine: Action, action: answers.Action, operation: Operation, unsure: bool
+        self, cortex: str, machine: Action, action: api.Action, operation: Operation, unsure: bool
     ) -> Outcome:
         for attempt in range(operation.max_tries):
             if attempt:
@@ -118,7 +107,7 @@ class Adapters:
         # A later refusal does not show that an earlier, unanswered try had no effect.
         return replace(outcome, state="unknown") if unsure and outcome.state == "failed" else outcome
 
-    async def _stopped(self, cortex: str, machine: Action, action: answers.Action, again: bool) -> str | None:
+    async def _stopped(self, cortex: str, machine: Action, action: api.Action, again: bool) -> str | None:
         """The pause is read from the log before each try; policy and premises too, once time has passed."""
         known = await self._core.latest(cortex) if again else None
         charter = await self._core.charter(cortex)

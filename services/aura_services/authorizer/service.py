@@ -1,23 +1,17 @@
 """authorizer: holds each proposed action against the policy and its premises. Only its key can authorize."""
 
 import asyncio
-from datetime import timedelta
-from typing import Any
 from weakref import WeakValueDictionary
 
 from aura import tracing
-from aura.commands.actions import judged, take
-from aura.commands.limits import over_a_limit, reserve
+from aura.commands.actions import facts_about, take
+from aura.commands.limits import reserve
 from aura.core import Core
+from aura.domain.actions.authorization import authorize
 from aura.domain.actions.states import PENDING
 from aura.domain.events.actions import (
     ActionAuthorized,
-    ActionAwaitingApproval,
-    ActionDenied,
-    ActionExpired,
-    ActionStep,
 )
-from aura.domain.events.base import Reason
 from aura.store.queries import actions, stalls
 from aura.store.queries.signals import traces_of
 from aura_services.runtime.fault_points import fault_point
@@ -63,37 +57,14 @@ class Authorizer:
         if machine.state not in PENDING:
             return False
         action, charter = await actions.action(known, action_id), await core.charter(cortex)
-        approved = machine.approved_digest == action.digest
-        verdict = await judged(known, charter, action, approved, NAME)
-        step: ActionStep
-        if isinstance(verdict, ActionStep):
-            step = verdict
-        elif machine.expired(core.now()) and not (approved and machine.state == "awaiting_approval"):
-            step = ActionExpired(
-                id=action_id, by=NAME, content=Reason(reason=f"it was {machine.state} for too long")
-            )
-        elif machine.state == "authorized" or (verdict.answer == "ask" and machine.state != "proposed"):
+        step = authorize(await facts_about(known, charter, machine, action), core.now(), NAME)
+        if step is None:
             self._looked[f"{cortex} {action_id}"] = known.position, asyncio.get_running_loop().time()
             return False
-        else:
-            decision: dict[str, Any] = {
-                "id": action_id,
-                "by": NAME,
-                "digest": action.digest,
-                "policy_version": charter.policy_version,
-                "rules": verdict.rules,
-                "content": Reason(reason=verdict.reason),
-            }
-            expires_at = core.now() + timedelta(seconds=charter.operations[action.operation].approval_seconds)
-            if verdict.answer == "ask":
-                step = ActionAwaitingApproval(**decision, expires_at=expires_at)
-            elif cause := await over_a_limit(known, charter, action):
-                step = ActionDenied(**decision | {"content": Reason(reason=cause), "rules": ("(a limit)",)})
-            else:
-                if await reserve(core, known, charter, action):
-                    fault_point("after_reserved")
-                step = ActionAuthorized(**decision, expires_at=expires_at)
-                fault_point("before_authorized")
+        if isinstance(step, ActionAuthorized):
+            if await reserve(core, known, charter, action):
+                fault_point("after_reserved")
+            fault_point("before_authorized")
         with tracing.span("authorize", await traces_of(known, [action_id]), action=action_id, step=step.name):
             await take(core, cortex, step, seen=known.position)
         if isinstance(step, ActionAuthorized):

@@ -10,7 +10,7 @@ from aura.errors import Invalid
 from aura_services.cli.options import AsJson, CortexName, print_json, say, session, tell
 
 if TYPE_CHECKING:
-    from aura.domain.answers import Erasure
+    from aura.api import Erasure
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from rich.text import Text
 from rich.tree import Tree
 
-from aura.domain import answers
+from aura import api
 from aura.domain.knowledge.claim_text import claim_line, clause_text, moment_text, place_text, value_text
 from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
@@ -23,14 +23,14 @@ def _brief(text: str, longest: int = 240) -> str:
     return shortened(" ".join(text.split()), longest)
 
 
-def _values(answer: answers.Belief | answers.Stretch) -> str:
+def _values(answer: api.Belief | api.Stretch) -> str:
     values = [value_text(side.value) for side in answer.values] + [
         f"not {value_text(side.value)}" for side in answer.denied
     ]
     return (" vs " if answer.status == "disputed" else ", ").join(values)
 
 
-def _evidence(claim: answers.Claim, indent: str) -> None:
+def _evidence(claim: api.Claim, indent: str) -> None:
     for evidence in claim.evidence:
         say(
             f"{indent}“{_brief(evidence.quote)}”"
@@ -46,17 +46,17 @@ def _evidence(claim: answers.Claim, indent: str) -> None:
         say(f"{indent}{', '.join(marks).replace('_', ' ')}", "yellow" if marks == ["unconfirmed"] else "red")
 
 
-def refused_reading(found: answers.RefusedReading, _: ZoneInfo) -> None:
+def refused_reading(found: api.RefusedReading, _: ZoneInfo) -> None:
     say(f"{place_text(found.place) if found.place else found.signal}: {found.reason}", "yellow")
     say(f"  {found.id}  {_brief(canonical(found.proposal))}", "dim")
 
 
-def claim(found: answers.Claim, zone: ZoneInfo, indent: str = "") -> None:
+def claim(found: api.Claim, zone: ZoneInfo, indent: str = "") -> None:
     say(f"{indent}{claim_line(found, zone)}")
     _evidence(found, f"{indent}  ")
 
 
-def belief(found: answers.Belief, zone: ZoneInfo) -> None:
+def belief(found: api.Belief, zone: ZoneInfo) -> None:
     mode = "" if found.mode == "stated" else f" ({found.mode})"
     answer = f"{_values(found)} ({found.status})" if found.status != "unknown" else "unknown"
     say(
@@ -68,7 +68,7 @@ def belief(found: answers.Belief, zone: ZoneInfo) -> None:
             _evidence(each, "  ")
 
 
-def history(found: answers.History, zone: ZoneInfo) -> None:
+def history(found: api.History, zone: ZoneInfo) -> None:
     say(found.predicate + ("" if found.mode == "stated" else f" ({found.mode})"), "bold")
     for era in found.eras:
         say(f"  known from {moment_text(era.recorded_at, zone)} (position {era.position})", "dim")
@@ -81,7 +81,7 @@ def history(found: answers.History, zone: ZoneInfo) -> None:
             )
 
 
-def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
+def stretch(found: api.Stretch, zone: ZoneInfo) -> None:
     claims = [each for side in (*found.values, *found.denied) for each in side.claims]
     origins = dict.fromkeys(each.origin for each in claims)
     end = moment_text(found.end, zone) if found.end else "…"
@@ -92,18 +92,18 @@ def stretch(found: answers.Stretch, zone: ZoneInfo) -> None:
     )
 
 
-def _remark_text(remark: answers.Remark) -> str:
+def _remark_text(remark: api.Remark) -> str:
     details, why = remark.details, f": {remark.reason}" if remark.reason else ""
     if "policy_version" in details:
         why += f" (version {details['policy_version']}, rule {', '.join(details['rules']) or 'none'})"
     return f"{remark.event} by {remark.by}{why}"
 
 
-def _remark(remark: answers.Remark, zone: ZoneInfo) -> None:
+def _remark(remark: api.Remark, zone: ZoneInfo) -> None:
     say(f"  {moment_text(remark.recorded_at, zone)}  {_remark_text(remark)}", "dim")
 
 
-def contradiction(found: answers.Contradiction, zone: ZoneInfo) -> None:
+def contradiction(found: api.Contradiction, zone: ZoneInfo) -> None:
     say(f"{found.id}: {found.state}, from {moment_text(found.start, zone)}", _STYLES.get(found.state))
     for side in found.sides:
         claim(side, zone, "  ")
@@ -111,7 +111,7 @@ def contradiction(found: answers.Contradiction, zone: ZoneInfo) -> None:
         _remark(remark, zone)
 
 
-def change(found: answers.Change, zone: ZoneInfo) -> None:
+def change(found: api.Change, zone: ZoneInfo) -> None:
     by = f" by {found.by}" if found.by else ""
     say(
         f"{moment_text(found.recorded_at, zone)}  "
@@ -124,7 +124,7 @@ def change(found: answers.Change, zone: ZoneInfo) -> None:
         say(f"  in place of {claim_line(each, zone)}", "dim")
 
 
-def entity_name(found: answers.EntityName, _: ZoneInfo) -> None:
+def entity_name(found: api.EntityName, _: ZoneInfo) -> None:
     others = [
         *found.aliases[1:],
         *(f"{scheme}:{value}" for scheme, values in found.ids.items() for value in values),
@@ -132,7 +132,7 @@ def entity_name(found: answers.EntityName, _: ZoneInfo) -> None:
     say(f"{found.name}{f' ({chr(59).join(others)})' if others else ''}  {found.id}", "bold")
 
 
-def entity(found: answers.Entity, zone: ZoneInfo) -> None:
+def entity(found: api.Entity, zone: ZoneInfo) -> None:
     entity_name(found, zone)
     for each in found.beliefs:
         belief(each, zone)
@@ -140,11 +140,11 @@ def entity(found: answers.Entity, zone: ZoneInfo) -> None:
         _remark(remark.model_copy(update={"event": f"{remark.event} {remark.details['merge']}"}), zone)
 
 
-def suggestion(found: answers.Suggestion, _: ZoneInfo) -> None:
+def suggestion(found: api.Suggestion, _: ZoneInfo) -> None:
     say(f"{found.similarity:.2f}  " + "  ~  ".join(f"{each.name} ({each.id})" for each in found.entities))
 
 
-def graph(found: answers.Graph, _: ZoneInfo) -> None:
+def graph(found: api.Graph, _: ZoneInfo) -> None:
     names = {each.id: each.name for each in found.entities}
     for edge in found.edges:
         say(
@@ -154,7 +154,7 @@ def graph(found: answers.Graph, _: ZoneInfo) -> None:
     say("There is more than is shown." if found.truncated else "" if found.edges else "No connection.")
 
 
-def _node(node: answers.Node, relation: str) -> Text:
+def _node(node: api.Node, relation: str) -> Text:
     label = Text(f"{relation} " if relation else "", "dim")
     label.append(f"{node.kind} ", "bold not dim").append(safe(_brief(node.text, 160)), "not dim")
     label.append(safe(f"  {node.id}"))
@@ -164,7 +164,7 @@ def _node(node: answers.Node, relation: str) -> Text:
         label.append(
             safe(f"\nproposed by {node.details['proposed_by']}: {node.details['reason'] or 'erased'}")
         )
-        for step in map(answers.Remark.model_validate, node.details["steps"]):
+        for step in map(api.Remark.model_validate, node.details["steps"]):
             if step.event in ("action.approved", "action.authorized", "action.denied"):
                 label.append(safe(f"\n{_remark_text(step)}"))
     for evidence in node.details.get("evidence", ()):
@@ -172,7 +172,7 @@ def _node(node: answers.Node, relation: str) -> Text:
     return label
 
 
-def provenance(found: answers.Provenance, down: bool) -> None:
+def provenance(found: api.Provenance, down: bool) -> None:
     nodes, onward = {node.id: node for node in found.nodes}, defaultdict(list)
     for link in found.links:
         start, end = (link.dependent, link.premise) if down else (link.premise, link.dependent)
@@ -193,7 +193,7 @@ def provenance(found: answers.Provenance, down: bool) -> None:
         say("There is more than is shown.")
 
 
-def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
+def signal_line(found: api.Signal, _: ZoneInfo, longest: int = 80) -> None:
     say(
         f"{found.id}: {found.status}, from {found.origin or 'an erased origin'}, {len(found.claims)} claims"
         + f", {found.refused} refused (see `aura refusals`)" * bool(found.refused),
@@ -203,7 +203,7 @@ def signal_line(found: answers.Signal, _: ZoneInfo, longest: int = 80) -> None:
         say(f"  {line}")
 
 
-def signal(found: answers.Signal, zone: ZoneInfo) -> None:
+def signal(found: api.Signal, zone: ZoneInfo) -> None:
     signal_line(found, zone, longest=len(found.text or ""))
     if found.place:
         say(f"  from {place_text(found.place)} ({found.place.file})", "dim")
@@ -212,12 +212,12 @@ def signal(found: answers.Signal, zone: ZoneInfo) -> None:
         say(f"  read as {document.subject.name}, dated {document.date or 'by its signal'}{amends}", "dim")
 
 
-def rejection(found: answers.Rejection, _: ZoneInfo) -> None:
+def rejection(found: api.Rejection, _: ZoneInfo) -> None:
     say(f"{found.id}: {found.detail or found.cause}", "bold")
     say(f"  {_brief(found.body or '(erased)')}")
 
 
-def action(found: answers.Action, zone: ZoneInfo) -> None:
+def action(found: api.Action, zone: ZoneInfo) -> None:
     say(f"{found.id}: {found.operation}, {found.state}", "bold")
     if found.arguments is None:
         say("  its arguments and reason were erased")
@@ -229,13 +229,13 @@ def action(found: answers.Action, zone: ZoneInfo) -> None:
         _remark(step, zone)
 
 
-def trial(found: answers.Trial, _: ZoneInfo) -> None:
+def trial(found: api.Trial, _: ZoneInfo) -> None:
     changed, rules = found.was != found.would, f" ({', '.join(found.rules)})" if found.rules else ""
     verdict = f"{found.was} → {found.would}" if changed else f"{found.would}, as before"
     say(f"{found.id} {found.operation}: {verdict}: {found.reason}{rules}", "yellow" if changed else None)
 
 
-def item(found: answers.Item, zone: ZoneInfo) -> None:
+def item(found: api.Item, zone: ZoneInfo) -> None:
     details = found.details or {}
     marks = [
         found.outcome or found.state,
@@ -250,7 +250,7 @@ def item(found: answers.Item, zone: ZoneInfo) -> None:
     )
 
 
-def state(found: answers.WorkingState, zone: ZoneInfo) -> None:
+def state(found: api.WorkingState, zone: ZoneInfo) -> None:
     say(f"At position {found.position}. Identity: {found.settings.get('identity') or 'none'}", "bold")
     for each in found.items:
         item(each, zone)
@@ -260,7 +260,7 @@ def state(found: answers.WorkingState, zone: ZoneInfo) -> None:
         say(f"parked: {parked}, until `aura retry`", "yellow")
 
 
-def state_change(found: answers.StateChange, zone: ZoneInfo) -> None:
+def state_change(found: api.StateChange, zone: ZoneInfo) -> None:
     say(f"From position {found.since} to {found.position}:", "bold")
     for name, (before, after) in found.settings.items():
         say(f"{name}: {before!r} → {after!r}")
@@ -273,13 +273,13 @@ def state_change(found: answers.StateChange, zone: ZoneInfo) -> None:
         say(f"read: {cursor.id}, up to {cursor.delivered} of {cursor.length} characters", "dim")
 
 
-def calibration(found: answers.Calibration, _: ZoneInfo) -> None:
+def calibration(found: api.Calibration, _: ZoneInfo) -> None:
     say(f"{found.model}: Brier score {found.brier:.3f} over {found.resolved} predictions", "bold")
     for each in found.bins:
         say(f"  said {each.predicted:.0%}, happened {each.observed:.0%} ({each.count})")
 
 
-def reply(found: answers.Reply, _: ZoneInfo) -> None:
+def reply(found: api.Reply, _: ZoneInfo) -> None:
     say(found.answer, _STYLES.get(found.status, "bold"))
     for quote in found.quotes:
         say(f"  “{_brief(quote.quote)}”")
@@ -307,7 +307,7 @@ def refusals(refused: Sequence[dict[str, object]]) -> None:
         say(f"  refused {_brief(canonical(each['proposal']), 200)}\n    because {each['reason']}", "yellow")
 
 
-def tick_line(found: answers.Tick, zone: ZoneInfo) -> None:
+def tick_line(found: api.Tick, zone: ZoneInfo) -> None:
     tokens = found.usage["prompt_tokens"] + found.usage["completion_tokens"]
     say(
         f"{moment_text(found.recorded_at, zone)}  {found.id}  {found.model}: {len(found.accepted)} accepted, "
@@ -316,7 +316,7 @@ def tick_line(found: answers.Tick, zone: ZoneInfo) -> None:
     refusals(found.refusals or ())
 
 
-def tick(found: answers.InspectedTick, zone: ZoneInfo) -> None:
+def tick(found: api.InspectedTick, zone: ZoneInfo) -> None:
     tick_line(found, zone)
     say("View, as it was:" if found.intact else "View, which no longer matches its hash:", "bold")
     say(found.text)
@@ -324,7 +324,7 @@ def tick(found: answers.InspectedTick, zone: ZoneInfo) -> None:
     say(found.reply or "(erased)")
 
 
-def audit_entry(entry: answers.AuditEntry, zone: ZoneInfo) -> None:
+def audit_entry(entry: api.AuditEntry, zone: ZoneInfo) -> None:
     about = [" ".join(str(each[key]) for key in ("id", "cause") if key in each) for each in entry.items[:3]]
     more = f" and {len(entry.items) - 3} more" if len(entry.items) > 3 else ""
     say(

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import httpx
 
 from aura import Cortex, CortexError
-from aura.domain.answers import Status
+from aura.api import Status
 from aura.errors import AuraError
 from aura.home import Home
 from aura.settings import SERVICES, Settings

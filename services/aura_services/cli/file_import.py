@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from aura import Cortex, CortexError
-from aura.domain.answers import Column, FileReport, Place
+from aura.api import Column, FileReport, Place
 from aura.domain.knowledge.claim_text import place_text
 from aura.errors import Invalid
 from aura.language.text import clean, shortened

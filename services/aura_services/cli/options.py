@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from aura import Cortex
+    from aura.api import Answer, Written
     from aura.client.calls import Times
-    from aura.domain.answers import Answer, Written
 
 A = TypeVar("A", bound="Answer")
 

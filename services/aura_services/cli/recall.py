@@ -8,7 +8,7 @@ from aura.errors import Invalid
 from aura_services.cli.options import AsJson, CortexName, KnownAt, ValidAt, say, session, times
 
 if TYPE_CHECKING:
-    from aura.domain.answers import Hits, Ranking, Tuning
+    from aura.api import Hits, Ranking, Tuning
 
 app = typer.Typer()
 

@@ -170,10 +170,10 @@ def set_policy(
     as_json: AsJson = False,
 ) -> None:
     """Replace the policy. With none, every action is denied."""
-    from aura.files.encodings import decoded
+    from aura.files.encodings import plain_utf8
 
     with session(cortex, as_json) as here:
-        written = here.cortex.set_policy(decoded(file.read_bytes()))
+        written = here.cortex.set_policy(plain_utf8(file))
         here.done("Policy set", written)
     for warning in () if as_json else written.warnings:
         say(f"Warning: {warning}.", "yellow")
@@ -187,10 +187,10 @@ def try_policy(
     as_json: AsJson = False,
 ) -> None:
     """Show what a draft would have decided on past actions. Nothing changes."""
-    from aura.files.encodings import decoded
+    from aura.files.encodings import plain_utf8
 
     with session(cortex, as_json) as here:
-        here.show_all(here.cortex.test_policy(decoded(file.read_bytes()), last=last), display.trial)
+        here.show_all(here.cortex.test_policy(plain_utf8(file), last=last), display.trial)
 
 
 @limits.command("set")

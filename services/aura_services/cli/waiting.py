@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from aura import Cortex
-from aura.domain import answers
+from aura import Cortex, api
 from aura.errors import Unavailable
 from aura_services.cli.options import safe
 
@@ -25,11 +24,11 @@ def until(ready: Callable[[], T | None], what: str, seconds: float) -> T:
     return found
 
 
-def interpreted(cortex: Cortex, signal: str) -> answers.Signal:
+def interpreted(cortex: Cortex, signal: str) -> api.Signal:
     """The signal once it no longer waits. Tells of each failed try, and gives up if a setting is wrong."""
     told = set()
 
-    def settled() -> answers.Signal | None:
+    def settled() -> api.Signal | None:
         found = cortex.signal(signal)
         if found.status != "waiting":
             return found

@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from aura import Cortex
-from aura.domain import answers
+from aura import Cortex, api
 from aura.errors import Invalid, Unavailable
 from aura.home import Home
 from aura.language.text import canonical
@@ -178,14 +177,14 @@ class Story:
     def _person(self, name: str) -> Cortex:
         return Cortex(url=self._url, token=self._cortex.create_token("operator", name=name).token)
 
-    def _reaches(self, action: str, *passing: str) -> answers.Action:
-        def settled() -> answers.Action | None:
+    def _reaches(self, action: str, *passing: str) -> api.Action:
+        def settled() -> api.Action | None:
             found = self._cortex.action(action, after="head")
             return None if found.state in passing else found
 
         return until(settled, "the action to move on", STEP_SECONDS)
 
-    def _waiting_action(self) -> answers.Action:
+    def _waiting_action(self) -> api.Action:
         cortex = self._cortex
         premises = [claim.id for side in cortex.belief(lease.LEASE, "rent").values for claim in side.claims]
         proposed = [self._reaches(each.id, "proposed") for each in cortex.actions()]
@@ -209,7 +208,7 @@ class Story:
         display.action(action, UTC)
         return action
 
-    def _deliver(self, action: answers.Action) -> str:
+    def _deliver(self, action: api.Action) -> str:
         say(f"Letters at the receiver so far: {len(self._received)}. The manager approves.")
         with self._person("manager") as manager:
             manager.approve(action.id, action.digest)

@@ -11,8 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool, ToolAnnotations
 from pydantic import Field
 
-from aura import AsyncCortex, CortexError
-from aura.domain import answers
+from aura import AsyncCortex, CortexError, api
 
 INSTRUCTIONS = """\
 AURA Cortex is your durable memory: claims with evidence, valid and recorded time, and audited actions.
@@ -78,7 +77,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         occurred_at: Annotated[str | None, Field(description="When it was said. Default: now.")] = None,
         thread: Annotated[str | None, Field(description="The conversation that it is part of.")] = None,
         id: Annotated[str | None, Field(description="Your own id, which makes a retry safe.")] = None,
-    ) -> answers.Receipt:
+    ) -> api.Receipt:
         """Store what a person, document or system said. Never record your own conclusions or recalled facts.
 
         An origin may correct itself; where two origins disagree, the belief becomes disputed.
@@ -94,7 +93,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         k: Annotated[int, Field(description="How many hits.")] = 10,
         valid_at: ValidAt = None,
         known_at: KnownAt = None,
-    ) -> answers.Hits:
+    ) -> api.Hits:
         """Find passages and believed claims by words, meaning, names and dates, in Russian or English."""
         async with reached(call) as cortex:
             return await cortex.search(query, k=k, valid_at=valid_at, known_at=known_at, after="head")
@@ -106,16 +105,16 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         predicate: Annotated[str | None, Field(description="Leave it out to get all of them.")] = None,
         valid_at: ValidAt = None,
         known_at: KnownAt = None,
-    ) -> answers.Page[answers.Belief]:
+    ) -> api.Page[api.Belief]:
         """What is believed about a subject: held, disputed or unknown, with claims and quotes."""
         async with reached(call) as cortex:
             if predicate:
                 found = await cortex.belief(
                     subject, predicate, valid_at=valid_at, known_at=known_at, after="head"
                 )
-                return answers.Page[answers.Belief](items=[found])
+                return api.Page[api.Belief](items=[found])
             entity = await cortex.entity(subject, valid_at=valid_at, known_at=known_at, after="head")
-            return answers.Page[answers.Belief](items=entity.beliefs)
+            return api.Page[api.Belief](items=entity.beliefs)
 
     @server.tool(annotations=_READS)
     async def why(
@@ -124,7 +123,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         direction: Annotated[
             Literal["rests_on", "impact"], Field(description="Down to the quotes, or up.")
         ] = "rests_on",
-    ) -> answers.Provenance:
+    ) -> api.Provenance:
         """Trace a claim, action, goal or signal down to its quotes, or up to all that was built on it.
 
         For an action, this also tells its present state.
@@ -135,7 +134,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
     @server.tool(annotations=_READS)
     async def get_view(
         call: Call, budget: Annotated[int, Field(description="In tokens.")] = 4000
-    ) -> answers.View:
+    ) -> api.View:
         """The cortex's state for one step of thought: goals, operations, beliefs and unread signals."""
         async with reached(call) as cortex:
             return await cortex.view(budget=budget, after="head")
@@ -156,7 +155,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
                 '{"kind": "action", "operation", "arguments", "reason", "premises"}.'
             ),
         ],
-    ) -> answers.TickResult:
+    ) -> api.TickResult:
         """Commit what you make of a view, and mark its signals as read. Refusals come back with reasons.
 
         If another tick came first, take a new view.
@@ -171,7 +170,7 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         arguments: Annotated[dict[str, Any], Field(description="As the operation's schema says.")],
         reason: Annotated[str, Field(description="Shown to the person who approves.")],
         premises: Annotated[list[str] | None, Field(description="Ids of the claims that justify it.")] = None,
-    ) -> answers.Written:
+    ) -> api.Written:
         """Ask for an effect in the world. Policy allows it, denies it or holds it for a person.
 
         The verdict comes later: give the id to `why`.

@@ -7,9 +7,9 @@ import asyncio
 import json
 from itertools import groupby
 
+from aura.api import AuditEntry
 from aura.core import Core
 from aura.domain.actions.states import STATES
-from aura.domain.answers import AuditEntry
 from aura.log.layout import MARKS, OUTSIDE, published_mark
 from aura.store.queries import journal
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import httpx
 
-from aura.domain.answers import Answer, Written
+from aura.api import Answer, Written
 
 USUAL_SECONDS = 150  # the gateway itself gives up on a position after 120
 THINKING_SECONDS = 600

@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar, Unpack
 
 import httpx
 
+from aura.api import AuditEntry, Commit, FileReport
 from aura.client.areas.actions import Actions
 from aura.client.areas.decisions import Decisions
 from aura.client.areas.installation import Installation
@@ -23,7 +24,6 @@ from aura.client.areas.signals import Signals
 from aura.client.calls import Call, items, part
 from aura.client.connection import CortexError, Gateway, as_request
 from aura.client.uploads import Reading, upload
-from aura.domain.answers import AuditEntry, Commit, FileReport
 
 __all__ = ["AsyncCortex", "Cortex", "CortexError"]
 

@@ -3,25 +3,24 @@
 from datetime import datetime
 from typing import Literal
 
-from aura import tracing
+from aura import api, tracing
 from aura.adapters import Outcome
 from aura.adapters.registry import require_supported
+from aura.api import Written
 from aura.commands.citations import cited, sources_of
+from aura.commands.limits import over_a_limit
 from aura.core import Core
-from aura.domain import answers
 from aura.domain.actions import policy
 from aura.domain.actions.arguments import check_arguments, with_numbers_as
+from aura.domain.actions.authorization import Facts
 from aura.domain.actions.states import Action, digest_of
-from aura.domain.answers import Written
 from aura.domain.charter import Charter
 from aura.domain.events.actions import (
     ActionApproved,
     ActionContent,
-    ActionDenied,
     ActionFailed,
     ActionProposed,
     ActionRejected,
-    ActionStale,
     ActionStep,
     ActionSucceeded,
     ActionUnknown,
@@ -96,7 +95,7 @@ async def take(core: Core, cortex: str, step: ActionStep, seen: int | None = Non
     return await core.actions.change(cortex, step.id, lambda machine: machine.take(step), seen)
 
 
-def _request(cortex: str, action: answers.Action) -> policy.Request:
+def _request(cortex: str, action: api.Action) -> policy.Request:
     disputed = "premise_disputed" in action.flags
     return policy.Request(
         action.proposed_by,
@@ -108,26 +107,22 @@ def _request(cortex: str, action: answers.Action) -> policy.Request:
     )
 
 
-async def judged(
-    known: Knowledge, charter: Charter, action: answers.Action, approved: bool, by: str
-) -> ActionStep | policy.Verdict:
-    """The step that ends the action if it may not go on; otherwise what the policy says."""
-    if cause := await _staleness(known, charter, action):
-        return ActionStale(id=action.id, by=by, content=Reason(reason=cause))
-    verdict = policy.decide(charter.cedar, _request(known.cortex, action), approved)
-    if verdict.answer == "deny":
-        return ActionDenied(
-            id=action.id,
-            by=by,
-            digest=action.digest,
-            policy_version=charter.policy_version,
-            rules=verdict.rules,
-            content=Reason(reason=verdict.reason),
-        )
-    return verdict
+async def facts_about(known: Knowledge, charter: Charter, machine: Action, action: api.Action) -> Facts:
+    """`machine` comes from the log's own signatures, so the projections cannot authorize anything."""
+    approved, operation = machine.approved_digest == action.digest, charter.operations.get(action.operation)
+    return Facts(
+        id=action.id,
+        digest=action.digest,
+        action=machine,
+        stale=await _staleness(known, charter, action),
+        verdict=policy.decide(charter.cedar, _request(known.cortex, action), approved),
+        policy_version=charter.policy_version,
+        over_limit=await over_a_limit(known, charter, action),
+        approval_seconds=operation.approval_seconds if operation else 0,
+    )
 
 
-async def _staleness(known: Knowledge, charter: Charter, action: answers.Action) -> str | None:
+async def _staleness(known: Knowledge, charter: Charter, action: api.Action) -> str | None:
     operation = charter.operations.get(action.operation)
     if action.arguments is None:
         return "a signal that it rests on was erased"
@@ -163,7 +158,7 @@ async def _staleness(known: Knowledge, charter: Charter, action: answers.Action)
 async def conclude(
     core: Core,
     cortex: str,
-    action: answers.Action,
+    action: api.Action,
     outcome: Outcome,
     by: str,
     seen: int | None = None,
@@ -212,7 +207,7 @@ async def settle(
     )
 
 
-async def trials(core: Core, cortex: str, cedar: str, last: int) -> list[answers.Trial]:
+async def trials(core: Core, cortex: str, cedar: str, last: int) -> list[api.Trial]:
     """A draft against the latest actions, beside the policy that was in force when each was proposed."""
     policy.check(cedar)
     known = await core.latest(cortex)
@@ -223,7 +218,7 @@ async def trials(core: Core, cortex: str, cedar: str, last: int) -> list[answers
             policy.decide(each, _request(cortex, action), approved=False) for each in (in_force or "", cedar)
         )
         found.append(
-            answers.Trial(
+            api.Trial(
                 id=action.id,
                 operation=action.operation,
                 was=was.answer,

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from pydantic import TypeAdapter
 
+from aura import api
 from aura.adapters.registry import adapter_named
+from aura.api import Written
 from aura.core import Core
-from aura.domain import answers
 from aura.domain.actions import policy
 from aura.domain.actions.limits import Limit
-from aura.domain.answers import Written
 from aura.domain.charter import (
     Charter,
     OperationDeclaration,
@@ -67,12 +67,12 @@ async def declare_operation(
     return await _change(core, cortex, lambda charter: charter.declare_operation(name, operation, by), name)
 
 
-async def set_policy(core: Core, cortex: str, cedar: str, by: str) -> answers.PolicyWritten:
+async def set_policy(core: Core, cortex: str, cedar: str, by: str) -> api.PolicyWritten:
     # Only a warning, since a policy may rightly come before its operations.
     unknown = policy.check(cedar) - (await core.charter(cortex)).operations.keys()
     written = await _change(core, cortex, lambda charter: charter.set_policy(cedar, by))
     warnings = [f"the policy names the operation {name!a}, which is not declared" for name in sorted(unknown)]
-    return answers.PolicyWritten(position=written.position, warnings=warnings)
+    return api.PolicyWritten(position=written.position, warnings=warnings)
 
 
 async def set_limits(core: Core, cortex: str, limits: Sequence[Limit], by: str) -> Written:
@@ -87,9 +87,9 @@ async def resume(core: Core, cortex: str, by: str) -> Written:
     return await _change(core, cortex, lambda charter: charter.resume(by))
 
 
-async def described(core: Core, cortex: str) -> answers.Charter:
+async def described(core: Core, cortex: str) -> api.Charter:
     charter = await core.charter(cortex)
-    return answers.Charter(
+    return api.Charter(
         name=cortex,
         settings=charter.settings.model_dump(),
         predicates={

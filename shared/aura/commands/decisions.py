@@ -5,8 +5,8 @@ from contextlib import suppress
 from operator import methodcaller
 from typing import NamedTuple
 
+from aura.api import Written
 from aura.core import Core
-from aura.domain.answers import Written
 from aura.domain.events import Event
 from aura.domain.events.base import MIND
 from aura.errors import Unavailable

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from aura.api import Doomed, Erasure, Written
 from aura.commands import originals
 from aura.core import Core
-from aura.domain.answers import Doomed, Erasure, Written
 from aura.domain.events import Event
 from aura.domain.events.base import ERASURES, Reason
 from aura.domain.events.reality import ContentErased, SignalErased

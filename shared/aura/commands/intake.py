@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from aura.api import Receipt
 from aura.commands.citations import check_supersedes, cited
 from aura.commands.pacing import Pace
 from aura.core import Core
 from aura.domain.access import require_origin
-from aura.domain.answers import Receipt
 from aura.domain.charter import Charter
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted

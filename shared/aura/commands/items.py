@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from aura.api import Item, Written
 from aura.commands import review
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.answers import Item, Written
 from aura.domain.charter import Charter
 from aura.domain.events import Event
 from aura.domain.events.base import Reason

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
+from aura.api import Action
 from aura.core import Core
-from aura.domain.answers import Action
 from aura.domain.charter import Charter
 from aura.domain.events.actions import LimitReserved, Share
 from aura.domain.events.base import LIMITS

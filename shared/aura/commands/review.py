@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from aura.api import Written
 from aura.commands import amending
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.answers import Contradiction, Written
 from aura.domain.charter import Charter
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
@@ -23,6 +23,7 @@ from aura.domain.events.reality import (
 from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.knowledge.contradictions import Dispute, decisions_for, fingerprint
 from aura.domain.knowledge.periods import FOREVER, Period
+from aura.domain.knowledge.resolution import sides_to_decide
 from aura.domain.mind.proposals import ContradictionReport
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
 from aura.domain.signals import Claim, Signal
@@ -165,7 +166,9 @@ async def resolve(
 
     async def decide(known: Knowledge) -> Ruling:
         found = await contradictions.contradiction(known, contradiction_id)
-        sides = {side.id: side for side in await cited(known, _sides(found, claim_id, seen), "claim")}
+        sides = {
+            side.id: side for side in await cited(known, sides_to_decide(found, claim_id, seen), "claim")
+        }
         why: dict[str, Any] = {
             "by": by,
             "content": Reason(reason=reason),
@@ -190,23 +193,6 @@ async def resolve(
         return Ruling(contradiction_id, [resolved, *retractions])
 
     return await commit_decision(core, cortex, decide)
-
-
-def _sides(found: Contradiction, chosen: str, seen: Sequence[str] | None) -> list[str]:
-    if found.state != "open":
-        who = f" by {found.resolution.by}" if found.resolution else ""
-        raise Conflict(f"contradiction {found.id} is {found.state}{who}, not open")
-    if chosen not in found.claims and found.decisions:
-        last = found.decisions[-1]
-        raise Conflict(
-            f"{last.by} has decided for {last.details['claim']}, and that claim is no longer a side"
-        )
-    if chosen not in found.claims:
-        raise Invalid(f"claim: must be one of the contradiction's sides: {', '.join(found.claims[:20])}")
-    sides = [each for each in found.claims if seen is None or each in seen or each == chosen]
-    if found.report and sides != found.claims:
-        raise Invalid("sides: a reported contradiction is decided whole; name all of its claims")
-    return sides
 
 
 async def _disagreeing(known: Knowledge, winner: Placed, sides: Iterable[Placed]) -> list[str]:

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import methodcaller
 from typing import Literal, NamedTuple
 
-from aura import tracing
+from aura import api, tracing
+from aura.api import Refused, TickResult, Written
 from aura.commands import amending
 from aura.commands.proposals import Checks
 from aura.core import Core
-from aura.domain import answers
 from aura.domain.access import ANY
-from aura.domain.answers import Refused, TickResult, Written
 from aura.domain.events import Event
 from aura.domain.events.base import FACTS, MIND
 from aura.domain.events.installation import TokenIssued
@@ -146,7 +145,7 @@ async def _barred(known: Knowledge, waiting: Iterable[str], token: TokenIssued) 
     }
 
 
-async def view_for_agent(known: Knowledge, budget: int, token: TokenIssued) -> answers.View:
+async def view_for_agent(known: Knowledge, budget: int, token: TokenIssued) -> api.View:
     waiting = await pending(known, MOST_DELIVERIES if ANY in token.origins else MAX_WAITING_SCANNED)
     barred = await _barred(known, (each.id for each in waiting), token)
     view = await build(
@@ -154,7 +153,7 @@ async def view_for_agent(known: Knowledge, budget: int, token: TokenIssued) -> a
     )
     packed = zlib.compress(view.record.model_dump_json().encode())
     sealed = base64.urlsafe_b64encode(_seal(known.namer, packed) + packed).decode()
-    return answers.View(view=sealed, position=known.position, tokens=view.tokens, text=view.text)
+    return api.View(view=sealed, position=known.position, tokens=view.tokens, text=view.text)
 
 
 def _seal(namer: Namer, packed: bytes) -> bytes:
@@ -226,7 +225,7 @@ async def dismiss(core: Core, cortex: str, refusal: str, by: str) -> Written:
     )
 
 
-async def inspected(known: Knowledge, tick: answers.Tick) -> answers.InspectedTick:
+async def inspected(known: Knowledge, tick: api.Tick) -> api.InspectedTick:
     calls = await mind.calls_of(known, tick.id)
     if tick.prompt == "document":
         text, intact = (
@@ -237,7 +236,7 @@ async def inspected(known: Knowledge, tick: answers.Tick) -> answers.InspectedTi
         record = ViewRecord.model_validate(tick.view)
         view = await rendered_again(known, record)
         text, intact = view.text, view.record.hash == record.hash
-    return answers.InspectedTick(**dict(tick), text=text, intact=intact, calls=calls)
+    return api.InspectedTick(**dict(tick), text=text, intact=intact, calls=calls)
 
 
 async def reflect(core: Core, cortex: str, by: str, seen: int | None = None) -> Written:

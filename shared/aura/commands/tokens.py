@@ -2,9 +2,9 @@
 
 import secrets
 
+from aura.api import Token, Written
 from aura.core import Core
 from aura.domain.access import TokenRequest, token_digest
-from aura.domain.answers import Token, Written
 from aura.domain.events.base import TOKENS
 from aura.domain.events.installation import TokenIssued
 from aura.domain.names import INSTALLATION

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from aura.api import Ranking, Tuning, Written
 from aura.commands.citations import sources_of
 from aura.core import Core
-from aura.domain.answers import Ranking, Tuning, Written
 from aura.domain.charter import Charter
 from aura.domain.events.base import CHARTER, FACTS
 from aura.domain.events.recall import HitMarked, Query, WeightsProposed

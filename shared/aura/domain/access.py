@@ -2,12 +2,12 @@
 
 import hashlib
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
+from eventsourcing.domain import event
 from pydantic import AfterValidator, Field
 
-from aura.domain.aggregate import Machine
-from aura.domain.events import Event
+from aura.domain.aggregate import LogAggregate
 from aura.domain.events.installation import Role, TokenIssued, TokenRevoked
 from aura.domain.inputs import Input, Name
 from aura.domain.names import fresh_id, plain
@@ -69,7 +69,7 @@ def require_origin(allowed: tuple[str, ...], origin: str) -> None:
         raise Forbidden(f"origin: this sender may speak only for {', '.join(allowed) or 'itself'}")
 
 
-class Tokens(Machine):
+class Tokens(LogAggregate):
     def __init__(self) -> None:
         self.live: dict[str, TokenIssued] = {}
         self.revoked: frozenset[str] = frozenset()
@@ -93,10 +93,16 @@ class Tokens(Machine):
             raise NotFound(f"no live token has the id {token_id!a}; `aura token list` shows them")
         self.record(TokenRevoked(id=token_id, by=by))
 
-    def evolve(self, fact: Event) -> None:
-        match fact:
-            case TokenIssued():
-                self.live = {**self.live, fact.digest: fact}
-            case TokenRevoked():
-                self.revoked |= {digest for digest, token in self.live.items() if token.id == fact.id}
-                self.live = {digest: token for digest, token in self.live.items() if token.id != fact.id}
+    @event("TokenIssued")
+    def _token_issued(self, fact: TokenIssued) -> None:
+        self.live = {**self.live, fact.digest: fact}
+
+    @event("TokenRevoked")
+    def _token_revoked(self, fact: TokenRevoked) -> None:
+        self.revoked |= {digest for digest, token in self.live.items() if token.id == fact.id}
+        self.live = {digest: token for digest, token in self.live.items() if token.id != fact.id}
+
+    handlers: ClassVar = {
+        TokenIssued: _token_issued,
+        TokenRevoked: _token_revoked,
+    }

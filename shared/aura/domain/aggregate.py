@@ -1,23 +1,32 @@
-"""The base of the state machines that each guard one subject of the log."""
+"""The base of the aggregates, each of which guards one subject of the log."""
 
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, cast
 
-from eventsourcing.domain import Aggregate, event
+from eventsourcing.domain import Aggregate, Snapshot, event
 
 from aura.domain.events import Event
 
 
-class Machine(Aggregate):
-    """Commands check a rule and `record` an event; `evolve` alone changes state."""
+class LogAggregate(Aggregate):
+    """A command checks a rule and calls `record`. Only the `@event` methods change state.
 
-    @event("Recorded")
+    They replace fields and never change one in place, so a shallow copy is a new aggregate.
+    """
+
+    handlers: ClassVar[dict[type[Event], Callable[[Any, Any], None]]] = {}
+
     def record(self, fact: Event) -> None:
-        self.evolve(fact)
+        self.handlers.get(type(fact), LogAggregate._pass_on)(self, fact)
 
-    def evolve(self, fact: Event) -> None:
-        """Apply one event. A machine ignores those that share its subject and are not about its state."""
+    @event("PassedOn")
+    def _pass_on(self, fact: Event) -> None:
+        """For events that share the subject's guard and do not change the aggregate."""
 
     def decided(self) -> list[Event]:
         """Take the events recorded since the last call."""
         pending = cast(list[Any], self.collect_events())
         return [each.fact for each in pending if hasattr(each, "fact")]
+
+    def copy(self) -> Self:
+        return cast(Self, Snapshot.take(self).mutate(None))

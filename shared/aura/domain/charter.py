@@ -1,15 +1,15 @@
 """What people have declared for one cortex: settings, predicates, operations and policy."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
+from eventsourcing.domain import event
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 from aura.domain.actions.arguments import check_schema
 from aura.domain.actions.limits import Limit
-from aura.domain.aggregate import Machine
-from aura.domain.events import Event
+from aura.domain.aggregate import LogAggregate
 from aura.domain.events.base import Reason
 from aura.domain.events.charter import (
     CortexConfigured,
@@ -94,7 +94,7 @@ class OperationDeclaration(Input):
     max_tries: int = Field(default=4, ge=1, le=20)
 
 
-class Charter(Machine):
+class Charter(LogAggregate):
     def __init__(self) -> None:
         self.exists = False
         self.settings = CortexSettings()
@@ -189,25 +189,55 @@ class Charter(Machine):
         restored = earlier[-1].weights if earlier else None
         self.record(WeightsRolledBack(id=last.id, weights=restored, by=by, content=Reason(reason=reason)))
 
-    def evolve(self, fact: Event) -> None:
-        match fact:
-            case CortexConfigured():
-                self.exists, self.settings = True, fact.content
-            case PredicateDeclared():
-                self.predicates = {**self.predicates, normal(fact.content.name): fact}
-            case OperationDeclared():
-                self.operations = {**self.operations, fact.id: fact.content}
-            case PolicySet():
-                self.cedar, self.policy_version = fact.content.cedar, fact.policy_version
-            case LimitsSet():
-                self.limits = [Limit.model_validate(each) for each in fact.content.limits]
-            case EffectsPaused():
-                self.paused = fact.content.reason
-            case EffectsResumed():
-                self.paused = None
-            case WeightsProposed():
-                self.proposed_weights = {**self.proposed_weights, fact.id: fact}
-            case WeightsApproved():
-                self.approved_weights = (*self.approved_weights, self.proposed_weights[fact.id])
-            case WeightsRolledBack():
-                self.approved_weights = self.approved_weights[:-1]
+    @event("CortexConfigured")
+    def _cortex_configured(self, fact: CortexConfigured) -> None:
+        self.exists, self.settings = True, fact.content
+
+    @event("PredicateDeclared")
+    def _predicate_declared(self, fact: PredicateDeclared) -> None:
+        self.predicates = {**self.predicates, normal(fact.content.name): fact}
+
+    @event("OperationDeclared")
+    def _operation_declared(self, fact: OperationDeclared) -> None:
+        self.operations = {**self.operations, fact.id: fact.content}
+
+    @event("PolicySet")
+    def _policy_set(self, fact: PolicySet) -> None:
+        self.cedar, self.policy_version = fact.content.cedar, fact.policy_version
+
+    @event("LimitsSet")
+    def _limits_set(self, fact: LimitsSet) -> None:
+        self.limits = [Limit.model_validate(each) for each in fact.content.limits]
+
+    @event("EffectsPaused")
+    def _effects_paused(self, fact: EffectsPaused) -> None:
+        self.paused = fact.content.reason
+
+    @event("EffectsResumed")
+    def _effects_resumed(self, fact: EffectsResumed) -> None:
+        self.paused = None
+
+    @event("WeightsProposed")
+    def _weights_proposed(self, fact: WeightsProposed) -> None:
+        self.proposed_weights = {**self.proposed_weights, fact.id: fact}
+
+    @event("WeightsApproved")
+    def _weights_approved(self, fact: WeightsApproved) -> None:
+        self.approved_weights = (*self.approved_weights, self.proposed_weights[fact.id])
+
+    @event("WeightsRolledBack")
+    def _weights_rolled_back(self, fact: WeightsRolledBack) -> None:
+        self.approved_weights = self.approved_weights[:-1]
+
+    handlers: ClassVar = {
+        CortexConfigured: _cortex_configured,
+        PredicateDeclared: _predicate_declared,
+        OperationDeclared: _operation_declared,
+        PolicySet: _policy_set,
+        LimitsSet: _limits_set,
+        EffectsPaused: _effects_paused,
+        EffectsResumed: _effects_resumed,
+        WeightsProposed: _weights_proposed,
+        WeightsApproved: _weights_approved,
+        WeightsRolledBack: _weights_rolled_back,
+    }

@@ -98,3 +98,11 @@ def _unmarked(data: bytes) -> str:
         return sum(map(text.lower().count, _COMMON_RUSSIAN)) + sum(map(text.count, _COMMON_RUSSIAN)) // 2
 
     return max(("cp1251", "koi8-r", "cp866"), key=russian)
+
+
+def plain_utf8(path: Path) -> str:
+    """For policies and mappings, whose encoding is never guessed."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Invalid(f"{path.name} is not UTF-8 at byte {error.start}; save it as UTF-8") from None

@@ -1,9 +1,10 @@
 """The text that a person sees on an HTML page."""
 
 import re
-from html.parser import HTMLParser
+from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString, PageElement, PreformattedString
 
 from aura.files.word_numbering import written
 
@@ -18,37 +19,33 @@ _LIST_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "
 _MAX_SPAN = 100
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self._unseen = 0
-        self._in_row = False
+def _pieces(root: Tag) -> Iterator[str]:
+    """Without recursion, since a page may nest to any depth."""
+    in_row = False
+    ahead: list[PageElement | None] = [*reversed(root.contents)]  # None ends a block
+    while ahead:
+        node = ahead.pop()
+        if isinstance(node, Tag) and node.name not in _UNSEEN:
+            if node.name in ("td", "th"):  # an empty cell must keep its place
+                yield " | " * in_row
+            in_row = node.name != "tr" and (in_row or node.name in ("td", "th"))
+            if _BLOCKS.fullmatch(node.name):
+                yield "\n"
+                ahead.append(None)
+            ahead += reversed(node.contents)
+        elif node is None:
+            yield "\n"
+        elif isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
+            yield re.sub(r"[ \t\r\n]+", " ", node)
 
-    def handle_starttag(self, tag: str, attributes: list[tuple[str, str | None]]) -> None:
-        self._unseen += tag in _UNSEEN
-        if tag in ("td", "th"):  # an empty cell must keep its place
-            self.parts.append(" | " * self._in_row)
-        self._in_row = tag != "tr" and (self._in_row or tag in ("td", "th"))
-        self._part(tag)
 
-    def handle_endtag(self, tag: str) -> None:
-        self._unseen = max(0, self._unseen - (tag in _UNSEEN))
-        self._part(tag)
-
-    def _part(self, tag: str) -> None:
-        self.parts.append("\n" if _BLOCKS.fullmatch(tag) else "")
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self.parts.append(re.sub(r"[ \t\r\n]+", " ", data))
+def _text_of(root: Tag) -> str:
+    lines = "".join(_pieces(root)).split("\n")
+    return "\n\n".join(line.strip() for line in lines if line.strip(" |\xa0"))
 
 
 def visible_text(html: str) -> str:
-    page = _Page()
-    page.feed(html)
-    page.close()
-    return "\n\n".join(line.strip() for line in "".join(page.parts).split("\n") if line.strip(" |\xa0"))
+    return _text_of(BeautifulSoup(html, "html.parser"))
 
 
 def structured_text(html: str) -> str:
@@ -67,9 +64,9 @@ def structured_text(html: str) -> str:
         cells = row.find_all(["td", "th"], recursive=False)
         # A table that holds another only lays the page out.
         for cell in cells if len(cells) > 1 and not row.find("tr") else ():
-            text = " ".join(visible_text(cell.decode_contents()).replace("|", "¦").split())
+            text = " ".join(_text_of(cell).replace("|", "¦").split())
             cell.string = text + " |" * (min(_count(cell, "colspan", 1), _MAX_SPAN) - 1)
-    return visible_text(str(page))
+    return _text_of(page)
 
 
 def _count(element: Tag, attribute: str, default: int) -> int:

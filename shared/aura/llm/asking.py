@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from aura.domain.answers import Contradiction, Reply
+from aura.api import Contradiction, Reply
 from aura.domain.knowledge.claim_text import claim_line
 from aura.domain.knowledge.entities import name_words
 from aura.domain.knowledge.support import mentioned

@@ -1,8 +1,8 @@
 """What past ticks saw, decided and led to, in a form that outlives the model."""
 
+from aura import api
+from aura.api import Experience, Page
 from aura.commands.ticks import inspected
-from aura.domain import answers
-from aura.domain.answers import Experience, Page
 from aura.llm.prompt import messages
 from aura.store.knowledge import Knowledge
 from aura.store.queries import mind, provenance
@@ -18,7 +18,7 @@ async def experience(known: Knowledge, part: Slice) -> Page[Experience]:
     return Page(items=[await _experience(known, tick) for tick in page.items], next=page.next)
 
 
-async def _experience(known: Knowledge, tick: answers.Tick) -> Experience:
+async def _experience(known: Knowledge, tick: api.Tick) -> Experience:
     seen = await inspected(known, tick)
     read = [each["id"] for each in tick.view["deliveries"] if each["id"].startswith("sig_")]
     chat = None

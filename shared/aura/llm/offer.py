@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from aura.domain.charter import Charter
-from aura.domain.mind.items import OUTCOMES
+from aura.domain.mind.items import OUTCOMES, PLAIN_KINDS
 from aura.llm.extraction import Extraction
 from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
 from aura.view.lookups import MOST_REQUESTS
 from aura.view.view import View
 
-PLAIN_KINDS = ("goal", "hypothesis", "question", "resume", "rule", "workspace", "thread", "recheck")
 _MAYBE = any_of([TEXT, NULL])
 
 

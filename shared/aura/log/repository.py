@@ -1,13 +1,12 @@
 """Loads a state machine from its own subject, and saves its decisions under that subject's guard."""
 
-import copy
 import json
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
-from aura.domain.aggregate import Machine
+from aura.domain.aggregate import LogAggregate
 from aura.errors import Unavailable
 from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.envelope import NoCommit
@@ -20,7 +19,7 @@ MAX_RACES = 100
 CACHED_MACHINES = 4096
 SNAPSHOT_EVERY_EVENTS = 200
 
-M = TypeVar("M", bound=Machine)
+M = TypeVar("M", bound=LogAggregate)
 
 
 class _Loaded(NamedTuple, Generic[M]):
@@ -64,7 +63,7 @@ class Repository(Generic[M]):
         with suppress(NoCommit):
             commit = await self._reader.open(stored)
             if commit.continues(follows):
-                machine, follows = self._copy(machine), stored.position
+                machine, follows = machine.copy(), stored.position
                 for entry in commit.entries:
                     machine.record(entry.event)
                 machine.decided()
@@ -82,7 +81,7 @@ class Repository(Generic[M]):
             loaded = await self._load(cortex, topic)
             if seen is not None and loaded.guard.follows > seen:
                 raise Overtaken(topic)
-            machine = self._copy(loaded.machine)
+            machine = loaded.machine.copy()
             command(machine)
             events = machine.decided()
             if not events:
@@ -90,12 +89,6 @@ class Repository(Generic[M]):
             with suppress(Overtaken):
                 return await self._writer.append(cortex, topic, events, loaded.guard)
         raise Unavailable(f"too many writers are changing {topic} of {cortex} at once; try again")
-
-    def _copy(self, machine: M) -> M:
-        # Machines replace their fields and never change one in place, so a shallow copy is a new machine.
-        twin = copy.copy(machine)
-        twin._pending_events = []
-        return twin
 
     async def _load(self, cortex: str, topic: str) -> _Loaded[M]:
         return await self._loads.join((cortex, topic), None)

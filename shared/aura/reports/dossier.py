@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
-from aura.domain.answers import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
+from aura.api import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
 from aura.domain.knowledge.claim_text import moment_text, place_text, value_text
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, commits, contradictions, entities, graph, provenance

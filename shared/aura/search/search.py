@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from aura.domain.answers import Hit, Hits
+from aura.api import Hit, Hits
 from aura.domain.encoders import Reranker
 from aura.domain.knowledge.claim_text import claim_line
 from aura.domain.ranking import Weights

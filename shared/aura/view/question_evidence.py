@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from aura.domain.answers import Claim, Quote
+from aura.api import Claim, Quote
 from aura.domain.knowledge.claim_text import claim_line
 from aura.domain.knowledge.support import mentioned
 from aura.language.spans import sentences

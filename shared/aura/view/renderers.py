@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from aura.domain.answers import Claim
+from aura.api import Claim
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.knowledge.claim_text import claim_line, moment_text, value_text
 from aura.errors import NotFound

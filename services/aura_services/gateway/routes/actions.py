@@ -2,11 +2,11 @@ from typing import Literal
 
 from fastapi import APIRouter
 
+from aura import api
+from aura.api import Page, Written
 from aura.commands import actions as commands
 from aura.commands import charter
-from aura.domain import answers
 from aura.domain.actions.states import State
-from aura.domain.answers import Page, Written
 from aura.domain.inputs import Identifier, Input
 from aura.domain.mind.proposals import ActionRequest
 from aura.store.queries import actions
@@ -32,12 +32,12 @@ async def propose(caller: Agent, body: ActionRequest) -> Written:
 @router.get("/actions")
 async def list_actions(
     known: Known, part: Part, state: State | None = None, latest_first: bool = False
-) -> Page[answers.Action]:
+) -> Page[api.Action]:
     return await actions.actions(known, state, part, latest_first)
 
 
 @router.get("/actions/{id}")
-async def action(known: Known, id: str) -> answers.Action:
+async def action(known: Known, id: str) -> api.Action:
     return await actions.action(known, id)
 
 

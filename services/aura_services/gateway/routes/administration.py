@@ -3,12 +3,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from aura import api
+from aura.api import Page, Written
 from aura.commands import actions, charter, tokens
 from aura.commands.standpoint import standpoint
-from aura.domain import answers
 from aura.domain.access import TokenRequest, reaches
 from aura.domain.actions.limits import Limit
-from aura.domain.answers import Page, Written
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange, Vocabulary
 from aura.domain.inputs import Input, Text
 from aura.store.queries import status
@@ -43,7 +43,7 @@ async def configure(caller: Admin, body: SettingsChange) -> Written:
 
 
 @router.get(CORTEX)
-async def describe(caller: Reader) -> answers.Charter:
+async def describe(caller: Reader) -> api.Charter:
     return await charter.described(caller.core, caller.cortex)
 
 
@@ -64,14 +64,14 @@ async def declare_operation(caller: Admin, name: str, body: OperationDeclaration
 
 
 @router.put(CORTEX + "/policy")
-async def set_policy(caller: Admin, body: Policy) -> answers.PolicyWritten:
+async def set_policy(caller: Admin, body: Policy) -> api.PolicyWritten:
     return await charter.set_policy(caller.core, caller.cortex, body.cedar, caller.name)
 
 
 @router.post(CORTEX + "/policy/test")
 async def test_policy(
     caller: Operator, body: Policy, last: Annotated[int, Query(ge=1, le=10_000)] = 1000
-) -> Page[answers.Trial]:
+) -> Page[api.Trial]:
     """What a draft would have decided on the latest actions. Nothing changes."""
     return Page(items=await actions.trials(caller.core, caller.cortex, body.cedar, last))
 
@@ -88,7 +88,7 @@ async def audit(
     since: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
     commits: Annotated[int, Query(ge=1, le=1000)] = 20,
     wait: Annotated[int, Query(ge=0, le=60, description="Seconds to wait for one after `since`.")] = 0,
-) -> Page[answers.AuditEntry]:
+) -> Page[api.AuditEntry]:
     """The events of the commits after `since`, or of the latest ones."""
     if wait and since is not None and since >= known.position:
         await caller.core.progress.news(caller.cortex, since, wait)
@@ -97,24 +97,24 @@ async def audit(
 
 
 @router.get("/v1/me")
-async def whoami(caller: Anyone) -> answers.Holder:
+async def whoami(caller: Anyone) -> api.Holder:
     names = await cortex_names(caller.core.db)
     reached = [name for name in names if reaches(caller.token, name)]
-    return answers.Holder(name=caller.name, role=caller.token.role, cortexes=reached)
+    return api.Holder(name=caller.name, role=caller.token.role, cortexes=reached)
 
 
 @router.get("/v1/status")
-async def get_status(caller: InstallationReader) -> answers.Status:
+async def get_status(caller: InstallationReader) -> api.Status:
     return await status.status(caller.core.db, caller.core.broker)
 
 
 @router.post("/v1/tokens")
-async def issue_token(caller: InstallationAdmin, body: TokenRequest) -> answers.Token:
+async def issue_token(caller: InstallationAdmin, body: TokenRequest) -> api.Token:
     return await tokens.issue(caller.core, body, caller.name)
 
 
 @router.get("/v1/tokens")
-async def list_tokens(caller: InstallationAdmin) -> Page[answers.Token]:
+async def list_tokens(caller: InstallationAdmin) -> Page[api.Token]:
     return Page(items=await tokens.live(caller.core))
 
 

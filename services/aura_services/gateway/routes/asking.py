@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Query, Request
 
+from aura.api import Reply
 from aura.commands.standpoint import standpoint
-from aura.domain.answers import Reply
 from aura.domain.inputs import Input, Moment, Note
 from aura.llm import asking
 from aura.settings import Settings

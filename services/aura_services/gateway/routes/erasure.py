@@ -1,8 +1,8 @@
 from fastapi import APIRouter
 from pydantic import Field
 
+from aura.api import Erasure, Written
 from aura.commands import erasing
-from aura.domain.answers import Erasure, Written
 from aura.domain.inputs import Input, Name, Note, Text
 from aura_services.gateway.requests import CORTEX, Operator, Route
 

@@ -13,9 +13,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.requests import ClientDisconnect
 
+from aura.api import File, FileReport, Page, Written
 from aura.commands import ticks
 from aura.commands.importing import Import
-from aura.domain.answers import File, FileReport, Page, Written
 from aura.domain.charter import Charter
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
 from aura.domain.inputs import Moment, Name, at_field

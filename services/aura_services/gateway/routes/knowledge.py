@@ -3,9 +3,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
+from aura import api
+from aura.api import Page
 from aura.commands.standpoint import position_at
-from aura.domain import answers
-from aura.domain.answers import Page
 from aura.domain.signals import Mode
 from aura.reports import dossier as dossiers
 from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, history, provenance
@@ -21,9 +21,7 @@ Depth = Annotated[int, Query(ge=1, le=8)]
 
 
 @router.get("/belief")
-async def belief(
-    known: Known, subject: Subject, predicate: Predicate, mode: Mode = "stated"
-) -> answers.Belief:
+async def belief(known: Known, subject: Subject, predicate: Predicate, mode: Mode = "stated") -> api.Belief:
     return await beliefs.belief(known, subject, predicate, mode)
 
 
@@ -35,7 +33,7 @@ async def timeline(
     subject: Subject,
     predicate: Predicate,
     mode: Mode = "stated",
-) -> Page[answers.Stretch]:
+) -> Page[api.Stretch]:
     """All of valid time or, with `valid_at`, the stretch that holds it."""
     return await beliefs.timeline(known, subject, predicate, mode, part, moment)
 
@@ -43,13 +41,13 @@ async def timeline(
 @router.get("/history")
 async def histories(
     known: Known, part: Part, subject: Subject, predicate: str | None = None
-) -> Page[answers.History]:
+) -> Page[api.History]:
     """Both times at once: each predicate's timeline as it stood after each change in what was known."""
     return await history.histories(known, subject, predicate, part)
 
 
 @router.get("/claims/{id}")
-async def claim(known: Known, id: str) -> answers.Claim:
+async def claim(known: Known, id: str) -> api.Claim:
     return await claims.claim(known, id)
 
 
@@ -60,14 +58,14 @@ async def list_contradictions(
     moment: AskedMoment,
     state: Literal["open", "resolved", "lapsed"] | None = None,
     subject: str | None = None,
-) -> Page[answers.Contradiction]:
+) -> Page[api.Contradiction]:
     entity = await entities.find(known, subject) if subject else None
     mentions = entity.members if entity else () if subject else None
     return await contradictions.contradictions(known, part, state, moment, mentions)
 
 
 @router.get("/contradictions/{id}")
-async def contradiction(known: Known, id: str) -> answers.Contradiction:
+async def contradiction(known: Known, id: str) -> api.Contradiction:
     return await contradictions.contradiction(known, id)
 
 
@@ -79,7 +77,7 @@ async def list_changes(
     moment: AskedMoment,
     since: str = "0",
     subject: str | None = None,
-) -> Page[answers.Change]:
+) -> Page[api.Change]:
     """What was learnt, corrected or disputed after `since` and by `known_at`."""
     after = await position_at(caller.core, caller.cortex, since, "since")
     return await changes.changes(
@@ -90,38 +88,38 @@ async def list_changes(
 @router.get("/entities")
 async def list_entities(
     known: Known, part: Part, name: Annotated[str, Query(description="A part of it.")] = ""
-) -> Page[answers.EntityName]:
+) -> Page[api.EntityName]:
     return await entities.entities(known, part, name)
 
 
 @router.get("/entity")
-async def entity(known: Known, subject: Subject) -> answers.Entity:
+async def entity(known: Known, subject: Subject) -> api.Entity:
     return await beliefs.entity(known, subject)
 
 
 @router.get("/suggestions")
-async def suggestions(known: Known, part: Part) -> Page[answers.Suggestion]:
+async def suggestions(known: Known, part: Part) -> Page[api.Suggestion]:
     """Entities whose names look alike. Only a person merges them."""
     return await entities.suggestions(known, part)
 
 
 @router.get("/graph")
-async def neighbours(known: Known, subject: Subject, depth: Depth = 1) -> answers.Graph:
+async def neighbours(known: Known, subject: Subject, depth: Depth = 1) -> api.Graph:
     return await graph.neighbours(known, subject, depth)
 
 
 @router.get("/path")
-async def path(known: Known, subject: Subject, to: Subject, depth: Depth = 6) -> answers.Graph:
+async def path(known: Known, subject: Subject, to: Subject, depth: Depth = 6) -> api.Graph:
     return await graph.path(known, subject, to, depth)
 
 
 @router.get("/why/{id:text}")
-async def why(known: Known, id: str) -> answers.Provenance:
+async def why(known: Known, id: str) -> api.Provenance:
     return await provenance.why(known, id)
 
 
 @router.get("/impact/{id:text}")
-async def impact(known: Known, id: str) -> answers.Provenance:
+async def impact(known: Known, id: str) -> api.Provenance:
     return await provenance.impact(known, id)
 
 

@@ -3,9 +3,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from aura import api
+from aura.api import Page, Written
 from aura.commands import ticks
-from aura.domain import answers
-from aura.domain.answers import Page, Written
 from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.mind.proposals import MAX_PROPOSALS
 from aura.llm import experience as experiences
@@ -25,12 +25,12 @@ class TickRequest(Input):
 @router.get("/view")
 async def view(
     caller: Reader, known: Known, budget: Annotated[int, Query(ge=LEAST_BUDGET, le=1_000_000)] = 4000
-) -> answers.View:
+) -> api.View:
     return await ticks.view_for_agent(known, budget, caller.token)
 
 
 @router.post("/ticks")
-async def commit_tick(caller: Agent, body: TickRequest) -> answers.TickResult:
+async def commit_tick(caller: Agent, body: TickRequest) -> api.TickResult:
     model = body.model or caller.name
     return await ticks.commit_for_agent(
         caller.core, caller.cortex, body.view, body.proposals, model, caller.token
@@ -38,18 +38,18 @@ async def commit_tick(caller: Agent, body: TickRequest) -> answers.TickResult:
 
 
 @router.get("/ticks")
-async def list_ticks(known: Known, part: Part, latest_first: bool = False) -> Page[answers.Tick]:
+async def list_ticks(known: Known, part: Part, latest_first: bool = False) -> Page[api.Tick]:
     return await mind.ticks(known, part, latest_first)
 
 
 @router.get("/ticks/{id}")
-async def tick(known: Known, id: str) -> answers.InspectedTick:
+async def tick(known: Known, id: str) -> api.InspectedTick:
     """With its view, rendered again from the recorded ids."""
     return await ticks.inspected(known, await mind.tick(known, id))
 
 
 @router.get("/experience")
-async def experience(known: Known, part: Part) -> Page[answers.Experience]:
+async def experience(known: Known, part: Part) -> Page[api.Experience]:
     return await experiences.experience(known, part)
 
 
@@ -60,7 +60,7 @@ async def reflect(caller: Operator) -> Written:
 
 
 @router.get("/refusals")
-async def list_refusals(known: Known, part: Part, signal: str | None = None) -> Page[answers.RefusedReading]:
+async def list_refusals(known: Known, part: Part, signal: str | None = None) -> Page[api.RefusedReading]:
     """What a model tried to read in a signal and the gate refused, until it is mended or dismissed."""
     return await refusals.refusals(known, part, signal and await signals.require_signal(known, signal))
 

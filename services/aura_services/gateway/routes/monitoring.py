@@ -7,8 +7,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from aura.api import Status
 from aura.domain.actions.states import STATES
-from aura.domain.answers import Status
 from aura.errors import Unavailable
 from aura.store.queries import stalls
 from aura.store.queries.actions import counts_by_state

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
 
+from aura.api import Hits, Ranking, Tuning, Written
 from aura.commands import tuning
-from aura.domain.answers import Hits, Ranking, Tuning, Written
 from aura.domain.inputs import Identifier, Input, Note
 from aura.domain.ranking import CHANNELS
 from aura.errors import Invalid

@@ -1,8 +1,8 @@
 from fastapi import APIRouter
 from pydantic import Field
 
+from aura.api import Written
 from aura.commands import review
-from aura.domain.answers import Written
 from aura.domain.inputs import Identifier, Input, Json, Name, Note
 from aura.domain.mind.proposals import ContradictionReport
 from aura_services.gateway.requests import CORTEX, Agent, Operator, Route

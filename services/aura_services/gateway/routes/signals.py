@@ -3,11 +3,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Request
 from pydantic import SkipValidation
 
-from aura import tracing
+from aura import api, tracing
+from aura.api import Page, Receipt, Written
 from aura.commands import erasing, ticks
 from aura.commands.intake import Checked, Intake
-from aura.domain import answers
-from aura.domain.answers import Page, Receipt, Written
 from aura.domain.inputs import Input, Note, validated
 from aura.domain.intake import Arrival
 from aura.domain.names import fresh_id
@@ -69,18 +68,18 @@ async def list_signals(
     known: Known,
     part: Part,
     status: Literal["stored", "waiting", "interpreted", "parked", "erased"] | None = None,
-) -> Page[answers.Signal]:
+) -> Page[api.Signal]:
     return await signals.signals(known, status, part)
 
 
 @router.get("/rejections")
-async def list_rejections(known: Known, part: Part) -> Page[answers.Rejection]:
+async def list_rejections(known: Known, part: Part) -> Page[api.Rejection]:
     """Input from NATS that was refused, as it came, with the cause."""
     return await signals.rejections(known, part)
 
 
 @router.get("/signals/{id:text}")
-async def get_signal(known: Known, id: str) -> answers.Signal:
+async def get_signal(known: Known, id: str) -> api.Signal:
     return await signals.signal(known, id)
 
 

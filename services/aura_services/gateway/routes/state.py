@@ -3,12 +3,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body
 from pydantic import SkipValidation
 
+from aura import api
+from aura.api import Page, Written
 from aura.commands import items as commands
 from aura.commands.standpoint import position_at
-from aura.domain import answers
-from aura.domain.answers import Page, Written
-from aura.domain.events.mind import ItemKind
 from aura.domain.inputs import at_field
+from aura.domain.mind.items import ItemKind
 from aura.domain.mind.proposals import Closing, ItemProposal, read_proposal
 from aura.errors import Invalid
 from aura.language.dates import parse_deadline
@@ -19,12 +19,12 @@ router = APIRouter(prefix=CORTEX, route_class=Route, tags=["working state"])
 
 
 @router.get("/state")
-async def state(known: Known) -> answers.WorkingState:
+async def state(known: Known) -> api.WorkingState:
     return await items.state(known)
 
 
 @router.get("/state/diff")
-async def difference(caller: Reader, known: Known, since: str) -> answers.StateChange:
+async def difference(caller: Reader, known: Known, since: str) -> api.StateChange:
     """What changed after `since` and by `known_at`."""
     return await items.difference(known, await position_at(caller.core, caller.cortex, since, "since"))
 
@@ -35,19 +35,19 @@ async def list_items(
     part: Part,
     kind: ItemKind | None = None,
     state: Literal["proposed", "open", "closed"] | None = None,
-) -> Page[answers.Item]:
+) -> Page[api.Item]:
     return await items.items(known, kind, state, part)
 
 
 @router.get("/items/{id}")
-async def item(known: Known, id: str) -> answers.Item:
+async def item(known: Known, id: str) -> api.Item:
     return await items.item(known, id)
 
 
 @router.get("/due")
 async def due(
     known: Known, part: Part, kind: ItemKind | None = None, until: str | None = None
-) -> Page[answers.Item]:
+) -> Page[api.Item]:
     """Open items with a deadline. `overdue` is as of `valid_at`."""
     with at_field("until"):
         last = parse_deadline(until, known.zone) if until else None
@@ -55,7 +55,7 @@ async def due(
 
 
 @router.get("/calibration")
-async def calibration(known: Known) -> Page[answers.Calibration]:
+async def calibration(known: Known) -> Page[api.Calibration]:
     return await items.scores(known)
 
 

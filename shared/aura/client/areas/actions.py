@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
+from aura import api
+from aura.api import Written
 from aura.client.calls import (
     Call,
     Calls,
@@ -13,8 +15,6 @@ from aura.client.calls import (
     part,
     request,
 )
-from aura.domain import answers
-from aura.domain.answers import Written
 
 
 class Actions(Calls):
@@ -27,14 +27,14 @@ class Actions(Calls):
         )
 
     @request
-    def action(self, id: str, **times: Unpack[Times]) -> Call[answers.Action]:
-        return self._read(answers.Action, f"/actions/{part(id)}", **times)
+    def action(self, id: str, **times: Unpack[Times]) -> Call[api.Action]:
+        return self._read(api.Action, f"/actions/{part(id)}", **times)
 
     @listing
     def actions(
         self, *, state: str | None = None, latest_first: bool = False, **times: Unpack[Times]
-    ) -> Listing[answers.Action]:
-        return self._list(answers.Action, "/actions", state=state, latest_first=latest_first, **times)
+    ) -> Listing[api.Action]:
+        return self._list(api.Action, "/actions", state=state, latest_first=latest_first, **times)
 
     @request
     def approve(self, action: str, digest: str) -> Call[Written]:
@@ -61,7 +61,5 @@ class Actions(Calls):
         return self._put("/limits", limits=list(limits))
 
     @request
-    def test_policy(self, cedar: str, *, last: int | None = None) -> Call[list[answers.Trial]]:
-        return Call(
-            "POST", f"{self._path}/policy/test", items(answers.Trial), {"cedar": cedar}, {"last": last}
-        )
+    def test_policy(self, cedar: str, *, last: int | None = None) -> Call[list[api.Trial]]:
+        return Call("POST", f"{self._path}/policy/test", items(api.Trial), {"cedar": cedar}, {"last": last})

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from aura.api import Written
 from aura.client.calls import (
     Call,
     Calls,
     part,
     request,
 )
-from aura.domain.answers import Written
 
 
 class Decisions(Calls):

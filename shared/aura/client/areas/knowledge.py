@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import date
 from typing import Unpack
 
+from aura import api
+from aura.api import Written
 from aura.client.calls import (
     THINKING_SECONDS,
     Call,
@@ -15,81 +17,79 @@ from aura.client.calls import (
     part,
     request,
 )
-from aura.domain import answers
-from aura.domain.answers import Written
 
 
 class Knowledge(Calls):
     @request
     def belief(
         self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
-    ) -> Call[answers.Belief]:
-        return self._read(answers.Belief, "/belief", subject=subject, predicate=predicate, mode=mode, **times)
+    ) -> Call[api.Belief]:
+        return self._read(api.Belief, "/belief", subject=subject, predicate=predicate, mode=mode, **times)
 
     @listing
     def timeline(
         self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.Stretch]:
+    ) -> Listing[api.Stretch]:
         return self._list(
-            answers.Stretch, "/timeline", subject=subject, predicate=predicate, mode=mode, limit=1000, **times
+            api.Stretch, "/timeline", subject=subject, predicate=predicate, mode=mode, limit=1000, **times
         )
 
     @listing
     def history(
         self, subject: str, *, predicate: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.History]:
+    ) -> Listing[api.History]:
         """Each predicate's timeline, as it stood after each change in what was known."""
-        return self._list(answers.History, "/history", subject=subject, predicate=predicate, **times)
+        return self._list(api.History, "/history", subject=subject, predicate=predicate, **times)
 
     @request
-    def claim(self, id: str, **times: Unpack[Times]) -> Call[answers.Claim]:
-        return self._read(answers.Claim, f"/claims/{part(id)}", **times)
+    def claim(self, id: str, **times: Unpack[Times]) -> Call[api.Claim]:
+        return self._read(api.Claim, f"/claims/{part(id)}", **times)
 
     @listing
     def contradictions(
         self, *, state: str | None = None, subject: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.Contradiction]:
-        return self._list(answers.Contradiction, "/contradictions", state=state, subject=subject, **times)
+    ) -> Listing[api.Contradiction]:
+        return self._list(api.Contradiction, "/contradictions", state=state, subject=subject, **times)
 
     @request
-    def contradiction(self, id: str, **times: Unpack[Times]) -> Call[answers.Contradiction]:
-        return self._read(answers.Contradiction, f"/contradictions/{part(id)}", **times)
+    def contradiction(self, id: str, **times: Unpack[Times]) -> Call[api.Contradiction]:
+        return self._read(api.Contradiction, f"/contradictions/{part(id)}", **times)
 
     @listing
     def changes(
         self, since: str | date | int = 0, *, subject: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.Change]:
-        return self._list(answers.Change, "/changes", since=since, subject=subject, **times)
+    ) -> Listing[api.Change]:
+        return self._list(api.Change, "/changes", since=since, subject=subject, **times)
 
     @request
-    def entity(self, subject: str, **times: Unpack[Times]) -> Call[answers.Entity]:
-        return self._read(answers.Entity, "/entity", subject=subject, **times)
+    def entity(self, subject: str, **times: Unpack[Times]) -> Call[api.Entity]:
+        return self._read(api.Entity, "/entity", subject=subject, **times)
 
     @listing
-    def entities(self, *, name: str | None = None, **times: Unpack[Times]) -> Listing[answers.EntityName]:
-        return self._list(answers.EntityName, "/entities", name=name, **times)
+    def entities(self, *, name: str | None = None, **times: Unpack[Times]) -> Listing[api.EntityName]:
+        return self._list(api.EntityName, "/entities", name=name, **times)
 
     @listing
-    def suggestions(self, **times: Unpack[Times]) -> Listing[answers.Suggestion]:
-        return self._list(answers.Suggestion, "/suggestions", **times)
+    def suggestions(self, **times: Unpack[Times]) -> Listing[api.Suggestion]:
+        return self._list(api.Suggestion, "/suggestions", **times)
 
     @request
-    def graph(self, subject: str, *, depth: int | None = None, **times: Unpack[Times]) -> Call[answers.Graph]:
-        return self._read(answers.Graph, "/graph", subject=subject, depth=depth, **times)
+    def graph(self, subject: str, *, depth: int | None = None, **times: Unpack[Times]) -> Call[api.Graph]:
+        return self._read(api.Graph, "/graph", subject=subject, depth=depth, **times)
 
     @request
     def path(
         self, subject: str, to: str, *, depth: int | None = None, **times: Unpack[Times]
-    ) -> Call[answers.Graph]:
-        return self._read(answers.Graph, "/path", subject=subject, to=to, depth=depth, **times)
+    ) -> Call[api.Graph]:
+        return self._read(api.Graph, "/path", subject=subject, to=to, depth=depth, **times)
 
     @request
-    def why(self, id: str, **times: Unpack[Times]) -> Call[answers.Provenance]:
-        return self._read(answers.Provenance, f"/why/{part(id)}", **times)
+    def why(self, id: str, **times: Unpack[Times]) -> Call[api.Provenance]:
+        return self._read(api.Provenance, f"/why/{part(id)}", **times)
 
     @request
-    def impact(self, id: str, **times: Unpack[Times]) -> Call[answers.Provenance]:
-        return self._read(answers.Provenance, f"/impact/{part(id)}", **times)
+    def impact(self, id: str, **times: Unpack[Times]) -> Call[api.Provenance]:
+        return self._read(api.Provenance, f"/impact/{part(id)}", **times)
 
     @request
     def search(
@@ -101,11 +101,11 @@ class Knowledge(Calls):
         budget: int | None = None,
         without: Sequence[str] = (),
         **times: Unpack[Times],
-    ) -> Call[answers.Hits]:
+    ) -> Call[api.Hits]:
         """`budget` is in tokens. `without` names channels to leave out, or 'reranker'."""
         left_out = (without if isinstance(without, str) else ",".join(without)) or None
         return self._read(
-            answers.Hits, "/search", q=query, k=k, kind=kind, budget=budget, without=left_out, **times
+            api.Hits, "/search", q=query, k=k, kind=kind, budget=budget, without=left_out, **times
         )
 
     @request
@@ -113,12 +113,12 @@ class Knowledge(Calls):
         return self._post("/marks", query=query, hit=hit, useful=useful)
 
     @request
-    def tune(self) -> Call[answers.Tuning]:
-        return replace(self._write(answers.Tuning, "POST", "/weights/tune", None), seconds=THINKING_SECONDS)
+    def tune(self) -> Call[api.Tuning]:
+        return replace(self._write(api.Tuning, "POST", "/weights/tune", None), seconds=THINKING_SECONDS)
 
     @request
-    def weights(self) -> Call[answers.Ranking]:
-        return self._read(answers.Ranking, "/weights")
+    def weights(self) -> Call[api.Ranking]:
+        return self._read(api.Ranking, "/weights")
 
     @request
     def approve_weights(self, id: str) -> Call[Written]:
@@ -129,8 +129,8 @@ class Knowledge(Calls):
         return self._post("/weights/rollback", reason=reason)
 
     @request
-    def ask(self, question: str, **times: Unpack[Times]) -> Call[answers.Reply]:
-        call = self._read(answers.Reply, "/ask", **times)
+    def ask(self, question: str, **times: Unpack[Times]) -> Call[api.Reply]:
+        call = self._read(api.Reply, "/ask", **times)
         return replace(call, method="POST", body={"question": question}, seconds=THINKING_SECONDS)
 
     @request

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Unpack
 
+from aura import api
+from aura.api import Written
 from aura.client.calls import (
     Call,
     Calls,
@@ -14,61 +16,59 @@ from aura.client.calls import (
     part,
     request,
 )
-from aura.domain import answers
-from aura.domain.answers import Written
 
 
 class Mind(Calls):
     @request
-    def view(self, *, budget: int | None = None, **times: Unpack[Times]) -> Call[answers.View]:
-        return self._read(answers.View, "/view", budget=budget, **times)
+    def view(self, *, budget: int | None = None, **times: Unpack[Times]) -> Call[api.View]:
+        return self._read(api.View, "/view", budget=budget, **times)
 
     @request
     def commit_tick(
         self, view: str, proposals: Sequence[Mapping[str, object]], *, model: str | None = None
-    ) -> Call[answers.TickResult]:
+    ) -> Call[api.TickResult]:
         body = given(view=view, proposals=list(proposals), model=model)
-        return self._write(answers.TickResult, "POST", "/ticks", body)
+        return self._write(api.TickResult, "POST", "/ticks", body)
 
     @request
-    def tick(self, id: str, **times: Unpack[Times]) -> Call[answers.InspectedTick]:
-        return self._read(answers.InspectedTick, f"/ticks/{part(id)}", **times)
+    def tick(self, id: str, **times: Unpack[Times]) -> Call[api.InspectedTick]:
+        return self._read(api.InspectedTick, f"/ticks/{part(id)}", **times)
 
     @listing
-    def ticks(self, *, latest_first: bool = False, **times: Unpack[Times]) -> Listing[answers.Tick]:
-        return self._list(answers.Tick, "/ticks", latest_first=latest_first, **times)
+    def ticks(self, *, latest_first: bool = False, **times: Unpack[Times]) -> Listing[api.Tick]:
+        return self._list(api.Tick, "/ticks", latest_first=latest_first, **times)
 
     @listing
     def items(
         self, *, kind: str | None = None, state: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.Item]:
-        return self._list(answers.Item, "/items", kind=kind, state=state, **times)
+    ) -> Listing[api.Item]:
+        return self._list(api.Item, "/items", kind=kind, state=state, **times)
 
     @request
-    def item(self, id: str, **times: Unpack[Times]) -> Call[answers.Item]:
-        return self._read(answers.Item, f"/items/{part(id)}", **times)
+    def item(self, id: str, **times: Unpack[Times]) -> Call[api.Item]:
+        return self._read(api.Item, f"/items/{part(id)}", **times)
 
     @request
-    def state(self, **times: Unpack[Times]) -> Call[answers.WorkingState]:
-        return self._read(answers.WorkingState, "/state", **times)
+    def state(self, **times: Unpack[Times]) -> Call[api.WorkingState]:
+        return self._read(api.WorkingState, "/state", **times)
 
     @request
-    def state_change(self, since: str | date | int, **times: Unpack[Times]) -> Call[answers.StateChange]:
-        return self._read(answers.StateChange, "/state/diff", since=since, **times)
+    def state_change(self, since: str | date | int, **times: Unpack[Times]) -> Call[api.StateChange]:
+        return self._read(api.StateChange, "/state/diff", since=since, **times)
 
     @listing
     def due(
         self, *, kind: str | None = None, until: str | date | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.Item]:
-        return self._list(answers.Item, "/due", kind=kind, until=until, **times)
+    ) -> Listing[api.Item]:
+        return self._list(api.Item, "/due", kind=kind, until=until, **times)
 
     @listing
-    def calibration(self, **times: Unpack[Times]) -> Listing[answers.Calibration]:
-        return self._list(answers.Calibration, "/calibration", **times)
+    def calibration(self, **times: Unpack[Times]) -> Listing[api.Calibration]:
+        return self._list(api.Calibration, "/calibration", **times)
 
     @listing
-    def experience(self, **times: Unpack[Times]) -> Listing[answers.Experience]:
-        return self._list(answers.Experience, "/experience", limit=20, **times)
+    def experience(self, **times: Unpack[Times]) -> Listing[api.Experience]:
+        return self._list(api.Experience, "/experience", limit=20, **times)
 
     @request
     def add_item(self, /, kind: str, text: str, **fields: object) -> Call[Written]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from os import PathLike
 
+from aura import api
+from aura.api import Written
 from aura.client.calls import (
     Call,
     Calls,
     part,
     request,
 )
-from aura.domain import answers
-from aura.domain.answers import Written
 from aura.vocabularies import read_vocabulary
 
 
@@ -21,8 +21,8 @@ class Setup(Calls):
         return self._put("", **settings)
 
     @request
-    def describe(self) -> Call[answers.Charter]:
-        return self._read(answers.Charter, "")
+    def describe(self) -> Call[api.Charter]:
+        return self._read(api.Charter, "")
 
     @request
     def declare_predicate(
@@ -60,5 +60,5 @@ class Setup(Calls):
         return self._put(f"/operations/{part(name)}", **declaration)
 
     @request
-    def set_policy(self, cedar: str) -> Call[answers.PolicyWritten]:
-        return self._write(answers.PolicyWritten, "PUT", "/policy", {"cedar": cedar})
+    def set_policy(self, cedar: str) -> Call[api.PolicyWritten]:
+        return self._write(api.PolicyWritten, "PUT", "/policy", {"cedar": cedar})

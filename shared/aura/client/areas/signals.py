@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
+from aura import api
+from aura.api import Written
 from aura.client.calls import (
     Call,
     Calls,
@@ -13,36 +15,34 @@ from aura.client.calls import (
     part,
     request,
 )
-from aura.domain import answers
-from aura.domain.answers import Written
 
 
 class Signals(Calls):
     @request
-    def send(self, /, **signal: object) -> Call[answers.Receipt]:
-        return self._write(answers.Receipt, "POST", "/signals", signal)
+    def send(self, /, **signal: object) -> Call[api.Receipt]:
+        return self._write(api.Receipt, "POST", "/signals", signal)
 
     @request
-    def send_many(self, signals: Sequence[Mapping[str, object]]) -> Call[list[answers.Receipt]]:
+    def send_many(self, signals: Sequence[Mapping[str, object]]) -> Call[list[api.Receipt]]:
         """Up to 1,000. If any is refused, none is stored."""
         return Call(
             "POST",
             f"{self._path}/signals",
-            lambda response: [self._noted(answers.Receipt, each) for each in response.json()],
+            lambda response: [self._noted(api.Receipt, each) for each in response.json()],
             list(signals),
         )
 
     @request
-    def signal(self, id: str, **times: Unpack[Times]) -> Call[answers.Signal]:
-        return self._read(answers.Signal, f"/signals/{part(id)}", **times)
+    def signal(self, id: str, **times: Unpack[Times]) -> Call[api.Signal]:
+        return self._read(api.Signal, f"/signals/{part(id)}", **times)
 
     @listing
-    def signals(self, *, status: str | None = None, **times: Unpack[Times]) -> Listing[answers.Signal]:
-        return self._list(answers.Signal, "/signals", status=status, **times)
+    def signals(self, *, status: str | None = None, **times: Unpack[Times]) -> Listing[api.Signal]:
+        return self._list(api.Signal, "/signals", status=status, **times)
 
     @listing
-    def rejections(self, **times: Unpack[Times]) -> Listing[answers.Rejection]:
-        return self._list(answers.Rejection, "/rejections", **times)
+    def rejections(self, **times: Unpack[Times]) -> Listing[api.Rejection]:
+        return self._list(api.Rejection, "/rejections", **times)
 
     @request
     def erase(self, signal: str, reason: str) -> Call[Written]:
@@ -51,10 +51,10 @@ class Signals(Calls):
     @request
     def preview_erasure(
         self, *, signal: str | None = None, subject: str | None = None, keep: Sequence[str] = ()
-    ) -> Call[answers.Erasure]:
+    ) -> Call[api.Erasure]:
         """What `erase` or `erase_entity` would destroy. Nothing changes."""
         body = {"signal": signal, "subject": subject, "keep": list(keep)}
-        return Call("POST", f"{self._path}/erasure/preview", one(answers.Erasure), body)
+        return Call("POST", f"{self._path}/erasure/preview", one(api.Erasure), body)
 
     @request
     def erase_entity(
@@ -68,15 +68,13 @@ class Signals(Calls):
         return self._post(f"/signals/{part(signal)}/retry")
 
     @listing
-    def files(self, **times: Unpack[Times]) -> Listing[answers.File]:
-        return self._list(answers.File, "/files", **times)
+    def files(self, **times: Unpack[Times]) -> Listing[api.File]:
+        return self._list(api.File, "/files", **times)
 
     @request
     def reread(self, file: str) -> Call[Written]:
         return self._post(f"/files/{part(file)}/reread")
 
     @listing
-    def refusals(
-        self, *, signal: str | None = None, **times: Unpack[Times]
-    ) -> Listing[answers.RefusedReading]:
-        return self._list(answers.RefusedReading, "/refusals", signal=signal, **times)
+    def refusals(self, *, signal: str | None = None, **times: Unpack[Times]) -> Listing[api.RefusedReading]:
+        return self._list(api.RefusedReading, "/refusals", signal=signal, **times)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from aura.domain.aggregate import Machine
+from aura.domain.aggregate import LogAggregate
 from aura.domain.inputs import Input, Name
 from aura.errors import Invalid
 from aura.language.numbers import EXACT, decimal_text, parse_number
@@ -62,5 +62,5 @@ def _amount(raw: object) -> Decimal | None:
     return number if number >= 0 else None
 
 
-class Allowance(Machine):
+class Allowance(LogAggregate):
     """Has no state of its own. Its subject's guard is what lets only one replica take the last of a limit."""

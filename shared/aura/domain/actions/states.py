@@ -1,17 +1,25 @@
 """One action: which step may follow which."""
 
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
-from aura.domain.aggregate import Machine
+from eventsourcing.domain import event
+
+from aura.domain.aggregate import LogAggregate
 from aura.domain.events import Event
 from aura.domain.events.actions import (
     ActionApproved,
     ActionAuthorized,
     ActionAwaitingApproval,
+    ActionDenied,
+    ActionExpired,
+    ActionFailed,
     ActionRejected,
+    ActionStale,
     ActionStarted,
     ActionStep,
+    ActionSucceeded,
+    ActionUnknown,
 )
 from aura.domain.events.charter import Operation
 from aura.domain.names import Namer
@@ -48,6 +56,15 @@ _MAY_FOLLOW = {
     "failed": ("started", "unknown"),
     "unknown": UNFINISHED,  # after a restore, any of them may have run
 }
+_ENDINGS = (
+    ActionDenied,
+    ActionRejected,
+    ActionExpired,
+    ActionStale,
+    ActionSucceeded,
+    ActionFailed,
+    ActionUnknown,
+)
 
 
 def step_name(step: Event) -> str:
@@ -59,7 +76,7 @@ def digest_of(name: str, operation: Operation, arguments: dict[str, Any], namer:
     return namer.hash("action", name, operation.adapter, canonical(operation.settings), canonical(arguments))
 
 
-class Action(Machine):
+class Action(LogAggregate):
     def __init__(self) -> None:
         self.state = "proposed"
         self.approved_digest: str | None = None
@@ -102,15 +119,36 @@ class Action(Machine):
     def expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
 
-    def evolve(self, fact: Event) -> None:
-        if isinstance(fact, ActionStep) and step_name(fact) in STATES:
-            self.state, self.last_by = step_name(fact), fact.by
-        match fact:
-            case ActionApproved():
-                self.approved_digest, self.approved_by = fact.digest, fact.by
-            case ActionAwaitingApproval():
-                self.expires_at = fact.expires_at
-            case ActionAuthorized():
-                self.authorized_digest, self.expires_at = fact.digest, fact.expires_at
-            case ActionStarted():
-                self.attempts += 1
+    def _enter(self, step: ActionStep) -> None:
+        self.state, self.last_by = step_name(step), step.by
+
+    @event("ApprovalAsked")
+    def _approval_asked(self, fact: ActionAwaitingApproval) -> None:
+        self._enter(fact)
+        self.expires_at = fact.expires_at
+
+    @event("Approved")
+    def _approved(self, fact: ActionApproved) -> None:
+        self.approved_digest, self.approved_by = fact.digest, fact.by
+
+    @event("Authorized")
+    def _authorized(self, fact: ActionAuthorized) -> None:
+        self._enter(fact)
+        self.authorized_digest, self.expires_at = fact.digest, fact.expires_at
+
+    @event("Started")
+    def _started(self, fact: ActionStarted) -> None:
+        self._enter(fact)
+        self.attempts += 1
+
+    @event("Ended")
+    def _ended(self, fact: ActionStep) -> None:
+        self._enter(fact)
+
+    handlers: ClassVar = {
+        ActionAwaitingApproval: _approval_asked,
+        ActionApproved: _approved,
+        ActionAuthorized: _authorized,
+        ActionStarted: _started,
+        **dict.fromkeys(_ENDINGS, _ended),
+    }

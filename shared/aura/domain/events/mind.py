@@ -6,23 +6,7 @@ from pydantic import AwareDatetime
 
 from aura.domain.events.base import MIND, Event, Reason, Record
 from aura.domain.events.reality import Mention
-
-ItemKind = Literal[
-    "rule",
-    "workspace",
-    "thread",
-    "goal",
-    "intention",
-    "obligation",
-    "prediction",
-    "hypothesis",
-    "question",
-    "resume",
-    "recheck",
-    "note",
-    "merge",
-    "wake",
-]
+from aura.domain.mind.items import ItemKind
 
 
 class Delivery(Record):

@@ -5,7 +5,7 @@ from datetime import datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from aura.domain.answers import Claim, Place
+from aura.api import Claim, Place
 
 _WITHIN = ("sheet", "page", "row", "message", "line")
 _FORMATS = {"year": "%Y", "month": "%Y-%m"}

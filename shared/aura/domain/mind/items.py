@@ -2,34 +2,53 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from aura.domain.answers import Calibration, CalibrationBin
+from aura.api import Calibration, CalibrationBin
 from aura.errors import Invalid
 
-# The first outcome is the one meant when none is named.
-_OUTCOMES = {
-    "goal": ("achieved", "failed", "abandoned"),
-    "hypothesis": ("confirmed", "refuted", "abandoned"),
-    "question": ("answered", "abandoned"),
-    "obligation": ("fulfilled", "breached", "waived"),
-    "prediction": ("void", "true", "false"),
-    "note": ("abandoned",),
-    "rule": ("repealed",),
-    "merge": ("declined",),
-}
-_PLAIN_OUTCOMES = ("done", "abandoned")
 
-OUTCOMES = tuple(
-    dict.fromkeys(each for outcomes in (*_OUTCOMES.values(), _PLAIN_OUTCOMES) for each in outcomes)
-)
-SCORED = ("true", "false")
-NEEDS_A_PERSON = ("rule", "merge")  # a tick only suggests these
-PARENTS = ("workspace", "thread", "goal")
+class KindOfItem(NamedTuple):
+    outcomes: tuple[str, ...] = ("done", "abandoned")  # the first is meant when none is named
+    own_fields: bool = False  # its proposal has a class of its own in proposals.py
+    parent: bool = False  # other items may lie in it
+    needs_a_person: bool = False  # a tick only suggests it
+
+
+KINDS = {
+    "rule": KindOfItem(("repealed",), needs_a_person=True),
+    "workspace": KindOfItem(parent=True),
+    "thread": KindOfItem(parent=True),
+    "goal": KindOfItem(("achieved", "failed", "abandoned"), parent=True),
+    "intention": KindOfItem(own_fields=True),
+    "obligation": KindOfItem(("fulfilled", "breached", "waived"), own_fields=True),
+    "prediction": KindOfItem(("void", "true", "false"), own_fields=True),
+    "hypothesis": KindOfItem(("confirmed", "refuted", "abandoned")),
+    "question": KindOfItem(("answered", "abandoned")),
+    "resume": KindOfItem(),
+    "recheck": KindOfItem(),
+    "note": KindOfItem(("abandoned",), own_fields=True),
+    "merge": KindOfItem(("declined",), own_fields=True, needs_a_person=True),
+    "wake": KindOfItem(own_fields=True),
+}
+
+PLAIN_KINDS = tuple(name for name, kind in KINDS.items() if not kind.own_fields)
+NEEDS_A_PERSON = tuple(name for name, kind in KINDS.items() if kind.needs_a_person)
+PARENTS = tuple(name for name, kind in KINDS.items() if kind.parent)
+OUTCOMES = tuple(dict.fromkeys(each for kind in KINDS.values() for each in kind.outcomes))
+SCORED = ("true", "false")  # these need evidence
+
+if TYPE_CHECKING:
+    ItemKind: TypeAlias = str
+    PlainKind: TypeAlias = str
+else:
+    ItemKind, PlainKind = Literal[tuple(KINDS)], Literal[PLAIN_KINDS]
+
 BINS = 10
 
 
 def outcome_for(kind: str, asked: str | None) -> str:
-    allowed = _OUTCOMES.get(kind, _PLAIN_OUTCOMES)
+    allowed = KINDS[kind].outcomes
     if asked not in allowed and (asked is not None or kind == "prediction"):
         raise Invalid(f"outcome: a {kind} ends as one of: {', '.join(allowed)}")
     return asked or allowed[0]

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, TypeAdapter, model_validator
 
 from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, Text, validated
+from aura.domain.mind.items import PlainKind
 from aura.domain.signals import Claim, ClaimIds, Subject
 from aura.errors import Invalid
 
@@ -85,7 +86,7 @@ class ItemBase(Input):
 
 
 class PlainItem(ItemBase):
-    kind: Literal["goal", "hypothesis", "question", "resume", "workspace", "thread", "rule", "recheck"]
+    kind: PlainKind
 
 
 class IntentionProposal(ItemBase):

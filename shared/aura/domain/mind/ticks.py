@@ -1,14 +1,17 @@
 """A cortex's mind: one tick at a time, each building on the last."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
-from aura.domain.aggregate import Machine
+from eventsourcing.domain import event
+
+from aura.domain.aggregate import LogAggregate
 from aura.domain.events import Event
 from aura.domain.events.mind import TickCommitted
 from aura.errors import Conflict
 
 
-class Mind(Machine):
+class Mind(LogAggregate):
     def __init__(self) -> None:
         self.last_tick: str | None = None
 
@@ -21,6 +24,8 @@ class Mind(Machine):
         for fact in facts:
             self.record(fact)
 
-    def evolve(self, fact: Event) -> None:
-        if isinstance(fact, TickCommitted):
-            self.last_tick = fact.id
+    @event("TickCommitted")
+    def _tick_committed(self, fact: TickCommitted) -> None:
+        self.last_tick = fact.id
+
+    handlers: ClassVar = {TickCommitted: _tick_committed}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from aura.api import Action, Page
 from aura.domain.actions.states import STATES
-from aura.domain.answers import Action, Page
 from aura.errors import NotFound
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from aura.domain.answers import Belief, Claim, Entity, Page, Side, Stretch
+from aura.api import Belief, Claim, Entity, Page, Side, Stretch
 from aura.domain.knowledge import beliefs as rule
 from aura.domain.knowledge.periods import ALWAYS, Period
 from aura.domain.names import OWN_ORIGIN

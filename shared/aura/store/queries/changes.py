@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from aura.domain.answers import Change, Page
+from aura.api import Change, Page
 from aura.domain.knowledge.beliefs import Statement
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
-from aura.domain.answers import Claim, Evidence
+from aura.api import Claim, Evidence
 from aura.domain.knowledge.periods import FOREVER
 from aura.domain.knowledge.values import parse_value
 from aura.domain.signals import Subject

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from aura.domain.answers import Claim, Contradiction, Page, Remark
+from aura.api import Claim, Contradiction, Page, Remark
 from aura.domain.knowledge.periods import Period
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge

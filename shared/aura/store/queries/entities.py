@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aura.domain.answers import EntityName, Page, Suggestion
+from aura.api import EntityName, Page, Suggestion
 from aura.domain.events.reality import Spelling
 from aura.domain.knowledge.entities import normal_id, told_apart
 from aura.domain.knowledge.links import Member, compare, link_keys

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import Any
 
-from aura.domain.answers import File, Page, Place
+from aura.api import File, Page, Place
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice

@@ -1,6 +1,6 @@
 """The entity graph: an edge is a believed claim whose value is an entity."""
 
-from aura.domain.answers import Edge, Graph
+from aura.api import Edge, Graph
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id

@@ -1,6 +1,6 @@
 """Both times at once: a belief's timeline as it stood after each change in what was known."""
 
-from aura.domain.answers import Band, Era, History, Page
+from aura.api import Band, Era, History, Page
 from aura.domain.knowledge.claim_text import value_text
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import matters_of, timeline_of

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from aura.domain.answers import Calibration, Cursor, Item, Page, StateChange, WorkingState
+from aura.api import Calibration, Cursor, Item, Page, StateChange, WorkingState
 from aura.domain.events.mind import ItemContent
-from aura.domain.mind.items import calibration
+from aura.domain.mind.items import KINDS, SCORED, calibration
 from aura.errors import NotFound
 from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
@@ -45,6 +45,7 @@ async def _items(
     found = await known.db.all(Item, sql, known.bind(now=known.valid_at, **part.bind(), **values))
     for each in found:
         each.flags = await known.premise_flags(each.premises)
+        each.endings = [name for name in KINDS[each.kind].outcomes if name not in SCORED]
         each.steps = await remarks_on(known, [each.id])
     return found
 

@@ -1,6 +1,6 @@
 """The audit journal by partition, for the outbound streams."""
 
-from aura.domain.answers import AuditEntry
+from aura.api import AuditEntry
 from aura.store.database import Database
 
 _UNPUBLISHED = """

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from aura.domain.answers import Page, Tick
+from aura.api import Page, Tick
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice

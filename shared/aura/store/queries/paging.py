@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from aura.domain.answers import Page
+from aura.api import Page
 from aura.errors import Invalid
 
 T = TypeVar("T")

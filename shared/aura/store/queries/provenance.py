@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from aura.domain.answers import Link, Node, Provenance
+from aura.api import Link, Node, Provenance
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.knowledge.claim_text import claim_line
 from aura.errors import NotFound

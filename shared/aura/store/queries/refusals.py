@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from aura.domain.answers import Page, RefusedReading
+from aura.api import Page, RefusedReading
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from aura.domain.answers import Remark
+from aura.api import Remark
 from aura.store.knowledge import Knowledge
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from aura import tracing
-from aura.domain.answers import Page, Rejection, Signal
+from aura.api import Page, Rejection, Signal
 from aura.errors import NotFound
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge

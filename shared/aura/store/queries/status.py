@@ -1,6 +1,6 @@
 """How the installation is doing, and its audit journal."""
 
-from aura.domain.answers import AuditEntry, CortexStatus, Page, Status
+from aura.api import AuditEntry, CortexStatus, Page, Status
 from aura.log.broker import Broker
 from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_mark
 from aura.store.database import Database

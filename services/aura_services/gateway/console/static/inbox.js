@@ -63,14 +63,12 @@ const refusedReading = (refusal) => h("article.card",
     decision(t("Dismiss"), { about: refusal.reason, reason: false }, () => post(`/refusals/${refusal.id}/dismiss`)),
     link("source", { id: refusal.signal }, t("Open the source"))));
 
-const CLOSINGS = { goal: ["achieved", "failed", "abandoned"], obligation: ["fulfilled", "breached", "waived"], prediction: ["void"], hypothesis: ["confirmed", "refuted"], question: ["answered", "abandoned"], rule: ["repealed"], merge: ["declined"], note: ["abandoned"], wake: [] };
-
 export const itemCard = (item) => h("article.card",
   h(".row", badge(item.kind), item.overdue && badge("overdue"), item.flags.map(badge), item.due && h("span.quiet", t("due {0}", day(item.due))), item.probability !== null && h("strong", `${Math.round(item.probability * 100)}%`)),
   h("p", item.text), item.details?.debtor && h("p.quiet", `${item.details.debtor} → ${item.details.creditor}`),
   h(".row.actions",
     item.state === "proposed" && decision(t("Accept"), { about: item.text, reason: false, style: ".primary" }, () => post(`/items/${item.id}/accept`)),
-    (CLOSINGS[item.kind] ?? ["done", "abandoned"]).map((outcome) => decision(term(outcome), { about: item.text, style: ".small" }, (body) => post(`/items/${item.id}/close`, { ...body, outcome }))),
+    item.endings.map((outcome) => decision(term(outcome), { about: item.text, style: ".small" }, (body) => post(`/items/${item.id}/close`, { ...body, outcome }))),
     link("why", { id: item.id }, t("Why"))));
 
 export async function inbox() {

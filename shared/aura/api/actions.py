@@ -1,0 +1,37 @@
+"""Actions and policy."""
+
+from typing import Any, Literal
+
+from aura.api.base import Answer, Remark, Written
+
+
+class PolicyWritten(Written):
+    warnings: list[str]
+
+
+class Action(Answer):
+    id: str
+    operation: str
+    state: str
+    digest: str
+    arguments: dict[str, Any] | None
+    reason: str | None
+    premises: list[str]
+    proposed_by: str
+    tick: str | None
+    position: int
+    seen: int
+    premises_confirmed: bool = False
+    flags: list[str] = []
+    steps: list[Remark] = []
+
+
+class Trial(Answer):
+    """What a draft policy would have decided on a past action."""
+
+    id: str
+    operation: str
+    was: Literal["allow", "ask", "deny"]
+    would: Literal["allow", "ask", "deny"]
+    rules: list[str]
+    reason: str

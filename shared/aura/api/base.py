@@ -1,0 +1,46 @@
+"""What every reply is built from."""
+
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+T = TypeVar("T")
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(populate_by_name=True, serialize_by_alias=True, defer_build=True)
+
+
+class Page(Answer, Generic[T]):
+    items: list[T]
+    next: str | None = None
+
+
+class Written(Answer):
+    position: int
+    id: str | None = None
+
+
+class Remark(Answer):
+    """Who did something, when, and why."""
+
+    event: str
+    position: int
+    recorded_at: datetime
+    by: str
+    reason: str | None
+    details: dict[str, Any] = {}
+
+
+class Place(Answer):
+    """Where in a file."""
+
+    name: str
+    file: str | None = None
+    part: str | None = None  # an attachment, or a member of an archive
+    sheet: str | None = None
+    page: int | None = None
+    row: int | None = None
+    line: int | None = None
+    message: int | None = None

@@ -1,0 +1,70 @@
+"""The audit trail, tokens, settings and status."""
+
+from datetime import datetime
+from typing import Any
+
+from aura.api.base import Answer
+
+
+class AuditEntry(Answer):
+    position: int
+    recorded_at: datetime
+    cortex: str
+    name: str
+    items: list[dict[str, Any]]
+
+
+class Commit(Answer):
+    position: int
+    recorded_at: datetime
+    events: list[AuditEntry]
+
+
+class Holder(Answer):
+    name: str
+    role: str
+    cortexes: list[str]
+
+
+class Token(Answer):
+    id: str
+    name: str
+    role: str
+    cortexes: list[str]
+    origins: list[str]
+    token: str | None = None
+    position: int | None = None
+
+
+class Charter(Answer):
+    name: str
+    settings: dict[str, Any]
+    predicates: dict[str, dict[str, Any]]
+    operations: dict[str, dict[str, Any]]
+    policy: str
+    policy_version: int
+    limits: list[dict[str, Any]]
+    effects_paused: str | None
+
+
+class CortexStatus(Answer):
+    name: str
+    position: int
+    waiting: int
+    parked: int
+    refused: int = 0
+    ticks: int
+    tokens: int
+    ticks_today: int
+    tokens_today: int
+    paused: str | None
+    effects_paused: bool
+
+
+class Status(Answer):
+    lag: int
+    backlog: dict[str, int]
+    spending: dict[str, int]
+    quarantined: int
+    stopped: dict[int, str]
+    cortexes: list[CortexStatus]
