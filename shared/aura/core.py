@@ -9,7 +9,7 @@ from typing import Any
 
 from aura.domain.access import Tokens
 from aura.domain.actions.limits import Allowance
-from aura.domain.actions.states import Action
+from aura.domain.actions.states import ActionLifecycle
 from aura.domain.charter import Charter
 from aura.domain.events.base import CHARTER
 from aura.domain.knowledge.periods import BEGINNING, INSTANT
@@ -52,7 +52,7 @@ class Core:
         log: tuple[Any, ...] = (broker, self.reader, self.writer)
         self.charters = Repository(Charter, *log)
         self.tokens = Repository(Tokens, *log)
-        self.actions = Repository(Action, *log)
+        self.actions = Repository(ActionLifecycle, *log)
         self.allowances = Repository(Allowance, broker, self.reader, self.writer, snapshot=())
         self.minds = Repository(Mind, broker, self.reader, self.writer, snapshot=("last_tick",))
 

@@ -4,7 +4,7 @@ import pytest
 
 from aura.domain.actions.authorization import Facts, authorize, halt
 from aura.domain.actions.policy import Verdict
-from aura.domain.actions.states import Action
+from aura.domain.actions.states import ActionLifecycle
 from aura.domain.events.actions import ActionApproved, ActionRejected
 from aura.domain.events.base import Reason
 from aura.errors import Conflict
@@ -19,7 +19,7 @@ def facts(action, answer, stale=None, over_limit=None):
 
 
 def after(answer, approved=False):
-    action = Action()
+    action = ActionLifecycle()
     action.take(authorize(facts(action, answer), NOW, "authorizer"))
     if approved:
         action.approve(ActionApproved(id="act_1", by="anna", digest="digest"), "digest", "model", NOW)
@@ -38,7 +38,9 @@ def after(answer, approved=False):
     ],
 )
 def test_a_proposal_takes_its_first_step(answer, troubles, state):
-    assert authorize(facts(Action(), answer, **troubles), NOW, "authorizer").name == f"action.{state}"
+    assert (
+        authorize(facts(ActionLifecycle(), answer, **troubles), NOW, "authorizer").name == f"action.{state}"
+    )
 
 
 def test_an_action_waits_for_a_person_until_it_expires():
@@ -60,7 +62,7 @@ def test_an_ended_action_takes_no_step():
 def test_an_effect_needs_an_authorization_that_still_covers_it():
     assert halt(facts(after("allow"), "allow"), "adapters") is None
     for changed in (
-        facts(Action(), "allow"),
+        facts(ActionLifecycle(), "allow"),
         facts(after("allow"), "ask"),
         facts(after("allow"), "allow", over_limit="lowered"),
     ):

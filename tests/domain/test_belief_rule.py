@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.knowledge.beliefs import Decision, History, Rule, Statement
+from aura.domain.knowledge.beliefs import ClaimHistory, Decision, Rule, Statement
 from aura.domain.knowledge.periods import FOREVER, Period
 from tests.harness import reference
 from tests.harness.reference import DAYS, day, histories, live, seeded
@@ -24,7 +24,7 @@ def history(claims, decisions, single):
         )
         for c in claims
     ]
-    return History(
+    return ClaimHistory(
         statements, [Decision(order, str(w), str(x)) for order, (w, x) in enumerate(decisions)], Rule(single)
     )
 
@@ -67,7 +67,7 @@ def said(name, value, month, start=1, end=None, **marks):
 def test_an_unconfirmed_reading_only_disputes_what_is_confirmed_or_protected(reading, confirmed, protected):
     old, july = said("old", "10", 1, confirmed=confirmed), datetime(2026, 7, 1, tzinfo=UTC)
     for decisions in ([], [Decision(1, "new", "old")]):
-        belief = History([old, reading], decisions, Rule(True, protected)).at(july)
+        belief = ClaimHistory([old, reading], decisions, Rule(True, protected)).at(july)
         assert (belief.status == "disputed") == (old in belief.words) == (confirmed or protected)
     vouched = replace(reading, provisional=False, confirmed=True)
-    assert old not in History([old, vouched], [], Rule(True, protected)).at(july).words
+    assert old not in ClaimHistory([old, vouched], [], Rule(True, protected)).at(july).words

@@ -6,7 +6,7 @@ import pytest
 
 from aura.domain.files import ReadOptions
 from aura.files import dispatch
-from aura.files.findings import Item, Notice, Rows, Source, Table, Unread
+from aura.files.findings import FileNotice, FoundSignal, FoundTable, ReadFailure, Rows, Source
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +19,7 @@ def read(tmp_path_factory):
         found = list(
             dispatch.read(Source(path, name, name, modified, ReadOptions(**options), zone, types or {}))
         )
-        items = [each for each in found if isinstance(each, Item)]
+        items = [each for each in found if isinstance(each, FoundSignal)]
         items += [item for each in found if isinstance(each, Rows) for item in each.items]
         claims = [claim for each in items for claim in each.signal.get("claims", ())]
         return SimpleNamespace(
@@ -32,9 +32,11 @@ def read(tmp_path_factory):
                 for each in claims
                 if "quote" in each
             },
-            types={c.predicate: c.type for each in found if isinstance(each, Table) for c in each.columns},
-            failed=[each for each in found if isinstance(each, Unread)],
-            notices=[each.text for each in found if isinstance(each, Notice)],
+            types={
+                c.predicate: c.type for each in found if isinstance(each, FoundTable) for c in each.columns
+            },
+            failed=[each for each in found if isinstance(each, ReadFailure)],
+            notices=[each.text for each in found if isinstance(each, FileNotice)],
         )
 
     return read

@@ -14,7 +14,7 @@ from aura.adapters import Outcome
 from aura.commands.actions import conclude, facts_about, take
 from aura.core import Core
 from aura.domain.actions import authorization
-from aura.domain.actions.states import Action
+from aura.domain.actions.states import ActionLifecycle
 from aura.domain.charter import Charter
 from aura.domain.events.actions import ActionStarted, ActionStep
 from aura.domain.events.charter import Operation
@@ -33,7 +33,9 @@ FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 300
 
 
-async def _halt(known: Knowledge, charter: Charter, machine: Action, action: api.Action) -> ActionStep | None:
+async def _halt(
+    known: Knowledge, charter: Charter, machine: ActionLifecycle, action: api.Action
+) -> ActionStep | None:
     return authorization.halt(await facts_about(known, charter, machine, action), NAME)
 
 
@@ -90,7 +92,7 @@ class Adapters:
         return True
 
     async def _effect(
-        self, cortex: str, machine: Action, action: api.Action, operation: Operation, unsure: bool
+        self, cortex: str, machine: ActionLifecycle, action: api.Action, operation: Operation, unsure: bool
     ) -> Outcome:
         for attempt in range(operation.max_tries):
             if attempt:
@@ -107,7 +109,9 @@ class Adapters:
         # A later refusal does not show that an earlier, unanswered try had no effect.
         return replace(outcome, state="unknown") if unsure and outcome.state == "failed" else outcome
 
-    async def _stopped(self, cortex: str, machine: Action, action: api.Action, again: bool) -> str | None:
+    async def _stopped(
+        self, cortex: str, machine: ActionLifecycle, action: api.Action, again: bool
+    ) -> str | None:
         """The pause is read from the log before each try; policy and premises too, once time has passed."""
         known = await self._core.latest(cortex) if again else None
         charter = await self._core.charter(cortex)

@@ -18,14 +18,14 @@ from aura.api import Column, FileReport, Place
 from aura.domain.knowledge.claim_text import place_text
 from aura.errors import Invalid
 from aura.language.text import clean, shortened
-from aura_services.cli.folders import WATCH_SECONDS, Found, Watch, files_under
+from aura_services.cli.folders import WATCH_SECONDS, FolderWatch, FoundFile, files_under
 from aura_services.cli.options import print_json, safe, say
 
 MOST_SHOWN = 50
 
 
 @dataclass
-class Report:
+class ImportReport:
     new: int = 0
     known: int = 0
     claims: int = 0
@@ -69,8 +69,8 @@ def _size(path: Path) -> int:
     return 0
 
 
-def import_files(cortex: Cortex, files: Sequence[Found], options: dict[str, Any]) -> Report:
-    report = Report(skipped=[clean(str(each.path)) for each in files if each.skipped])
+def import_files(cortex: Cortex, files: Sequence[FoundFile], options: dict[str, Any]) -> ImportReport:
+    report = ImportReport(skipped=[clean(str(each.path)) for each in files if each.skipped])
     files, done = [each for each in files if not each.skipped], 0
     columns = (
         BarColumn(),
@@ -128,7 +128,7 @@ def _show_reading(file: FileReport) -> None:
             say(f"    {claim['subject']['name']}: {claim['predicate']} = {value}{period}", "cyan")
 
 
-def show(report: Report, dry_run: bool) -> None:
+def show(report: ImportReport, dry_run: bool) -> None:
     for file in report.files:
         declared = [each for table in file.tables for each in table.columns if each.declared_now]
         if dry_run and file.format:
@@ -163,7 +163,7 @@ def once(cortex: Cortex, paths: Sequence[Path], options: dict[str, Any], as_json
 
 
 def follow(cortex: Cortex, paths: Sequence[Path], options: dict[str, Any], as_json: bool) -> None:
-    watch, outage = Watch(paths), None
+    watch, outage = FolderWatch(paths), None
     print("Watching; Ctrl-C ends it.", file=sys.stderr)
     while files := watch.changed():
         try:

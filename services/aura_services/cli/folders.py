@@ -14,19 +14,19 @@ MAP_NAME = "aura-map.toml"
 WATCH_SECONDS = 1.0
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     path: Path
     map: Path | None = None  # the nearest mapping file in the folder that was named
     skipped: bool = False
 
 
-def _walk(folder: Path, mapping: Path | None, above: frozenset[Path]) -> Iterator[Found]:
+def _walk(folder: Path, mapping: Path | None, above: frozenset[Path]) -> Iterator[FoundFile]:
     if (real := folder.resolve()) in above:  # a link leads back
         return
     try:
         entries = sorted(folder.iterdir())
     except OSError:
-        yield Found(folder)  # opening it gives the cause
+        yield FoundFile(folder)  # opening it gives the cause
         return
     mapping = folder / MAP_NAME if folder / MAP_NAME in entries else mapping
     for path in entries:
@@ -35,7 +35,7 @@ def _walk(folder: Path, mapping: Path | None, above: frozenset[Path]) -> Iterato
         if path.is_dir():
             yield from _walk(path, mapping, above | {real})
         else:
-            yield Found(path, mapping, skipped=not is_document(path.name))
+            yield FoundFile(path, mapping, skipped=not is_document(path.name))
 
 
 def _state(path: Path | None) -> tuple[int, int]:
@@ -46,13 +46,13 @@ def _state(path: Path | None) -> tuple[int, int]:
     return 0, 0
 
 
-def _age(found: Found) -> str:
+def _age(found: FoundFile) -> str:
     return date_in_name(found.path.name) or time.strftime(
         "%F %T", time.gmtime(_state(found.path)[0] // 10**9)
     )
 
 
-def files_under(paths: Sequence[Path]) -> list[Found]:
+def files_under(paths: Sequence[Path]) -> list[FoundFile]:
     """A folder's oldest file comes first, so that each export revises the one before it."""
     found = []
     for path in paths:
@@ -62,17 +62,17 @@ def files_under(paths: Sequence[Path]) -> list[Found]:
             )
         else:
             beside = path.with_name(MAP_NAME)
-            found.append(Found(path, beside if beside.is_file() else None))
+            found.append(FoundFile(path, beside if beside.is_file() else None))
     return found
 
 
-class Watch:
+class FolderWatch:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
-        self._seen: dict[Found, object] = {}
-        self._read: dict[Found, object] = {}
+        self._seen: dict[FoundFile, object] = {}
+        self._read: dict[FoundFile, object] = {}
 
-    def changed(self) -> list[Found]:
+    def changed(self) -> list[FoundFile]:
         """Waits for files that are new or changed, and have stopped growing."""
         while True:
             before = self._seen
@@ -84,5 +84,5 @@ class Watch:
                 return settled
             time.sleep(WATCH_SECONDS)
 
-    def done(self, files: Sequence[Found]) -> None:
+    def done(self, files: Sequence[FoundFile]) -> None:
         self._read |= {each: self._seen[each] for each in files}

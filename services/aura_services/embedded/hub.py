@@ -20,7 +20,7 @@ _ATTEMPTS_WITHOUT_PROGRESS = 4
 _SILENCE_SECONDS = 120
 
 
-class Refused(Unavailable):
+class NotOnHub(Unavailable):
     """The hub has no such file, or none for us."""
 
 
@@ -80,7 +80,7 @@ def find(repo: str, filename: str) -> HubFile:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"refused it (HTTP {status})" if status else f"could not be reached ({error})"
         absent = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
-        raise (Refused if absent else Unavailable)(f"{host} {cause}") from error
+        raise (NotOnHub if absent else Unavailable)(f"{host} {cause}") from error
     if not about.size:
         raise Unavailable(f"{host} gave no size for {filename}")
     # Only large files are tagged with their SHA-256.

@@ -85,7 +85,7 @@ def _cached(name: str, make: Callable[[Path], None]) -> Path:
 def _download(repo: str, name: str, target: Path) -> bool:
     try:
         source = hub.find(repo, name)
-    except hub.Refused:
+    except hub.NotOnHub:
         return False
     target.parent.mkdir(exist_ok=True)
     with target.open("wb") as file:

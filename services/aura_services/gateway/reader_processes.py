@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from tempfile import gettempdir
 
-from aura.files.findings import Finding, Source, Unread
+from aura.files.findings import Finding, ReadFailure, Source
 from aura.files.worker import LENGTH_BYTES, framed
 
 FILES_AT_ONCE = 4
@@ -61,9 +61,11 @@ class Readers:
                     yield batch
                 self._idle[worker] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, worker)
             except TimeoutError:
-                yield [Unread({}, f"its reader found nothing for {SILENCE_SECONDS} s, and was stopped")]
+                yield [ReadFailure({}, f"its reader found nothing for {SILENCE_SECONDS} s, and was stopped")]
             except asyncio.IncompleteReadError:
-                yield [Unread({}, "its reader died; the file may be damaged, or too large for the memory")]
+                yield [
+                    ReadFailure({}, "its reader died; the file may be damaged, or too large for the memory")
+                ]
             finally:
                 if worker not in self._idle:
                     _end(worker)

@@ -21,7 +21,7 @@ from aura.language.text import clean
 from aura.log.broker import Stored
 
 
-class Input(NamedTuple):
+class QueuedSignal(NamedTuple):
     stored: Stored
     trace: str | None = None
 
@@ -59,7 +59,7 @@ def _rejection(core: Core, cortex: str, message: Stored, refusal: AuraError) -> 
 
 
 async def take_in(
-    core: Core, intake: Intake, cortex: str, messages: Sequence[Input], out_of_turn: bool = False
+    core: Core, intake: Intake, cortex: str, messages: Sequence[QueuedSignal], out_of_turn: bool = False
 ) -> None:
     """A message may also be taken `out_of_turn`, but only in its turn is a refusal recorded."""
     refused: list[tuple[Stored, AuraError]] = []

@@ -7,7 +7,7 @@ from aura.core import Core
 from aura.domain.names import is_plain
 from aura.log.broker import Broker
 from aura.log.layout import SIGNALS
-from aura_services.ingest.consumer import Input, take_in
+from aura_services.ingest.consumer import QueuedSignal, take_in
 
 EVERY_SECONDS = 0.5
 FLOOD_SIGNALS = 2000
@@ -44,5 +44,7 @@ class Overtaking:
                 found.append(stored)
                 position = stored.position
         if found := sorted(found)[:TURN_SIGNALS]:
-            await take_in(self._core, self._intake, cortex, [Input(each) for each in found], out_of_turn=True)
+            await take_in(
+                self._core, self._intake, cortex, [QueuedSignal(each) for each in found], out_of_turn=True
+            )
             self._taken_to[cortex] = found[-1].position

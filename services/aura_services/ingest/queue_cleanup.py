@@ -8,7 +8,7 @@ from aura.core import Core
 from aura.log.broker import Broker
 from aura.log.layout import SIGNALS
 from aura.log.streams import ingest_ack_floor
-from aura_services.ingest.consumer import Input, take_in
+from aura_services.ingest.consumer import QueuedSignal, take_in
 
 
 async def sweep(core: Core, queue: Broker, intake: Intake) -> bool:
@@ -18,6 +18,6 @@ async def sweep(core: Core, queue: Broker, intake: Intake) -> bool:
     if not oldest or oldest.position > floor:
         return False
     # A repeat is harmless, and so no signal is deleted on the consumer's word alone.
-    await take_in(core, intake, oldest.subject.split(".")[2], [Input(oldest)], out_of_turn=True)
+    await take_in(core, intake, oldest.subject.split(".")[2], [QueuedSignal(oldest)], out_of_turn=True)
     await queue.delete(SIGNALS, oldest.position)
     return True

@@ -13,7 +13,7 @@ from aura.log.broker import Stored
 from aura.log.layout import INGEST_CONSUMER, SIGNALS
 from aura.log.streams import INGEST_ACK_SECONDS
 from aura.store.queries import stalls
-from aura_services.ingest.consumer import Input, take_in
+from aura_services.ingest.consumer import QueuedSignal, take_in
 from aura_services.ingest.fairness import EVERY_SECONDS, Overtaking
 from aura_services.ingest.queue_cleanup import sweep
 from aura_services.runtime.service import Service, report
@@ -24,14 +24,14 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 _CITES = re.compile(rb'"(supersedes|premises)"\s*:\s*\[\s*"')
 
 
-def _input(message: Msg) -> Input:
+def _input(message: Msg) -> QueuedSignal:
     # The time is part of a signal's name, so it must be the one that a read out of turn gives.
     # That one is cut to microseconds, and the library's `metadata.timestamp` is rounded.
     tokens = message.reply.split(".")
     nanoseconds = int(tokens[7 if len(tokens) == _SHORT_REPLY_TOKENS else Msg.Ack.Timestamp])
     time = _EPOCH + timedelta(microseconds=nanoseconds // 1000)
     stored = Stored(message.metadata.sequence.stream, message.subject, time, message.data)
-    return Input(stored, (message.headers or {}).get("traceparent"))
+    return QueuedSignal(stored, (message.headers or {}).get("traceparent"))
 
 
 class Lanes:

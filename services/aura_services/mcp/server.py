@@ -30,7 +30,7 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
-class _Server(MCPServer):
+class _StrictServer(MCPServer):
     """The SDK drops an argument that a tool lacks, and the answer would be to another question."""
 
     async def list_tools(self) -> list[Tool]:
@@ -48,7 +48,7 @@ class _Server(MCPServer):
 
 
 def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
-    server = _Server(
+    server = _StrictServer(
         "aura", "AURA Cortex", instructions=INSTRUCTIONS, version=version("aura-cortex"), log_level="WARNING"
     )
 

@@ -20,8 +20,8 @@ from aura.settings import Settings
 from aura.store.queries import documents, inbox
 from aura.store.queries.items import pending
 from aura.store.queries.signals import traces_of
-from aura.view.builder import MOST_DELIVERIES, SMALLEST_BUDGET, build
-from aura.view.view import View
+from aura.view.builder import MIN_DELIVERY_TOKENS, MOST_DELIVERIES, build
+from aura.view.view import RenderedView
 from aura_services.runtime.service import logger
 
 MOST_ATTEMPTS = 5
@@ -46,12 +46,12 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
         return True
     # After a failure each input goes alone, so that only the one at fault is parked, and in a smaller view.
     waiting = waiting[:1] if attempts else waiting
-    budget = max(SMALLEST_BUDGET, int(settings.view_tokens * SHRINK ** max(0, attempts - 1)))
+    budget = max(MIN_DELIVERY_TOKENS, int(settings.view_tokens * SHRINK ** max(0, attempts - 1)))
     unframed = await documents.unframed(known, [each.id for each in waiting if not each.cursor])
     document = await documents.stored_text(known, waiting[0].id) if waiting[0].id in unframed else None
     waiting = list(takewhile(lambda each: each.id not in unframed, waiting))
 
-    async def viewed(asked: Sequence[str] = ()) -> View:
+    async def viewed(asked: Sequence[str] = ()) -> RenderedView:
         return await build(known, budget, short_ids=True, waiting=waiting, asked=asked)
 
     try:

@@ -29,7 +29,7 @@ SecretName = Annotated[str, AfterValidator(_a_reference)]
 Url = Annotated[HttpUrl, AfterValidator(_without_credentials)]
 
 
-class Document(NamedTuple):
+class FetchedPage(NamedTuple):
     """Something that an effect brought back, which becomes a signal of its own."""
 
     origin: str
@@ -46,7 +46,7 @@ class Outcome:
     summary: str
     reply: str = ""
     passing: bool = False  # another try might go otherwise
-    _document: Document | None = None
+    _document: FetchedPage | None = None
 
 
 @dataclass(frozen=True)

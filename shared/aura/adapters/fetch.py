@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import httpx
 from pydantic import Field, IPvAnyNetwork
 
-from aura.adapters.base import Adapter, Document, Effect, Outcome
+from aura.adapters.base import Adapter, Effect, FetchedPage, Outcome
 from aura.adapters.web import TRY_LATER, first_bytes, http_client
 from aura.domain.actions.addresses import address_is_allowed, host_is_allowed
 from aura.errors import Invalid
@@ -91,7 +91,7 @@ class Fetch(Adapter):
         if not (text := visible_text(text) if "html" in kind else text.strip()):
             raise Invalid("it holds no text")
         metadata = {"url": str(url), "fetched_at": datetime.now(UTC).isoformat()}
-        page = Document(f"web:{url.host}", text, _last_modified(response), metadata)
+        page = FetchedPage(f"web:{url.host}", text, _last_modified(response), metadata)
         return Outcome("succeeded", f"the page has {len(body):,} bytes", _document=page)
 
 

@@ -17,8 +17,8 @@ from aura.api import AuditEntry, Commit, FileReport
 from aura.client.areas.actions import Actions
 from aura.client.areas.decisions import Decisions
 from aura.client.areas.installation import Installation
-from aura.client.areas.knowledge import Knowledge
-from aura.client.areas.mind import Mind
+from aura.client.areas.knowledge import KnowledgeCalls
+from aura.client.areas.mind import MindCalls
 from aura.client.areas.setup import Setup
 from aura.client.areas.signals import Signals
 from aura.client.calls import Call, items, part
@@ -33,7 +33,7 @@ RETRY_SECONDS = 1
 T = TypeVar("T")
 
 
-class _Client(Setup, Signals, Knowledge, Decisions, Mind, Actions, Installation):
+class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0
         self._gateway = Gateway(url, token)

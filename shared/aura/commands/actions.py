@@ -13,7 +13,7 @@ from aura.core import Core
 from aura.domain.actions import policy
 from aura.domain.actions.arguments import check_arguments, with_numbers_as
 from aura.domain.actions.authorization import Facts
-from aura.domain.actions.states import Action, digest_of
+from aura.domain.actions.states import ActionLifecycle, digest_of
 from aura.domain.charter import Charter
 from aura.domain.events.actions import (
     ActionApproved,
@@ -30,7 +30,7 @@ from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.mind.proposals import ActionRequest
 from aura.domain.names import RESERVED_ORIGINS, Namer, fresh_id
-from aura.domain.signals import Signal
+from aura.domain.signals import SignalInput
 from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
@@ -107,7 +107,9 @@ def _request(cortex: str, action: api.Action) -> policy.Request:
     )
 
 
-async def facts_about(known: Knowledge, charter: Charter, machine: Action, action: api.Action) -> Facts:
+async def facts_about(
+    known: Knowledge, charter: Charter, machine: ActionLifecycle, action: api.Action
+) -> Facts:
     """`machine` comes from the log's own signatures, so the projections cannot authorize anything."""
     approved, operation = machine.approved_digest == action.digest, charter.operations.get(action.operation)
     return Facts(
@@ -173,12 +175,14 @@ async def conclude(
     text = (
         f"The action {action.operation} {ending}: {outcome.summary.rstrip('.')}.\n\n{outcome.reply}".strip()
     )
-    told: dict[str, Signal] = {
-        outcome.state: Signal(origin=f"{RESERVED_ORIGINS}action:{action.operation}", text=text)
+    told: dict[str, SignalInput] = {
+        outcome.state: SignalInput(origin=f"{RESERVED_ORIGINS}action:{action.operation}", text=text)
     }
     if page := outcome._document:
         written = page.written_at and page.written_at.isoformat()
-        told["page"] = Signal(origin=page.origin, text=page.text, occurred_at=written, metadata=page.metadata)
+        told["page"] = SignalInput(
+            origin=page.origin, text=page.text, occurred_at=written, metadata=page.metadata
+        )
     charter, namer, signals = await core.charter(cortex), core.namer(cortex), []
     for name, signal in told.items():
         arrival = Arrival(
@@ -190,7 +194,7 @@ async def conclude(
             )
         )
 
-    def finish(machine: Action) -> None:
+    def finish(machine: ActionLifecycle) -> None:
         (machine.settle if settling else machine.take)(step)
         for signal in signals:
             machine.record(signal)

@@ -28,7 +28,7 @@ from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
 from aura.store.queries.actions import unfinished_twin
 from aura.view.attribution import sources_of_words
-from aura.view.view import View
+from aura.view.view import RenderedView
 
 P = TypeVar("P", bound=ClaimProposal | ItemProposal | CloseProposal | ActionProposal)
 _OWN_WORDS = {"text", "reason", "arguments", "debtor", "creditor", "when"}
@@ -41,7 +41,7 @@ class Checks:
         self,
         known: Knowledge,
         charter: Charter,
-        view: View,
+        view: RenderedView,
         tick: str,
         by: str,
         origins: tuple[str, ...] = (ANY,),

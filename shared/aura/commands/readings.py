@@ -9,7 +9,7 @@ from aura.domain.charter import Charter
 from aura.domain.events import Event
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.intake import Source, asserted
+from aura.domain.intake import ClaimSource, asserted
 from aura.domain.knowledge.entities import mention_of
 from aura.domain.knowledge.frames import frame_of
 from aura.domain.knowledge.gate import THIS_DOCUMENT, SignalText, admitted, may_read
@@ -17,7 +17,7 @@ from aura.domain.knowledge.periods import FOREVER, Period
 from aura.domain.knowledge.quotes import span_of
 from aura.domain.mind.proposals import ClaimProposal, DocumentProposal
 from aura.domain.names import OWN_ORIGIN, RESERVED_ORIGINS
-from aura.domain.signals import Claim, Subject
+from aura.domain.signals import ClaimInput, Subject
 from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_moment
 from aura.language.text import normal
@@ -48,7 +48,7 @@ _IDENTITY = {
 
 
 def signal_text(stored: StoredText) -> SignalText:
-    source = Source(stored.id, stored.origin, stored.occurred_at, stored.received_at)
+    source = ClaimSource(stored.id, stored.origin, stored.occurred_at, stored.received_at)
     return SignalText(source, stored.name, stored.text, stored.speaker, stored.thread)
 
 
@@ -120,7 +120,7 @@ class Readings:
         self._signals[stored.id] = stored, (text := _framed(text, event))
         if not frame.amends:
             return [event]
-        tie = Claim(
+        tie = ClaimInput(
             subject=Subject(**frame.subject.model_dump()),
             predicate=AMENDS
             if self._charter.type_of(AMENDS) in (None, "entity")
@@ -198,7 +198,7 @@ def _inferred(known: Knowledge, charter: Charter, proposal: ClaimProposal) -> Cl
         raise Invalid("a claim needs evidence: a signal and a quote from it, or premises")
     if proposal.quote or proposal.also or proposal.derived:
         raise Invalid("signal: is needed to say where the quote is from")
-    source = Source(None, OWN_ORIGIN, known.valid_at, known.valid_at)
+    source = ClaimSource(None, OWN_ORIGIN, known.valid_at, known.valid_at)
     mode = "inferred" if proposal.mode == "stated" else proposal.mode
     return asserted(proposal.model_copy(update={"mode": mode}), "", source, None, charter, known.namer)
 

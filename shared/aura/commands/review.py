@@ -26,7 +26,7 @@ from aura.domain.knowledge.periods import FOREVER, Period
 from aura.domain.knowledge.resolution import sides_to_decide
 from aura.domain.mind.proposals import ContradictionReport
 from aura.domain.names import RESERVED_ORIGINS, fresh_id
-from aura.domain.signals import Claim, Signal
+from aura.domain.signals import ClaimInput, SignalInput
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities
@@ -105,7 +105,7 @@ async def _correction(
     if wrong.position > asked_at and wrong.origin.startswith(_PERSON):
         raise Conflict(f"claim {claim_id} has just been corrected by {wrong.speaker}, as {wrong.id}")
     spelling = await claims.subject_as_given(known, claim_id)
-    right = Claim.model_validate(
+    right = ClaimInput.model_validate(
         wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})
         | {
             "subject": spelling,
@@ -117,7 +117,7 @@ async def _correction(
             "supersedes": [each.id for each in standing],
         }
     )
-    signal = Signal(origin=_PERSON + by, speaker=by, text=reason, claims=[right])
+    signal = SignalInput(origin=_PERSON + by, speaker=by, text=reason, claims=[right])
     arrival = Arrival(signal, RESERVED_ORIGINS + fresh_id("correction"), by, core.now())
     received, (claim,) = recorded(
         arrival, body_digest(signal, known.namer), await core.charter(known.cortex), known.namer

@@ -58,7 +58,7 @@ class Thought(NamedTuple):
     origins: tuple[str, ...] = (ANY,)
 
 
-async def commit(core: Core, cortex: str, view: views.View, thought: Thought) -> TickResult:
+async def commit(core: Core, cortex: str, view: views.RenderedView, thought: Thought) -> TickResult:
     known, charter, tick_id = await core.latest(cortex), await core.charter(cortex), fresh_id("tck")
     previous = await mind.last_tick(known.as_of(view.record.position))
     checks = Checks(known, charter, view, tick_id, thought.by, thought.origins)
@@ -122,7 +122,7 @@ async def _unread(known: Knowledge, mistakes: Mapping[int, Declined], first_read
 
 
 async def _sources(
-    known: Knowledge, view: views.View, thought: Thought, events: Sequence[Event]
+    known: Knowledge, view: views.RenderedView, thought: Thought, events: Sequence[Event]
 ) -> tuple[str, ...]:
     """Every signal that the reply might quote."""
     named = {
@@ -160,7 +160,7 @@ def _seal(namer: Namer, packed: bytes) -> bytes:
     return hmac.digest(namer.key, b"view " + packed, "sha256")[:16]
 
 
-async def rendered_again(known: Knowledge, record: ViewRecord) -> views.View:
+async def rendered_again(known: Knowledge, record: ViewRecord) -> views.RenderedView:
     return await views.render(await known.as_seen(record.position, record.at), record)
 
 

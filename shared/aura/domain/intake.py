@@ -20,7 +20,7 @@ from aura.domain.knowledge.entities import mention_of
 from aura.domain.knowledge.links import link_keys
 from aura.domain.knowledge.values import Value, ValueType, parse_value
 from aura.domain.names import Namer
-from aura.domain.signals import SUBJECT, Claim, Signal
+from aura.domain.signals import SUBJECT, ClaimInput, SignalInput
 from aura.errors import Invalid
 from aura.language.dates import parse_moment
 from aura.language.text import canonical
@@ -29,7 +29,7 @@ _LONGEST_TYPED_TEXT = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ClaimSource:
     """What a claim takes from the signal, or the claims, that it rests on."""
 
     signal: str | None
@@ -41,7 +41,7 @@ class Source:
 class Arrival(NamedTuple):
     """A signal as it reached the cortex."""
 
-    signal: Signal
+    signal: SignalInput
     name: str
     by: str
     received_at: datetime
@@ -49,11 +49,11 @@ class Arrival(NamedTuple):
     trace: str | None = None
 
 
-def body_digest(signal: Signal, namer: Namer) -> str:
+def body_digest(signal: SignalInput, namer: Namer) -> str:
     return namer.hash("body", canonical(signal.model_dump(exclude_defaults=True, exclude={"id"})))
 
 
-def claim_ids(signal: Signal, signal_id: str, namer: Namer) -> list[str]:
+def claim_ids(signal: SignalInput, signal_id: str, namer: Namer) -> list[str]:
     return [namer.id("clm", signal_id, str(index)) for index in range(len(signal.claims))]
 
 
@@ -64,7 +64,7 @@ def recorded(
     signal_id = namer.signal(name)
     occurred_at = _moment(signal.occurred_at, "occurred_at", charter)[0] or received_at
     origin = signal.origin or f"signal:{name}"
-    source = Source(signal_id, origin, occurred_at, received_at)
+    source = ClaimSource(signal_id, origin, occurred_at, received_at)
     claims = []
     for index, (claim, claim_id) in enumerate(
         zip(signal.claims, claim_ids(signal, signal_id, namer), strict=True)
@@ -113,7 +113,12 @@ def span_of(quote: str | None, text: str) -> tuple[int, int] | None:
 
 
 def asserted(
-    claim: Claim, claim_id: str, source: Source, span: tuple[int, int] | None, charter: Charter, namer: Namer
+    claim: ClaimInput,
+    claim_id: str,
+    source: ClaimSource,
+    span: tuple[int, int] | None,
+    charter: Charter,
+    namer: Namer,
 ) -> ClaimAsserted:
     valid_from, from_precision = _moment(claim.valid_from, "valid_from", charter)
     valid_to, to_precision = _moment(claim.valid_to, "valid_to", charter)

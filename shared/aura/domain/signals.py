@@ -28,7 +28,7 @@ class Subject(Input):
         return {"name": data} if isinstance(data, str) else data
 
 
-class Claim(Input):
+class ClaimInput(Input):
     subject: Subject
     predicate: Name
     value: Json
@@ -41,7 +41,7 @@ class Claim(Input):
     premises: ClaimIds = []
 
 
-class Signal(Input):
+class SignalInput(Input):
     id: Identifier | None = None
     origin: Name | None = None
     occurred_at: Moment | None = None
@@ -52,7 +52,7 @@ class Signal(Input):
     kind: Kind | None = None
     importance: Annotated[float, Field(ge=0, le=1, strict=False)] | None = None
     text: Text | None = None
-    claims: list[Claim] = Field(default=[], max_length=MAX_CLAIMS_IN_SIGNAL)
+    claims: list[ClaimInput] = Field(default=[], max_length=MAX_CLAIMS_IN_SIGNAL)
     metadata: JsonObject = {}
 
     @property
@@ -68,7 +68,7 @@ class Signal(Input):
         return text
 
     @model_validator(mode="after")
-    def _says_something(self) -> "Signal":
+    def _says_something(self) -> "SignalInput":
         has_text = bool(self.text and not self.text.isspace())
         if not has_text and not self.claims:
             raise ValueError("a signal needs text or claims")
@@ -77,5 +77,5 @@ class Signal(Input):
         return self
 
 
-SIGNAL = TypeAdapter(Signal)
+SIGNAL = TypeAdapter(SignalInput)
 SUBJECT = TypeAdapter(Subject)

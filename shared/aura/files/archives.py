@@ -11,7 +11,7 @@ from zlib import error as ZlibError
 
 from aura.domain.files import MAX_MEMBERS, MAX_UNPACKED_BYTES, size_text
 from aura.errors import Invalid
-from aura.files.findings import Findings, Format, Progress, Source, Unread
+from aura.files.findings import Findings, Format, ReadFailure, ReadProgress, Source
 from aura.files.kinds import is_document, is_litter
 
 _HAS_PASSWORD, _NAMED_IN_UTF8 = 0x1, 0x800
@@ -41,7 +41,7 @@ def archive(source: Source) -> Findings:
         require_bounded(package.infolist())
         members = sorted(package.infolist(), key=lambda each: (each.date_time, each.filename))
         for number, member in enumerate(members):
-            yield Progress(number / len(members))
+            yield ReadProgress(number / len(members))
             name, modified = _name_of(member), source.modified
             if member.is_dir() or any(is_litter(part) for part in name.split("/") if part.strip(".")):
                 continue
@@ -50,14 +50,14 @@ def archive(source: Source) -> Findings:
             with NamedTemporaryFile(dir=source.path.parent) as copy:
                 inner = source.inner(Path(copy.name), name, modified=modified)
                 if member.flag_bits & _HAS_PASSWORD:
-                    yield Unread(inner.where, "it has a password; unpack it first")
+                    yield ReadFailure(inner.where, "it has a password; unpack it first")
                     continue
                 try:
                     if is_document(inner.name):
                         with package.open(member) as packed:
                             shutil.copyfileobj(packed, copy)
                 except (BadZipFile, ZlibError, NotImplementedError) as error:
-                    yield Unread(inner.where, f"it cannot be unpacked: {error}")
+                    yield ReadFailure(inner.where, f"it cannot be unpacked: {error}")
                     continue
                 copy.flush()
                 yield inner

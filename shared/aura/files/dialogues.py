@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from aura.files.findings import Findings, Item, Source, Unread, Where, content_id, label
+from aura.files.findings import Findings, FoundSignal, ReadFailure, Source, Where, content_id, label
 
 _INSTRUCTIONS = ("system", "developer")
 _TIMES = ("occurred_at", "created_at", "timestamp", "create_time", "created")
@@ -35,7 +35,7 @@ def dialogue(source: Source, messages: Iterable[tuple[Where, Any]]) -> Findings:
     so_far, thread = "", None
     for where, message in messages:
         if not is_message(message):
-            yield Unread(where, "a message needs a role and content")
+            yield ReadFailure(where, "a message needs a role and content")
             continue
         role, text = label(message["role"]).lower(), _words(message.get("content"))
         if role in _INSTRUCTIONS or not text:
@@ -52,4 +52,4 @@ def dialogue(source: Source, messages: Iterable[tuple[Where, Any]]) -> Findings:
             "echo": role == "assistant",
             "text": text,
         }
-        yield Item(where, signal)
+        yield FoundSignal(where, signal)

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
 from aura.errors import Invalid
-from aura.files.findings import Finding, Findings, Format, Notice, Progress, Source, Unread
+from aura.files.findings import FileNotice, Finding, Findings, Format, ReadFailure, ReadProgress, Source
 from aura.files.kinds import READERS, is_document, refusal, suffix_of
 
 _SIGNATURES = {rb"%PDF-": ".pdf", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": ".html"}
@@ -24,21 +24,23 @@ def read(source: Source) -> Iterator[Finding]:
                 raise Invalid(f"it lies over {MAX_DEPTH} archives or letters deep; unpack it")
             for found in _findings(source):
                 if not isinstance(found, Source):
-                    if not (depth and isinstance(found, Format | Progress)):
+                    if not (depth and isinstance(found, Format | ReadProgress)):
                         yield found
                 elif (unpacked := unpacked + found.path.stat().st_size) > MAX_UNPACKED_BYTES:
                     raise Invalid(f"it unpacks to over {size_text(MAX_UNPACKED_BYTES)}; split it")
                 elif is_document(found.name):
                     yield from within(found, depth + 1)
                 else:
-                    yield Notice(found.where, "skipped: this kind of file is not read")
+                    yield FileNotice(found.where, "skipped: this kind of file is not read")
         except Invalid as error:
-            yield Unread(source.where, error.detail)
+            yield ReadFailure(source.where, error.detail)
         except MemoryError:
-            yield Unread(source.where, "reading it takes too much memory; split it")
+            yield ReadFailure(source.where, "reading it takes too much memory; split it")
         except Exception as error:  # the libraries have no one error for a damaged file
             cause = f"{type(error).__name__}: {error}"[:200]
-            yield Unread(source.where, f"it is damaged, or is no {suffix_of(source.name)} file ({cause})")
+            yield ReadFailure(
+                source.where, f"it is damaged, or is no {suffix_of(source.name)} file ({cause})"
+            )
 
     return within(source, 0)
 

@@ -8,7 +8,7 @@ from aura.errors import Invalid
 from aura.files import whatsapp
 from aura.files.encodings import decoded, encoding_of
 from aura.files.file_dates import date_in_name
-from aura.files.findings import Findings, Format, Item, Source, content_id, label
+from aura.files.findings import Findings, Format, FoundSignal, Source, content_id, label
 from aura.files.markup import structured_text
 
 PIECE_CHARACTERS = 1_000_000  # a longer text is several signals
@@ -37,7 +37,7 @@ def document(
 
 def _piece(
     source: Source, text: str, written: datetime | None, where: dict[str, Any], metadata: dict[str, Any]
-) -> Item:
+) -> FoundSignal:
     # A file edited in place keeps its origin, and so corrects itself.
     said = source.letter or {
         "origin": source.options.origin or f"file:{label(source.name)}#{content_id(source.address)[:6]}",
@@ -47,7 +47,7 @@ def _piece(
     }
     by = source.letter["origin"] if source.letter else source.options.origin
     signal = {"id": f"file-{content_id(by, text)}", **said, "text": text, "metadata": metadata}
-    return Item(source.at(**where), signal)
+    return FoundSignal(source.at(**where), signal)
 
 
 def _pieces(file: TextIO) -> Iterator[tuple[int, str]]:

@@ -16,18 +16,18 @@ from aura.language.text import canonical, clean, shortened
 Where = dict[str, Any]  # fields of a Place
 
 
-class Item(NamedTuple):
+class FoundSignal(NamedTuple):
     where: Where
     signal: dict[str, Any]
     named_by_content: bool = True
 
 
-class Unread(NamedTuple):
+class ReadFailure(NamedTuple):
     where: Where
     cause: str
 
 
-class Notice(NamedTuple):
+class FileNotice(NamedTuple):
     where: Where
     text: str
 
@@ -36,11 +36,11 @@ class Format(NamedTuple):
     name: str
 
 
-class Progress(NamedTuple):
+class ReadProgress(NamedTuple):
     share: float
 
 
-class Column(NamedTuple):
+class FoundColumn(NamedTuple):
     header: str
     predicate: str
     type: ValueType
@@ -48,7 +48,7 @@ class Column(NamedTuple):
     description: str | None
 
 
-class Table(NamedTuple):
+class FoundTable(NamedTuple):
     """The `Rows` that follow are of this table."""
 
     where: Where
@@ -57,13 +57,13 @@ class Table(NamedTuple):
     origin: str | None
     subject: str
     headers: list[str]
-    columns: list[Column]
+    columns: list[FoundColumn]
 
 
 class Rows(NamedTuple):
     """All that a table says of one subject from one date. Their signals lack an id, origin and time."""
 
-    items: list[Item]
+    items: list[FoundSignal]
     alone: bool  # the table has no other date for the subject
 
 
@@ -99,7 +99,7 @@ class Source:
 
 
 # A Source among the findings is a file inside this one, to be read in its turn.
-Finding = Item | Unread | Notice | Format | Progress | Table | Rows
+Finding = FoundSignal | ReadFailure | FileNotice | Format | ReadProgress | FoundTable | Rows
 Findings = Iterator[Finding | Source]
 
 

@@ -12,13 +12,13 @@ import ijson
 
 from aura.domain.files import MAX_COLUMNS
 from aura.domain.inputs import MAX_NESTING, read_json
-from aura.domain.signals import Signal
+from aura.domain.signals import SignalInput
 from aura.errors import Invalid
 from aura.files import documents, telegram
 from aura.files.cells import Exact
 from aura.files.dialogues import dialogue, is_message
 from aura.files.encodings import encoding_of, lines_of
-from aura.files.findings import Findings, Format, Item, Source, Unread, Where, content_id
+from aura.files.findings import Findings, Format, FoundSignal, ReadFailure, Source, Where, content_id
 from aura.files.tables import Grid, Line, tables
 
 Records = Callable[[], Iterator[tuple[int, Any]]]
@@ -132,7 +132,7 @@ def json_lines(source: Source) -> Findings:
 
 
 def _is_signal(record: dict[str, Any]) -> bool:
-    return "claims" in record or ("text" in record and record.keys() <= Signal.model_fields.keys())
+    return "claims" in record or ("text" in record and record.keys() <= SignalInput.model_fields.keys())
 
 
 def _is_row(record: Any) -> bool:
@@ -157,7 +157,7 @@ def _records(source: Source, records: Records, unit: str) -> Findings:
                     source, ((where | {"message": n}, each) for n, each in enumerate(said, 1))
                 )
             else:
-                yield Unread(where, _fault(record) or "it has no list of messages")
+                yield ReadFailure(where, _fault(record) or "it has no list of messages")
     else:
         yield Format("JSON records")
         yield from tables(source, [_grid(source.where, records, unit)])
@@ -175,7 +175,7 @@ def _signals(source: Source, records: Records, unit: str) -> Findings:
         for number, signal in records():
             where = source.at(**{unit: number})
             if fault := _fault(signal):
-                yield Unread(where, fault)
+                yield ReadFailure(where, fault)
                 continue
             signal["origin"] = signal.get("origin") or source.options.origin
             if unnamed := signal.get("id") is None:
@@ -186,7 +186,7 @@ def _signals(source: Source, records: Records, unit: str) -> Findings:
                     [content := content_id(signal)],
                 ).fetchone()
                 signal["id"] = f"line-{content}-{times}"
-            yield Item(where, signal, unnamed)
+            yield FoundSignal(where, signal, unnamed)
 
 
 def _flat(record: dict[str, Any], above: str = "") -> Iterator[tuple[str, str]]:

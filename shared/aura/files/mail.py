@@ -15,7 +15,17 @@ from typing import Any
 from aura.domain.files import MAX_WHOLE_BYTES, size_text
 from aura.errors import Invalid
 from aura.files.encodings import decoded
-from aura.files.findings import Findings, Format, Item, Notice, Progress, Source, Unread, content_id, label
+from aura.files.findings import (
+    FileNotice,
+    Findings,
+    Format,
+    FoundSignal,
+    ReadFailure,
+    ReadProgress,
+    Source,
+    content_id,
+    label,
+)
 from aura.files.markup import visible_text
 from aura.files.quoted_replies import own_html, own_words, quotes_earlier
 
@@ -89,7 +99,7 @@ def _letter(source: Source, data: bytes, where: dict[str, int]) -> Findings:
         sent = parsedate_to_datetime(_header(letter, "date"))
     except ValueError:
         sent = source.modified
-        yield Notice(source.at(**where), "it has no readable Date header, and takes the file's time")
+        yield FileNotice(source.at(**where), "it has no readable Date header, and takes the file's time")
     chain = re.findall(
         r"<([^<>]+)>", f"{_header(letter, 'references')} {_header(letter, 'in-reply-to')} {own_id}"
     )
@@ -105,7 +115,9 @@ def _letter(source: Source, data: bytes, where: dict[str, int]) -> Findings:
     if text := "\n\n".join(filter(None, [subject, *bodies])):
         name = content_id(address, own_id or _header(letter, "date"), " ".join(text.split()))
         metadata = {key: value for key in ("to", "cc", "message-id") if (value := _header(letter, key))}
-        yield Item(source.at(**where), {"id": f"mail-{name}", **said, "text": text, "metadata": metadata})
+        yield FoundSignal(
+            source.at(**where), {"id": f"mail-{name}", **said, "text": text, "metadata": metadata}
+        )
     for part in parts:
         if _is_body(part) or (part.get_content_maintype() == "image" and part["content-id"]):
             continue
@@ -134,5 +146,5 @@ def mbox(source: Source) -> Findings:
                     raise Invalid(f"the letter is over {size_text(MAX_WHOLE_BYTES)}")
                 yield from _letter(source, re.sub(rb"(?m)^>(>*From )", rb"\1", data), {"message": number})
             except (ValueError, LookupError, AttributeError, RecursionError) as error:
-                yield Unread(source.at(message=number), str(error)[:200])
-            yield Progress(number / count)
+                yield ReadFailure(source.at(message=number), str(error)[:200])
+            yield ReadProgress(number / count)

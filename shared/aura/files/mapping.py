@@ -10,7 +10,7 @@ from aura.domain.inputs import at_field
 from aura.domain.knowledge.values import ValueType
 from aura.errors import Invalid
 from aura.files.cells import Cells, is_blank
-from aura.files.findings import Column, Source
+from aura.files.findings import FoundColumn, Source
 from aura.language.currencies import CODES
 from aura.language.dates import parse_deadline
 from aura.language.spelling import quoted
@@ -44,7 +44,7 @@ class Fitted:
         self._shown = sorted((n for n in used if n is not None), key=lambda n: (n != self._subject, n))
         watched = [self._start, self._end, *(each.place for each in self._mapped)]
         self._cells = {place: Cells(headers[place]) for place in watched if place is not None}
-        self.columns: list[Column] = []
+        self.columns: list[FoundColumn] = []
 
     def _place(self, name: str) -> int:
         places = [place for place, each in enumerate(self.headers) if normal(each) == normal(name)]
@@ -81,7 +81,7 @@ class Fitted:
                 raise Invalid(f"the map reads {predicate} as {asked}, but it is declared as {declared}")
             kind = asked or declared or self._cells[place].likely_type()
             cardinality = given.cardinality or ("many" if repeats else "one")
-            self.columns.append(Column(header, predicate, kind, cardinality, given.description))
+            self.columns.append(FoundColumn(header, predicate, kind, cardinality, given.description))
         kinds = {each.place: column.type for each, column in zip(self._mapped, self.columns, strict=True)}
         dates = [cells for place, cells in self._cells.items() if kinds.get(place, "date") == "date"]
         figures = [cells for place, cells in self._cells.items() if kinds.get(place) in ("number", "money")]

@@ -12,7 +12,7 @@ from pdfplumber.utils.exceptions import PdfminerException
 
 from aura.errors import Invalid
 from aura.files.documents import document
-from aura.files.findings import Findings, Format, Progress, Source, Unread
+from aura.files.findings import Findings, Format, ReadFailure, ReadProgress, Source
 from aura.files.pdf_layout import page_text
 
 # A scanner's stamp or a page number is no text layer.
@@ -53,13 +53,13 @@ def pdf(source: Source) -> Findings:
                 text = ""
             texts.append(text and f"{text}\n\n")
             page.close()
-            yield Progress(number / len(opened.pages))
+            yield ReadProgress(number / len(opened.pages))
         written = _written(opened.metadata.get("ModDate") or opened.metadata.get("CreationDate"))
     if not any(texts):
         raise Invalid("needs OCR: it has no text layer. Recognise it first, for example with OCRmyPDF")
     yield from document(source, "".join(texts), written, [0, *accumulate(map(len, texts))][:-1])
     if scanned:
         listed = ", ".join(map(str, scanned[:20])) + "…" * (len(scanned) > 20)
-        yield Unread(
+        yield ReadFailure(
             source.at(page=scanned[0]), f"needs OCR: no text layer on page {listed}; the rest was read"
         )

@@ -18,14 +18,14 @@ from aura.errors import Invalid
 from aura.files.cells import Exact
 from aura.files.file_dates import date_in_name
 from aura.files.findings import (
+    FileNotice,
     Findings,
-    Item,
-    Notice,
-    Progress,
+    FoundSignal,
+    FoundTable,
+    ReadFailure,
+    ReadProgress,
     Rows,
     Source,
-    Table,
-    Unread,
     Where,
     content_id,
     label,
@@ -131,7 +131,7 @@ def _table(
     headers = [" ".join(each.split()) for each in opening[header].cells]
     while headers and not headers[-1]:
         headers.pop()
-    yield from (Unread(grid.at(each.number), each.fault) for each in opening[: header + 1] if each.fault)
+    yield from (ReadFailure(grid.at(each.number), each.fault) for each in opening[: header + 1] if each.fault)
     try:
         if len(headers) > MAX_COLUMNS:
             raise Invalid(f"it has over {MAX_COLUMNS:,} columns")
@@ -145,7 +145,7 @@ def _table(
                     source, grid, headers, chain(opening[:header], opening[header + 1 :], rest), db
                 )
     except Invalid as error:
-        yield Unread(grid.where, error.detail)
+        yield ReadFailure(grid.where, error.detail)
 
 
 def _claims(
@@ -157,32 +157,34 @@ def _claims(
         number, cells, fault = line
         if filled := {place for place in unnamed if any(cells[place : place + 1])}:
             unnamed -= filled
-            yield Notice(grid.at(number), f"column {min(filled) + 1} has no header, and is left out")
+            yield FileNotice(grid.at(number), f"column {min(filled) + 1} has no header, and is left out")
         row = (cells + [""] * width)[:width]
         if row == headers:
             continue
         if not _is_subject(row, fitted) or (not fault and _filled(line) == 1 == len(cells)):
-            yield Notice(
+            yield FileNotice(
                 grid.at(number), f"skipped: {quoted(next(filter(None, cells)))} is a total or a remark"
             )
         elif fault or any(cells[width:]) or (grid.unit == "line" and len(cells) < width):
-            yield Unread(grid.at(number), fault or f"it has {len(cells)} cells, and the header has {width}")
+            yield ReadFailure(
+                grid.at(number), fault or f"it has {len(cells)} cells, and the header has {width}"
+            )
         else:
             db.execute(
                 "INSERT INTO rows VALUES (?, ?, ?, ?)", [*fitted.see(row, number), number, pickle.dumps(row)]
             )
             if (count := count + 1) % 5000 == 0:
-                yield Progress(0)
+                yield ReadProgress(0)
     db.execute("CREATE INDEX in_order ON rows (subject, start, number)")
     (repeats,) = db.execute(
         "SELECT total(n - 1) FROM (SELECT count(DISTINCT cells) AS n FROM rows GROUP BY subject, start)"
     ).fetchone()
     fitted.settle(repeats > LIST_FROM_SHARE * count, grid.decimal, grid.unit)
     if not count:
-        yield Notice(grid.where, "the table has a header and no row")
+        yield FileNotice(grid.where, "the table has a header and no row")
         return
     origin = given.origin or source.options.origin
-    yield Table(grid.where, source.name, source.modified, origin, given.subject, headers, fitted.columns)
+    yield FoundTable(grid.where, source.name, source.modified, origin, given.subject, headers, fitted.columns)
     ordered = db.execute(
         """SELECT subject, start,
                (SELECT min(start) FROM rows WHERE subject = r.subject)
@@ -195,11 +197,11 @@ def _claims(
             items = []
             for *_, number, cells in together:
                 try:
-                    items.append(Item(grid.at(number), fitted.signal(pickle.loads(cells))))
+                    items.append(FoundSignal(grid.at(number), fitted.signal(pickle.loads(cells))))
                 except Invalid as error:
-                    yield Unread(grid.at(number), error.detail)
+                    yield ReadFailure(grid.at(number), error.detail)
                 if (done := done + 1) % 200 == 0:
-                    yield Progress(done / count)
+                    yield ReadProgress(done / count)
             yield Rows([each for each in items if each.signal["claims"]], bool(alone))
 
 
@@ -214,13 +216,13 @@ def _texts(
     count = 0
     for line in lines:
         if line.fault:
-            yield Unread(grid.at(line.number), line.fault)
+            yield ReadFailure(grid.at(line.number), line.fault)
             continue
         named = zip(chain(headers * (_filled(line) > 1), [""] * len(line.cells)), line.cells, strict=False)
         text = "; ".join(f"{header}: {cell}" if header else cell for header, cell in named if cell)
         db.execute("INSERT INTO rows VALUES (?, '', ?, ?)", [content_id(text), line.number, text])
         if (count := count + 1) % 5000 == 0:
-            yield Progress(0)
+            yield ReadProgress(0)
     if not count:
         db.execute("INSERT INTO rows VALUES (?, '', 1, ?)", [content_id(headers), "; ".join(headers)])
     said = source.letter or {
@@ -228,7 +230,7 @@ def _texts(
         "occurred_at": source.options.as_of or date_in_name(source.name) or source.modified.isoformat(),
     }
     if not source.letter:
-        yield Notice(
+        yield FileNotice(
             grid.where, f"its rows are kept as text. For claims, give --subject: one of {listed(headers)}"
         )
     by = content_id(source.letter["origin"] if source.letter else source.options.origin)[:6]
@@ -238,6 +240,6 @@ def _texts(
     )
     for done, (content, times, number, text) in enumerate(ordered, 1):
         name = f"row-{by}{content}-{times}"
-        yield Item(grid.at(number), {"id": name, **said, "text": text, "interpret": False})
+        yield FoundSignal(grid.at(number), {"id": name, **said, "text": text, "interpret": False})
         if done % 200 == 0:
-            yield Progress(done / count)
+            yield ReadProgress(done / count)

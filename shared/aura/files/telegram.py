@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from aura.files.findings import Findings, Format, Item, Source, Unread, content_id, label
+from aura.files.findings import Findings, Format, FoundSignal, ReadFailure, Source, content_id, label
 from aura.language.dates import parse_moment
 
 
-def _item(source: Source, chat: object, number: int, sender: object, said: dict[str, Any]) -> Item:
+def _item(source: Source, chat: object, number: int, sender: object, said: dict[str, Any]) -> FoundSignal:
     """An edited message has another id, so both wordings are kept."""
     signal = {
         "id": f"telegram-{label(chat)}-{number}-{content_id(' '.join(said['text'].split()))[:8]}",
@@ -17,7 +17,7 @@ def _item(source: Source, chat: object, number: int, sender: object, said: dict[
         "thread": f"telegram:{label(chat)}",
         "echo": False,
     }
-    return Item(source.at(message=number), signal | said)
+    return FoundSignal(source.at(message=number), signal | said)
 
 
 def _words(text: Any) -> str:
@@ -52,7 +52,7 @@ def messages(source: Source, chat: Mapping[str, Any], found: Iterable[Any]) -> F
             sender = message.get("from_id") or speaker
             yield _item(source, chat.get("id") or chat.get("name"), int(message["id"]), sender, said)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError) as error:
-            yield Unread(source.at(message=count), f"it is no Telegram message ({error!r:.200})")
+            yield ReadFailure(source.at(message=count), f"it is no Telegram message ({error!r:.200})")
 
 
 def page_of_chat(source: Source, html: str) -> Findings:

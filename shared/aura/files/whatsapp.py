@@ -10,7 +10,16 @@ from aura.domain.files import DateOrder
 from aura.errors import Invalid
 from aura.files.encodings import lines_of, share_read
 from aura.files.file_dates import DayOrder, Digits, clock_of, day_of
-from aura.files.findings import Findings, Format, Item, Progress, Source, Unread, content_id, label
+from aura.files.findings import (
+    Findings,
+    Format,
+    FoundSignal,
+    ReadFailure,
+    ReadProgress,
+    Source,
+    content_id,
+    label,
+)
 
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2068\u2069\ufeff"
 _STAMP = r"([\d./-]{5,11}),?\s(\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
@@ -97,7 +106,9 @@ def chat(source: Source, encoding: str) -> Findings:
             if not colon or "\n" in speaker or not text or _NO_WORDS.fullmatch(text):
                 continue
             if not (day := day_of(digits, order)):
-                yield Unread(where, f"{message.day} is no date{f' in the order {order}' if order else ''}")
+                yield ReadFailure(
+                    where, f"{message.day} is no date{f' in the order {order}' if order else ''}"
+                )
                 continue
             if day != today:
                 today, seen = day, Counter()
@@ -114,8 +125,8 @@ def chat(source: Source, encoding: str) -> Findings:
                 "echo": False,
                 "text": text,
             }
-            yield Item(where, signal)
+            yield FoundSignal(where, signal)
             if number % 200 == 0:
-                yield Progress(share_read(file))
+                yield ReadProgress(share_read(file))
     if today is None:
         raise Invalid("it is a chat with no message that can be read")

@@ -13,7 +13,7 @@ from aura.domain.files import MAX_COLUMNS, MAX_WHOLE_BYTES
 from aura.errors import Invalid
 from aura.files.archives import require_bounded
 from aura.files.documents import document, row_text
-from aura.files.findings import Findings, Format, Notice, Source
+from aura.files.findings import FileNotice, Findings, Format, Source
 from aura.files.word_numbering import Numbering, attribute
 from aura.language.outline import MAX_HEADING_CHARACTERS
 
@@ -84,7 +84,7 @@ def docx(source: Source) -> Findings:
     texts = dict.fromkeys("".join(_texts(part, numbering)) for part in parts)
     text = re.sub(r"\n\s*\n", "\n\n", "".join(texts)).strip()
     if any(_name(each) in _CHANGES for part in parts for each in part.iter()):
-        yield Notice(
+        yield FileNotice(
             source.where, "it holds unaccepted tracked changes, and was read as if they were accepted"
         )
         yield from document(source, text, written, unaccepted_changes=True)

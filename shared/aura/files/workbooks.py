@@ -16,7 +16,7 @@ from openpyxl.utils import column_index_from_string
 
 from aura.files.archives import require_bounded
 from aura.files.cells import Exact
-from aura.files.findings import Findings, Format, Notice, Source
+from aura.files.findings import FileNotice, Findings, Format, Source
 from aura.files.tables import Grid, Line, tables
 
 _NEVER_CALCULATED = re.compile(rb"(</f>|<f [^>]*/>)(<v ?/>|<v></v>)?</c>")
@@ -117,5 +117,5 @@ def workbook(source: Source) -> Findings:
                 lines = _lines(sheet, opened(False)[sheet.title] if uncalculated else None, merged)
                 grids.append(Grid(source.at(sheet=sheet.title), lines, "row"))
             else:
-                yield Notice(source.at(sheet=sheet.title), "skipped: the sheet is hidden")
+                yield FileNotice(source.at(sheet=sheet.title), "skipped: the sheet is hidden")
         yield from tables(source, grids)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from aura.files.dispatch import read
-from aura.files.findings import Finding, Item, Rows
+from aura.files.findings import Finding, FoundSignal, Rows
 
 MAX_MEMORY_BYTES = 4 * 2**30
 LENGTH_BYTES = 8
@@ -28,7 +28,7 @@ def framed(message: object) -> bytes:
 def _weight(found: Finding) -> float:
     if isinstance(found, Rows):
         return sum(map(_weight, found.items))
-    if isinstance(found, Item):
+    if isinstance(found, FoundSignal):
         claims = found.signal.get("claims")
         return max(
             len(claims) if isinstance(claims, list) else 1, len(str(found.signal.get("text"))) / 1000, 1

@@ -50,7 +50,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TextTable:
     header: Row
     rows: tuple[Row, ...]
 
@@ -137,7 +137,7 @@ def _follows(number: str, last: str) -> bool:
     )
 
 
-def _tables(text: str) -> Iterator[Table]:
+def _tables(text: str) -> Iterator[TextTable]:
     lines = (line for line in _LINE.finditer(text) if line[0].strip())
     for is_row, run in groupby(lines, key=lambda line: "|" in line[0]):
         rows = [_row(text, line) for line in run if not _RULE.fullmatch(line[0])] if is_row else []
@@ -147,7 +147,7 @@ def _tables(text: str) -> Iterator[Table]:
                 (at for at, row in enumerate(rows) if len(row.cells) > len(rows[0].cells)), len(rows)
             )
             if count > 1 and len(rows[0].cells) > 1:
-                yield Table(rows[0], tuple(rows[1:count]))
+                yield TextTable(rows[0], tuple(rows[1:count]))
             rows = rows[count:]
 
 

@@ -33,7 +33,7 @@ _REFUSED_PAUSE_SECONDS = 60
 _FALL_BACK_SECONDS = 600
 _FEWEST_REPLY_TOKENS = 200
 _MOST_TOKENS = 10**8
-_TRIFLE_SECONDS = 10  # an endpoint that is slower than this over a trifle is overloaded
+_PROBE_SECONDS = 10  # an endpoint that is slower than this over a tiny request is overloaded
 
 
 class Endpoint:
@@ -63,9 +63,9 @@ class Endpoint:
             if status == 413 or (status in (400, 422) and _TOO_LONG.search(cause)):
                 self._ignored_until = 0.0
                 raise BadReply(f"the view was too long for the model: {cause}") from None
-            # These come both from a sick endpoint and from one input that it chokes on. A trifle tells which.
+            # These come both from a sick endpoint and from one input that it chokes on. A probe tells which.
             doubtful = status in (400, 422, 500) or isinstance(error, openai.APITimeoutError)
-            if doubtful and await self._answers_a_trifle():
+            if doubtful and await self._answers_a_probe():
                 raise BadReply(cause) from None
             raise Outage(cause, _retry_after(error)) from None
 
@@ -139,9 +139,9 @@ class Endpoint:
         except (AttributeError, TypeError, IndexError, ValueError):
             raise Outage("the endpoint's answer is not a chat completion; check AURA_MODEL_URL") from None
 
-    async def _answers_a_trifle(self) -> bool:
+    async def _answers_a_probe(self) -> bool:
         with suppress(openai.APIError, Outage, TimeoutError):
-            async with asyncio.timeout(_TRIFLE_SECONDS):
+            async with asyncio.timeout(_PROBE_SECONDS):
                 await self._call([{"role": "user", "content": "Say yes."}], {"type": "object"}, "plain")
             return True
         return False

@@ -29,7 +29,7 @@ from aura.llm.schemas import (
     short_text,
     words_of,
 )
-from aura.view.view import View
+from aura.view.view import RenderedView
 
 MODES = ("stated", "promised", "planned", "denied")
 
@@ -43,7 +43,7 @@ class _Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Extraction:
-    view: View
+    view: RenderedView
     charter: Charter
     small: bool
 

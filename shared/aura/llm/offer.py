@@ -8,14 +8,14 @@ from aura.domain.mind.items import OUTCOMES, PLAIN_KINDS
 from aura.llm.extraction import Extraction
 from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
 from aura.view.lookups import MOST_REQUESTS
-from aura.view.view import View
+from aura.view.view import RenderedView
 
 _MAYBE = any_of([TEXT, NULL])
 
 
 @dataclass(frozen=True)
 class Offer:
-    view: View
+    view: RenderedView
     charter: Charter
     small: bool  # a small model is offered fewer kinds of proposal, since it would misuse the rest
     may_ask: bool = False

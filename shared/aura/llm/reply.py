@@ -13,13 +13,13 @@ from aura.llm.calls import BadReply, Completion
 from aura.llm.offer import Offer
 from aura.llm.schemas import Said, words_of
 from aura.llm.unwrapping import unwrapped
-from aura.view.lookups import MOST_REQUESTS, Request
+from aura.view.lookups import MOST_REQUESTS, Lookup
 
 _JSON = TypeAdapter[Any](Json)
 _PARTS = ("claims", "notes", "close", "contradictions", "actions")
 
 
-class Entry(NamedTuple):
+class ReplyEntry(NamedTuple):
     """One thing that a reply proposes."""
 
     part: str
@@ -28,13 +28,13 @@ class Entry(NamedTuple):
     def field(self, name: str) -> str:
         return str(self.said.get(name)) if isinstance(self.said, dict) else ""
 
-    def mends(self, refused: "Entry") -> bool:
+    def mends(self, refused: "ReplyEntry") -> bool:
         if self.part == refused.part == "claims":
             return any(self.field(name) == refused.field(name) for name in ("sentence", "predicate"))
         return self.part == refused.part and self.field("kind") == refused.field("kind")
 
 
-class Reply:
+class ModelReply:
     def __init__(self, offer: Offer, completion: Completion) -> None:
         self._offer = offer
         self._reply = unwrapped(completion, ("more", *_PARTS))
@@ -43,28 +43,28 @@ class Reply:
         entries = self._reply.get(part) or []
         return entries if isinstance(entries, list) else [entries]
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ReplyEntry]:
         """The claims first."""
-        entries: list[Entry] = []
-        for entry in (Entry(part, said) for part in _PARTS for said in self._listed(part)):
+        entries: list[ReplyEntry] = []
+        for entry in (ReplyEntry(part, said) for part in _PARTS for said in self._listed(part)):
             if len(entries) == MAX_PROPOSALS:
                 raise BadReply(f"the model made more than {MAX_PROPOSALS} proposals")
             if entry not in entries:
                 entries.append(entry)
         return entries
 
-    def requests(self) -> list[Request]:
+    def requests(self) -> list[Lookup]:
         asked = (
             [each for each in self._listed("more") if isinstance(each, dict)] if self._offer.may_ask else []
         )
         about = [(str(each.get("kind")), words_of(each.get("about"))) for each in asked[:MOST_REQUESTS]]
-        return [Request(kind, self._offer.view.labels.get(words, words)) for kind, words in about]
+        return [Lookup(kind, self._offer.view.labels.get(words, words)) for kind, words in about]
 
 
 class Proposer:
     """`claims` holds the entries that come first in the tick, and `refused` the places of those that fail."""
 
-    def __init__(self, offer: Offer, claims: Sequence[Entry] = (), refused: Sequence[int] = ()) -> None:
+    def __init__(self, offer: Offer, claims: Sequence[ReplyEntry] = (), refused: Sequence[int] = ()) -> None:
         self._offer, self._view = offer, offer.view
         self._claims, self._refused = claims, refused
         self._readers: Mapping[str, Callable[[Said], Said]] = {
@@ -75,7 +75,7 @@ class Proposer:
             "actions": self._action,
         }
 
-    def proposal(self, entry: Entry) -> object:
+    def proposal(self, entry: ReplyEntry) -> object:
         try:
             if not isinstance(entry.said, dict):
                 raise Invalid(f"each of {entry.part} must be an object")

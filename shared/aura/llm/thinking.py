@@ -11,11 +11,11 @@ from aura.llm.calls import BadReply, Message
 from aura.llm.conversation import Conversation
 from aura.llm.offer import Offer
 from aura.llm.prompt import messages
-from aura.llm.reply import Entry, Proposer, Reply
+from aura.llm.reply import ModelReply, Proposer, ReplyEntry
 from aura.store.knowledge import Knowledge
 from aura.view.blocks import one_line
 from aura.view.lookups import answering
-from aura.view.view import View
+from aura.view.view import RenderedView
 
 MOST_CALLS = 3  # and one more after a refusal
 MAX_REFUSALS_SHOWN = 10
@@ -24,14 +24,14 @@ MAX_REFUSALS_SHOWN = 10
 class Thinking:
     """`view` is the latest, so that it can be recorded when a call fails too."""
 
-    def __init__(self, conversation: Conversation, charter: Charter, small: bool, view: View) -> None:
+    def __init__(self, conversation: Conversation, charter: Charter, small: bool, view: RenderedView) -> None:
         self._conversation = conversation
         self._charter = charter
         self._small = small
         self.view = view
 
     async def thought(
-        self, known: Knowledge, rebuilt: Callable[[Sequence[str]], Awaitable[View]] | None = None
+        self, known: Knowledge, rebuilt: Callable[[Sequence[str]], Awaitable[RenderedView]] | None = None
     ) -> Thought:
         asked: list[str] = []
         conversation = self._conversation
@@ -39,7 +39,7 @@ class Thinking:
             may_ask = bool(rebuilt) and conversation.usage.calls + 1 < MOST_CALLS
             offer = Offer(self.view, self._charter, self._small, may_ask)
             completion = await conversation.complete(self._messages(), offer.schema())
-            reply = Reply(offer, completion)
+            reply = ModelReply(offer, completion)
             if not (rebuilt and (requests := reply.requests())):
                 break
             asked[:0] = [item for request in requests for item in await answering(known, request)]
@@ -66,7 +66,7 @@ class Thinking:
         return [*(examples if self.view.shown("operation") else examples[:-2]), view]
 
     async def _tried(
-        self, known: Knowledge, offer: Offer, entries: Sequence[Entry]
+        self, known: Knowledge, offer: Offer, entries: Sequence[ReplyEntry]
     ) -> tuple[list[object], dict[int, str]]:
         """The entries as proposals, and the reasons of those that are refused and might be mended."""
         checks = Checks(known, self._charter, self.view, "", MODEL)
@@ -81,8 +81,8 @@ class Thinking:
         }
 
     async def _mended(
-        self, known: Knowledge, entries: Sequence[Entry], refused: dict[int, str]
-    ) -> Sequence[Entry]:
+        self, known: Knowledge, entries: Sequence[ReplyEntry], refused: dict[int, str]
+    ) -> Sequence[ReplyEntry]:
         """What was accepted stands, and a refusal stays unless the second reply makes up for it."""
         lines = [
             one_line(f"- {shortened(canonical(entries[at].said), 300)}: {reason}", 600)
@@ -93,7 +93,7 @@ class Thinking:
         )
         offer = Offer(self.view, self._charter, self._small)
         try:
-            again = Reply(
+            again = ModelReply(
                 offer, await self._conversation.complete(self._messages(told), offer.schema())
             ).entries()
         except BadReply:
@@ -110,5 +110,5 @@ class Thinking:
         return _claims_first([*kept, *good])
 
 
-def _claims_first(entries: Sequence[Entry]) -> list[Entry]:
+def _claims_first(entries: Sequence[ReplyEntry]) -> list[ReplyEntry]:
     return sorted(entries, key=lambda each: each.part != "claims")

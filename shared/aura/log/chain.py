@@ -6,7 +6,7 @@ from datetime import datetime
 
 from aura.domain.knowledge.periods import BEGINNING, INSTANT
 from aura.log.envelope import NoCommit
-from aura.log.reader import Commit
+from aura.log.reader import LogCommit
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Chain:
     topics: dict[str, int] = field(default_factory=dict)
     ids: set[str] = field(default_factory=set)
 
-    def extend(self, commit: Commit) -> None:
+    def extend(self, commit: LogCommit) -> None:
         if commit.id in self.ids:
             raise NoCommit("it is a copy of an earlier commit")
         if not commit.continues(self.topics.get(commit.topic, 0)):

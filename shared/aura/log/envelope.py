@@ -31,7 +31,7 @@ class Unreadable(AuraError):
     """A true commit that this code cannot apply. Its partition stops."""
 
 
-class Frame(NamedTuple):
+class SignedCommit(NamedTuple):
     signer: str
     signature: str
     commit: bytes
@@ -105,11 +105,11 @@ def framed(signer: Signer, subject: str, commit_id: str, follows: int | None, ev
     return frame.encode() + commit + b"}"
 
 
-def unframed(data: bytes) -> Frame:
+def unframed(data: bytes) -> SignedCommit:
     match = _FRAME.match(data)
     if not match or not data.endswith(b"}"):
         raise NoCommit("it is not a signed commit")
-    return Frame(match[1].decode(), match[2].decode(), data[match.end() : -1])
+    return SignedCommit(match[1].decode(), match[2].decode(), data[match.end() : -1])
 
 
 def parse_commit(commit: bytes) -> WireCommit:

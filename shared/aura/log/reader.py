@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Commit:
+class LogCommit:
     id: str
     cortex: str
     topic: str
@@ -65,7 +65,7 @@ class Reader:
         stored = await self._broker.last(LOG, subject_of(cortex))
         return stored.position if stored else 0
 
-    async def open(self, stored: Stored) -> Commit:
+    async def open(self, stored: Stored) -> LogCommit:
         """Raises NoCommit for a message to quarantine, and Unreadable for one that must stop the fold."""
         address = address_of(stored.subject)
         if address is None:
@@ -87,7 +87,7 @@ class Reader:
             raise NoCommit(f"the key of {certificate.service} may not write {', '.join(sorted(barred))}")
         entries = [await self._entry(wire, address) for wire in wires]
         digest = hashlib.sha256(stored.data).hexdigest()
-        return Commit(commit.id, *address, stored.position, stored.time, digest, commit.follows, entries)
+        return LogCommit(commit.id, *address, stored.position, stored.time, digest, commit.follows, entries)
 
     async def _entry(self, wire: WireEvent, address: Address) -> Entry:
         key = await self.keys.find(wire.key) if wire.key else None

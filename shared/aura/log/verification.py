@@ -11,7 +11,7 @@ from aura.log.chain import Chain
 from aura.log.envelope import NoCommit, Unreadable
 from aura.log.layout import LOG
 from aura.log.objects import get_object
-from aura.log.reader import Commit, Reader
+from aura.log.reader import LogCommit, Reader
 from aura.log.seals import KeptSeals
 
 
@@ -48,7 +48,7 @@ class _Walk:
         except Unreadable as cause:
             self.report.faults.append(f"position {stored.position}: {cause}")
 
-    def _seals(self, commit: Commit) -> None:
+    def _seals(self, commit: LogCommit) -> None:
         cortex, links = commit.cortex, self._unsealed[commit.cortex]
         links[commit.position] = self._chains[cortex].hash
         proven = self.report.sealed_to.get(cortex, 0)

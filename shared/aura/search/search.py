@@ -22,7 +22,7 @@ RERANKER_SHARE = 0.5
 _AHEAD = "The query names a later date than valid_at. For the claims of that date, give it as valid_at."
 
 
-class Found(NamedTuple):
+class OpenedHit(NamedTuple):
     kind: HitKind
     id: str
     signal: str | None
@@ -70,7 +70,7 @@ async def search(
     )
 
 
-async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Found]:
+async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[OpenedHit]:
     """The candidates with their texts, less any that were erased meanwhile."""
     numbers = [key for key, _ in candidates if isinstance(key, int)]
     passages = await numbered(known, numbers)
@@ -78,12 +78,12 @@ async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Foun
     found = []
     for key, parts in candidates:
         if isinstance(key, int) and key in passages:
-            found.append(Found._make(["passage", *passages[key][1:], parts, False]))
+            found.append(OpenedHit._make(["passage", *passages[key][1:], parts, False]))
         elif claim := claims.get(str(key)):
             signal = claim.evidence[0].signal if claim.evidence else None
             line = claim_line(claim, known.zone)
             found.append(
-                Found(
+                OpenedHit(
                     "claim",
                     claim.id,
                     signal,
@@ -98,8 +98,8 @@ async def opened(known: Knowledge, candidates: Sequence[Candidate]) -> list[Foun
 
 
 async def _reranked(
-    known: Knowledge, reranker: Reranker, query: str, found: list[Found], weights: Weights
-) -> list[Found]:
+    known: Knowledge, reranker: Reranker, query: str, found: list[OpenedHit], weights: Weights
+) -> list[OpenedHit]:
     """The model's order is blended with the channels', among the hits whose language it knows."""
     places = [
         place

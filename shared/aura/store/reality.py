@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from aura.domain.events.reality import LinkKey, Mention
-from aura.domain.knowledge.beliefs import Decision, History, Rule, Statement
+from aura.domain.knowledge.beliefs import ClaimHistory, Decision, Rule, Statement
 from aura.domain.knowledge.claim_status import Trouble, supersessions
 from aura.domain.knowledge.entities import entities, handles
 from aura.domain.knowledge.links import MAX_FAMILY, Member, links
@@ -78,7 +78,7 @@ class MentionRow:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Entity:
+class MentionGroup:
     mentions: tuple[MentionRow, ...]  # oldest first
 
     @property
@@ -116,7 +116,7 @@ class Declaration(NamedTuple):
 class Ledger:
     """Enough of a matter's claims to answer for a window of valid time."""
 
-    history: History
+    history: ClaimHistory
     statements: dict[str, Statement]
     slots: dict[str, int]
 
@@ -149,7 +149,7 @@ class Reality:
         # A read never sees what was erased. The fold must, or a replay would decide otherwise.
         self._folding = folding
         self._unerased = "coalesce(c.erased > %(position)s, true)" if folding else "c.content IS NOT NULL"
-        self._entities: dict[str, Entity] = {}
+        self._entities: dict[str, MentionGroup] = {}
         self._declarations: dict[str, Declaration] = {}
 
     def as_of(self, position: int) -> "Reality":
@@ -162,13 +162,13 @@ class Reality:
         """Every mention that the given mentions or handles are, or ever were, linked to."""
         return await self.db.all(MentionRow, _NEIGHBOURHOOD, self.bind(seeds=list(seeds)))
 
-    async def entities(self, seeds: Iterable[str]) -> dict[str, Entity]:
+    async def entities(self, seeds: Iterable[str]) -> dict[str, MentionGroup]:
         """The entity of each mention near the seeds, by mention."""
         if unknown := [seed for seed in seeds if seed not in self._entities]:
             rows = {row.id: row for row in await self.neighbourhood(unknown)}
             for group in await self._grouped(list(rows.values())):
                 members = sorted((rows[each] for each in group), key=lambda row: (row.position, row.id))
-                self._entities.update(dict.fromkeys(group, Entity(tuple(members))))
+                self._entities.update(dict.fromkeys(group, MentionGroup(tuple(members))))
         return self._entities
 
     async def family(self, family: str) -> list[Member]:
@@ -213,7 +213,7 @@ class Reality:
         mentions = [Mention(id=row.id, name=row.name_hash, ids=row.id_hashes) for row in rows]
         return entities([*mentions, *newcomers], [*merges, *linked])
 
-    async def entity(self, mention: str) -> Entity:
+    async def entity(self, mention: str) -> MentionGroup:
         return (await self.entities([mention]))[mention]
 
     async def declaration(self, predicate: str) -> Declaration:
@@ -263,7 +263,7 @@ class Reality:
                 " WHERE slot = ANY(%s::bigint[]) AND position <= %s",
                 [slots, self.position],
             )
-        history = History(statements.values(), (Decision(*each) for each in decisions), declared.rule)
+        history = ClaimHistory(statements.values(), (Decision(*each) for each in decisions), declared.rule)
         return Ledger(history, statements, {row[0]: row[-3] for row in rows})
 
     async def _entity_values(self, rows: Sequence[tuple[Any, ...]]) -> dict[str, str]:

@@ -18,10 +18,10 @@ from aura.view.blocks import Block, Passage, passage_block, passage_of
 from aura.view.candidates import Group
 from aura.view.renderers import RENDERER, block_of
 from aura.view.subjects import Subjects, subjects_of
-from aura.view.view import IDS, View, render
+from aura.view.view import IDS, RenderedView, render
 
-SMALLEST_BUDGET = 200  # that is sure to hold some of a signal
-LEAST_BUDGET = 60  # that is sure to hold the frame
+MIN_DELIVERY_TOKENS = 200  # that is sure to hold some of a signal
+MIN_VIEW_TOKENS = 60  # that is sure to hold the frame
 DELIVERED_SHARE = 0.45
 DOCUMENT_SHARE = 0.75  # its frame stands in for much of what a view would recall
 HEADING_SHARE = 0.65  # of the delivered share
@@ -179,7 +179,7 @@ async def _recalled(
     return claims[:MOST_RECALLED], Group("recalled passages", RECALLED_SHARE, items[:MOST_RECALLED_PASSAGES])
 
 
-async def with_names(known: Knowledge, view: View, subjects: Subjects) -> View:
+async def with_names(known: Knowledge, view: RenderedView, subjects: Subjects) -> RenderedView:
     sources = [*subjects.messages, *await sources_of_names(known, subjects.entities)]
     return replace(view, names=subjects.names, name_sources=frozenset(filter(None, sources)))
 
@@ -190,11 +190,11 @@ async def build(
     short_ids: bool,
     waiting: Sequence[Pending] | None = None,
     asked: Sequence[str] = (),
-) -> View:
+) -> RenderedView:
     """`asked` holds the items that answer the model's requests for more. They go in first."""
     packing, most = _Packing(known, budget, short_ids), min(MOST_CANDIDATES, budget // 20)
     queue = await pending(known, MOST_DELIVERIES) if waiting is None else waiting
-    deliverable = queue if budget >= SMALLEST_BUDGET else []
+    deliverable = queue if budget >= MIN_DELIVERY_TOKENS else []
     framed = await documents.of_signals(known, (each.id for each in deliverable))
     share = DOCUMENT_SHARE if deliverable and deliverable[0].id in framed else DELIVERED_SHARE
     deliveries, passages = await packing.deliver(deliverable, max(int(budget * share), 100))

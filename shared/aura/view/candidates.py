@@ -9,7 +9,7 @@ from aura.store.queries import claim_ids, contradictions, thread_messages, view_
 from aura.store.queries.beliefs import believed, matters_of
 from aura.store.queries.entities import suggestions
 from aura.store.queries.paging import Slice
-from aura.store.reality import Entity, Matter
+from aura.store.reality import Matter, MentionGroup
 from aura.view.blocks import Passage
 
 MOST_RECENT_CLAIMS = 20
@@ -27,7 +27,7 @@ class Group(NamedTuple):
     total: int = 0  # where it is known to be more than the items
 
 
-async def _matters(known: Knowledge, entities: Sequence[Entity], most: int) -> list[Matter]:
+async def _matters(known: Knowledge, entities: Sequence[MentionGroup], most: int) -> list[Matter]:
     matters = [matter for entity in entities for matter in await matters_of(known, entity)]
     recent = await claim_ids.latest(known, MOST_RECENT_CLAIMS)
     placed = await known.placed(recent)
@@ -37,7 +37,7 @@ async def _matters(known: Knowledge, entities: Sequence[Entity], most: int) -> l
 
 
 async def knowledge_groups(
-    known: Knowledge, entities: Sequence[Entity], recalled: Sequence[str], most: int
+    known: Knowledge, entities: Sequence[MentionGroup], recalled: Sequence[str], most: int
 ) -> list[Group]:
     """The claims that search found, what is believed of the entities, then what was last written about."""
     claims: list[str] = []

@@ -12,12 +12,12 @@ MOST_REQUESTS = 3
 MOST_ANSWERS = 6
 
 
-class Request(NamedTuple):
+class Lookup(NamedTuple):
     kind: str
     about: str
 
 
-async def answering(known: Knowledge, request: Request) -> list[str]:
+async def answering(known: Knowledge, request: Lookup) -> list[str]:
     """The items that answer it."""
     items: list[str] = []
     claim = (await known.placed([request.about])).get(request.about)

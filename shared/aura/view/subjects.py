@@ -7,13 +7,13 @@ from aura.language.references import find_references
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities, signals
 from aura.store.queries.mentions import MOST_ENTITIES, entities_in
-from aura.store.reality import Entity
+from aura.store.reality import MentionGroup
 
 MAX_THREAD_MESSAGES = 10
 
 
 class Subjects(NamedTuple):
-    entities: list[Entity]
+    entities: list[MentionGroup]
     contracts: list[str]  # that the thread names, known or not
     messages: list[str]  # the earlier signals in which it does
 
@@ -35,7 +35,7 @@ async def subjects_of(known: Knowledge, text: str, messages: Sequence[tuple[str,
         if (names := _contracts(words))
     }
     named = list(dict.fromkeys(name for each in earlier.values() for name in each))[:MOST_ENTITIES]
-    found: list[Entity] = []
+    found: list[MentionGroup] = []
     for name in list(dict.fromkeys([*_contracts(text), *named]))[:MOST_ENTITIES]:
         found += await entities.fitting(known, name)
     found += await entities_in(known, text, [thread for _, thread in messages])

@@ -40,7 +40,7 @@ _LABELS = {"clm": "c", "itm": "i", "sig": "m", "ent": "e"}
 
 
 @dataclass(frozen=True)
-class View:
+class RenderedView:
     record: ViewRecord
     text: str
     passages: Sequence[Passage]
@@ -74,7 +74,9 @@ class View:
         return [item.partition(":")[2] for item in self.record.items if item.startswith(f"{kind}:")]
 
 
-async def render(known: Knowledge, record: ViewRecord, ready: Mapping[str, Block] | None = None) -> View:
+async def render(
+    known: Knowledge, record: ViewRecord, ready: Mapping[str, Block] | None = None
+) -> RenderedView:
     """`known` must stand at the record's position and time. `ready` saves rendering a block twice."""
     blocks, passages, label = [], [], 1
     for item in record.items:
@@ -91,7 +93,7 @@ async def render(known: Knowledge, record: ViewRecord, ready: Mapping[str, Block
     if record.short_ids:
         text, labels = _with_short_ids(text)
     record = record.model_copy(update={"hash": hashlib.sha256(text.encode()).hexdigest()})
-    return View(record, text, passages, blocks, labels)
+    return RenderedView(record, text, passages, blocks, labels)
 
 
 def _composed(known: Knowledge, record: ViewRecord, blocks: Sequence[Block]) -> str:

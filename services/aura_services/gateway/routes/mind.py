@@ -10,7 +10,7 @@ from aura.domain.inputs import Input, Json, Name, Text
 from aura.domain.mind.proposals import MAX_PROPOSALS
 from aura.llm import experience as experiences
 from aura.store.queries import mind, refusals, signals
-from aura.view.builder import LEAST_BUDGET
+from aura.view.builder import MIN_VIEW_TOKENS
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["mind"])
@@ -24,7 +24,7 @@ class TickRequest(Input):
 
 @router.get("/view")
 async def view(
-    caller: Reader, known: Known, budget: Annotated[int, Query(ge=LEAST_BUDGET, le=1_000_000)] = 4000
+    caller: Reader, known: Known, budget: Annotated[int, Query(ge=MIN_VIEW_TOKENS, le=1_000_000)] = 4000
 ) -> api.View:
     return await ticks.view_for_agent(known, budget, caller.token)
 

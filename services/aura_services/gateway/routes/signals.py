@@ -10,7 +10,7 @@ from aura.commands.intake import Checked, Intake
 from aura.domain.inputs import Input, Note, validated
 from aura.domain.intake import Arrival
 from aura.domain.names import fresh_id
-from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, Signal
+from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, SignalInput
 from aura.errors import AuraError, Invalid
 from aura.store.queries import signals
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Route
@@ -36,7 +36,9 @@ def _of_one(error: AuraError, index: int, listed: bool) -> AuraError:
 
 @router.post("/signals")
 async def send(
-    request: Request, caller: Producer, body: Annotated[SkipValidation[Signal | list[Signal]], Body()]
+    request: Request,
+    caller: Producer,
+    body: Annotated[SkipValidation[SignalInput | list[SignalInput]], Body()],
 ) -> Receipt | list[Receipt]:
     """One signal, or a list of up to 1,000. If any is refused, none is stored."""
     listed = isinstance(body, list)

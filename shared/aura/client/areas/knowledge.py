@@ -19,7 +19,7 @@ from aura.client.calls import (
 )
 
 
-class Knowledge(Calls):
+class KnowledgeCalls(Calls):
     @request
     def belief(
         self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]

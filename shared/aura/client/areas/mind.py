@@ -18,7 +18,7 @@ from aura.client.calls import (
 )
 
 
-class Mind(Calls):
+class MindCalls(Calls):
     @request
     def view(self, *, budget: int | None = None, **times: Unpack[Times]) -> Call[api.View]:
         return self._read(api.View, "/view", budget=budget, **times)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from aura.domain.actions.policy import Verdict
-from aura.domain.actions.states import PENDING, Action
+from aura.domain.actions.states import PENDING, ActionLifecycle
 from aura.domain.events.actions import (
     ActionAuthorized,
     ActionAwaitingApproval,
@@ -21,7 +21,7 @@ class Facts(NamedTuple):
 
     id: str
     digest: str
-    action: Action
+    action: ActionLifecycle
     stale: str | None  # why its premises or its operation no longer hold
     verdict: Verdict
     policy_version: int

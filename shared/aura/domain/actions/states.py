@@ -76,7 +76,7 @@ def digest_of(name: str, operation: Operation, arguments: dict[str, Any], namer:
     return namer.hash("action", name, operation.adapter, canonical(operation.settings), canonical(arguments))
 
 
-class Action(LogAggregate):
+class ActionLifecycle(LogAggregate):
     def __init__(self) -> None:
         self.state = "proposed"
         self.approved_digest: str | None = None

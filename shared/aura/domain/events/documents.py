@@ -14,7 +14,7 @@ class Party(Record):
     called: tuple[str, ...] = ()  # its defined terms
 
 
-class Change(Record):
+class ClauseChange(Record):
     """What one clause of an addendum does to a clause of the contract."""
 
     clause: str
@@ -35,7 +35,7 @@ class Frame(Record):
     parties: tuple[Party, ...] = ()
     amends: Spelling | None = None
     effective: str | None = None
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ClauseChange, ...] = ()
     spans: dict[str, tuple[int, int]] = {}  # of the title, number, date, amends and effective
 
     @property

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from aura.domain.charter import Charter
-from aura.domain.events.documents import Change, DocumentRead, Frame
+from aura.domain.events.documents import ClauseChange, DocumentRead, Frame
 from aura.domain.events.reality import ClaimAsserted
-from aura.domain.intake import Source, asserted
+from aura.domain.intake import ClaimSource, asserted
 from aura.domain.knowledge.periods import FOREVER, INSTANT, Period
 from aura.domain.knowledge.support import mentioned
 from aura.domain.knowledge.text_values import PARSED_TYPES, values_in
 from aura.domain.knowledge.values import Value, parse_value, show
 from aura.domain.names import Namer
-from aura.domain.signals import Claim, Mode, Subject
+from aura.domain.signals import ClaimInput, Mode, Subject
 from aura.errors import Invalid
 from aura.language.dates import parse_day, parse_moment
 from aura.language.durations import parse_duration
@@ -127,7 +127,7 @@ class _Addendum:
     namer: Namer
     result: Amended
 
-    def start_of(self, change: Change) -> datetime:
+    def start_of(self, change: ClauseChange) -> datetime:
         day = self.frame.start_at(change.span[0])
         return parse_moment(day, self.charter.zone)[0] if day else self.document.stated_at
 
@@ -136,7 +136,7 @@ class _Addendum:
         changes = (each for each in self.frame.changes if each.span[0] <= term.start < each.span[1])
         return replace(term, clause=next((each.clause for each in changes), None), rank=self.rank)
 
-    def applied(self, change: Change, term: Term) -> Iterator[Term]:
+    def applied(self, change: ClauseChange, term: Term) -> Iterator[Term]:
         if (
             term.rank == self.rank
             or not is_within(term.clause, change.clause)
@@ -180,13 +180,13 @@ class _Addendum:
                 start, duration = (str(each.value.data) for each in operands)
                 with suppress(Invalid):
                     day = parse_duration(duration).last_day(parse_day(start).first).isoformat()
-                    quoted = Change(clause="", action="edit", span=(changed[0].start, changed[0].end))
+                    quoted = ClauseChange(clause="", action="edit", span=(changed[0].start, changed[0].end))
                     claim = self._claim(
                         quoted, term, parse_value(day, "date"), changed[0].period, mode="inferred"
                     )
                     yield replace(Term.of(claim), clause=term.clause, rank=self.rank)
 
-    def _ended(self, change: Change, term: Term) -> Iterator[Term]:
+    def _ended(self, change: ClauseChange, term: Term) -> Iterator[Term]:
         if term.period.start >= self.start_of(change):
             self.result.decisions.add((self._claim(change, term, term.value, term.period, True).id, term.id))
             return
@@ -203,7 +203,7 @@ class _Addendum:
 
     def _claim(
         self,
-        change: Change,
+        change: ClauseChange,
         term: Term,
         value: Value,
         period: Period,
@@ -211,7 +211,7 @@ class _Addendum:
         mode: Mode = "stated",
     ) -> ClaimAsserted:
         about, document, zone = self.frame.about, self.document, self.charter.zone
-        said = Claim(
+        said = ClaimInput(
             subject=Subject(name=about.name, ids=about.ids),
             predicate=term.predicate,
             value=value.data,
@@ -220,7 +220,7 @@ class _Addendum:
             negated=negated,
             mode=mode,
         )
-        source = Source(document.id, self.frame.origin, document.stated_at, document.stated_at)
+        source = ClaimSource(document.id, self.frame.origin, document.stated_at, document.stated_at)
         claim = asserted(said, "", source, change.span, self.charter, self.namer)
         assert claim.content
         claim = claim.model_copy(
@@ -242,7 +242,7 @@ def _moment_text(moment: datetime, zone: ZoneInfo) -> str:
     return day if parse_moment(day, zone)[0] == moment else moment.isoformat()
 
 
-def _values_after(change: Change, value: Value) -> list[Value]:
+def _values_after(change: ClauseChange, value: Value) -> list[Value]:
     """What the changed clause may now say in the value's place."""
     if change.action == "delete":
         return []

@@ -44,7 +44,7 @@ class Rule(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Belief:
+class LastWords:
     words: tuple[Statement, ...]  # the last words that stand
     disputes: tuple[frozenset[str], ...]  # each a set of claims that cannot all be true
 
@@ -98,7 +98,7 @@ def _wording(claim: Statement) -> Hashable:
     return claim.origin, claim.value, claim.period.start, claim.negated
 
 
-class History:
+class ClaimHistory:
     """The live claims on one subject and predicate, ready to answer for any valid time."""
 
     def __init__(self, claims: Iterable[Statement], decisions: Iterable[Decision], rule: Rule) -> None:
@@ -175,11 +175,11 @@ class History:
     def overruled_by(self, claim: str) -> set[str]:
         return self._overruled_by.get(claim, set())
 
-    def at(self, moment: datetime) -> Belief:
+    def at(self, moment: datetime) -> LastWords:
         covering = {claim.id: claim for claim in self._standing if claim.period.holds(moment)}
         return self._belief(self._last_words_of(covering, moment), covering)
 
-    def timeline(self, window: Period = ALWAYS) -> Iterator[tuple[Period, Belief]]:
+    def timeline(self, window: Period = ALWAYS) -> Iterator[tuple[Period, LastWords]]:
         """Consecutive stretches that together cover the window, with the belief in each."""
         changes: dict[datetime, list[Statement]] = defaultdict(list)
         for claim in self._standing:
@@ -213,10 +213,10 @@ class History:
         voices = grouped(covering.values(), self._voice).values()
         return [word for voice in voices for word in self._last_words(voice, moment, covering)]
 
-    def _belief(self, last_words: list[Statement], covering: dict[str, Statement]) -> Belief:
+    def _belief(self, last_words: list[Statement], covering: dict[str, Statement]) -> LastWords:
         words = self._without_overruled(last_words, covering) if self._overruled_by else last_words
         words.sort(key=attrgetter("stated_at", "id"))
-        return Belief(tuple(words), tuple(self._disputes(words)))
+        return LastWords(tuple(words), tuple(self._disputes(words)))
 
     def _winners_over(self, claim: Statement, covering: dict[str, Statement]) -> list[Statement]:
         return [covering[winner] for winner in self.overruled_by(claim.id) if winner in covering]
@@ -268,10 +268,10 @@ class History:
             yield frozenset(word.id for word in words if word.value == value)
 
 
-def by_value(timeline: Iterable[tuple[Period, Belief]]) -> list[tuple[Period, Belief]]:
+def by_value(timeline: Iterable[tuple[Period, LastWords]]) -> list[tuple[Period, LastWords]]:
     """A timeline as people read it: one stretch for as long as the answer is the same, and no unknowns."""
 
-    def answer(stretch: tuple[Period, Belief]) -> Hashable:
+    def answer(stretch: tuple[Period, LastWords]) -> Hashable:
         return frozenset((word.value, word.negated) for word in stretch[1].words)
 
     result = []
@@ -279,5 +279,5 @@ def by_value(timeline: Iterable[tuple[Period, Belief]]) -> list[tuple[Period, Be
         if words:
             periods, beliefs = zip(*same, strict=True)
             claims = {word.id: word for belief in beliefs for word in belief.words}
-            result.append((Period.hull(periods), Belief(tuple(claims.values()), beliefs[0].disputes)))
+            result.append((Period.hull(periods), LastWords(tuple(claims.values()), beliefs[0].disputes)))
     return result

@@ -4,7 +4,7 @@ from collections.abc import Set
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from aura.domain.knowledge.beliefs import History
+from aura.domain.knowledge.beliefs import ClaimHistory
 from aura.domain.knowledge.periods import Period, joined
 
 Flag = Literal["erased", "retracted", "superseded", "disputed"]
@@ -16,7 +16,7 @@ class Trouble(NamedTuple):
     cause: str = ""  # tells a new trouble from one that was already known
 
 
-def supersessions(history: History, claim: str, period: Period, now: datetime) -> set[Trouble]:
+def supersessions(history: ClaimHistory, claim: str, period: Period, now: datetime) -> set[Trouble]:
     """A decision against the claim, or a part of its period up to now in which it is not believed."""
     standing = {each.id for each in history.in_place_of(claim)}
     elapsed = Period(period.start, Period.at(period.nearest(now)).end)

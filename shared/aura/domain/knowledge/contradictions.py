@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from aura.domain.knowledge.beliefs import History, Statement
+from aura.domain.knowledge.beliefs import ClaimHistory, Statement
 from aura.domain.knowledge.periods import Period
 
 
@@ -23,7 +23,7 @@ def fingerprint(claims: Iterable[str]) -> str:
     return hashlib.sha256(" ".join(sorted(claims)).encode()).hexdigest()[:24]
 
 
-def disputes_in(history: History, window: Period) -> list[Dispute]:
+def disputes_in(history: ClaimHistory, window: Period) -> list[Dispute]:
     """Neighbouring stretches are one dispute when two claims disagree in both."""
     found: list[tuple[list[Period], set[str]]] = []
     going_on: dict[frozenset[str], tuple[list[Period], set[str]]] = {}
@@ -54,7 +54,7 @@ def name_for(dispute: Dispute, before: Mapping[Dispute, str], seen: Mapping[str,
     return seen.get(dispute.fingerprint) or min(replaced, default=f"ctr_{dispute.fingerprint}")
 
 
-def decisions_for(chosen: Statement, history: History, dispute: Dispute) -> list[tuple[str, str]]:
+def decisions_for(chosen: Statement, history: ClaimHistory, dispute: Dispute) -> list[tuple[str, str]]:
     """Pairs of winner and loser that settle the dispute wherever the chosen side takes part in it."""
     pairs, winners = set(), [chosen.id]
     for _, belief in history.timeline(dispute.period):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from aura.domain.events.documents import Change, Frame, Party
+from aura.domain.events.documents import ClauseChange, Frame, Party
 from aura.domain.events.reality import Spelling
 from aura.domain.inputs import at_field
 from aura.domain.knowledge.entities import DATE_SCHEME, PARTIES_SCHEME, name_words
@@ -92,7 +92,7 @@ def _written_day(words: str, text: str) -> tuple[Span, str]:
     raise Invalid(f"{quoted(words)} is not a date in the document")
 
 
-def change_of(change: ChangeProposal, outline: Outline) -> Change:
+def change_of(change: ChangeProposal, outline: Outline) -> ClauseChange:
     start, end = span_of(change.quote, change.start, outline.text)
     if change.clause not in cited_clauses(change.quote):
         raise Invalid(f"clause: the quote does not name clause {change.clause}")
@@ -108,7 +108,7 @@ def change_of(change: ChangeProposal, outline: Outline) -> Change:
     for field, words in (("old", change.old), ("new", change.new)):
         if words and words not in change.quote:
             raise Invalid(f"{field}: {quoted(words)} is not in the quote")
-    return Change(
+    return ClauseChange(
         clause=change.clause,
         action=change.action,
         span=(start, end),

@@ -14,7 +14,7 @@ from aura.domain.charter import Charter
 from aura.domain.events.documents import Frame, Party
 from aura.domain.events.reality import ClaimAsserted, Spelling
 from aura.domain.inputs import at_field, validated
-from aura.domain.intake import Source, asserted
+from aura.domain.intake import ClaimSource, asserted
 from aura.domain.knowledge.entities import normal_id
 from aura.domain.knowledge.quotes import occurrences, span_of
 from aura.domain.knowledge.support import mentioned, unsupported
@@ -27,7 +27,7 @@ from aura.errors import Invalid
 from aura.language.dates import Day, parse_day, parse_moment
 from aura.language.durations import parse_duration
 from aura.language.money import Money, parse_money
-from aura.language.outline import Outline, Row, Table
+from aura.language.outline import Outline, Row, TextTable
 from aura.language.spans import find_dates, find_money, find_numbers
 from aura.language.spans.quantities import unit_in
 from aura.language.spelling import quoted
@@ -54,7 +54,7 @@ Offsets = tuple[int, int]
 class SignalText:
     """A signal, with all that the gate needs to know around it."""
 
-    source: Source
+    source: ClaimSource
     name: str
     text: str
     speaker: str | None = None
@@ -75,7 +75,7 @@ class SignalText:
     def near(self, span: Offsets) -> str:
         return self.text[max(0, span[0] - NEAR_CHARACTERS) : span[1] + NEAR_CHARACTERS]
 
-    def row_at(self, offset: int) -> tuple[Table, Row] | None:
+    def row_at(self, offset: int) -> tuple[TextTable, Row] | None:
         rows = ((table, row) for table in self.outline.tables for row in (table.header, *table.rows))
         return next((each for each in rows if each[1].span.start <= offset < each[1].span.end), None)
 

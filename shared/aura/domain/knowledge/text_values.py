@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aura.domain.knowledge.values import ValueType
 from aura.language.durations import find_durations
 from aura.language.numbers import decimal_text
-from aura.language.outline import Row, Table
+from aura.language.outline import Row, TextTable
 from aura.language.spans import Span, find_full_dates, find_money, find_numbers
 from aura.language.spans.quantities import find_ordinals, unit_in
 from aura.language.spans.span import blanked
@@ -26,34 +26,35 @@ _OWN_NUMBER = re.compile(
 )
 
 
-class Found(NamedTuple):
+class FoundValue(NamedTuple):
     span: Span
     value: str  # in a form that `parse_value` reads
 
 
-def values_in(text: str, value_type: ValueType) -> list[Found]:
+def values_in(text: str, value_type: ValueType) -> list[FoundValue]:
     match value_type:
         case "money":
-            return [Found(span, money.text) for span, money in find_money(text)]
+            return [FoundValue(span, money.text) for span, money in find_money(text)]
         case "date":
-            return [Found(span, day.text) for span, day in find_full_dates(text)]
+            return [FoundValue(span, day.text) for span, day in find_full_dates(text)]
         case "duration":
-            return [Found(span, duration.text) for span, duration in find_durations(text)]
+            return [FoundValue(span, duration.text) for span, duration in find_durations(text)]
         case "number":
             labels = (each.span() for form in (CLAUSE_REFERENCE, _OWN_NUMBER) for each in form.finditer(text))
             rest = blanked(text, labels)
             return [
-                Found(span, decimal_text(each)) for span, each in (*find_numbers(rest), *find_ordinals(rest))
+                FoundValue(span, decimal_text(each))
+                for span, each in (*find_numbers(rest), *find_ordinals(rest))
             ]
     return []
 
 
-def cell_values(table: Table, row: Row, column: int, value_type: ValueType) -> Iterator[Found]:
+def cell_values(table: TextTable, row: Row, column: int, value_type: ValueType) -> Iterator[FoundValue]:
     """A bare number takes the currency of its column's header, or of its row's label."""
     cell = row.cells[column]
     found = values_in(cell.text, value_type)
     for each in found:
-        yield Found(
+        yield FoundValue(
             Span(cell.start + each.span.start, cell.start + each.span.end, each.span.text), each.value
         )
     if value_type == "money" and not found:
@@ -63,5 +64,7 @@ def cell_values(table: Table, row: Row, column: int, value_type: ValueType) -> I
         ):
             priced = f"{cell.text} {unit}"
             yield from (
-                Found(cell, each.value) for each in values_in(priced, "money") if each.span.text == priced
+                FoundValue(cell, each.value)
+                for each in values_in(priced, "money")
+                if each.span.text == priced
             )

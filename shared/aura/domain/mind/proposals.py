@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, Text, validated
 from aura.domain.mind.items import PlainKind
-from aura.domain.signals import Claim, ClaimIds, Subject
+from aura.domain.signals import ClaimIds, ClaimInput, Subject
 from aura.errors import Invalid
 
 MAX_PROPOSALS = 200
@@ -39,7 +39,7 @@ class Derivation(Input):
     operands: tuple[Name, Name]
 
 
-class ClaimProposal(Claim):
+class ClaimProposal(ClaimInput):
     kind: Literal["claim"]
     signal: Identifier | None = None
     start: int | None = Field(default=None, ge=0)

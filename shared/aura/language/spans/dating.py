@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from aura.language.dates import Day, day_of
 from aura.language.spans.relative_dates import counted_from, relative_dates
 from aura.language.spans.span import Span, blanked
-from aura.language.spans.written_dates import Written, written_dates
+from aura.language.spans.written_dates import WrittenDate, written_dates
 from aura.language.spelling import folded
 
 
@@ -51,7 +51,7 @@ def _local_day(said: datetime, zone: ZoneInfo) -> date:
         return said.date()
 
 
-def _settled(written: Written, today: date, past: bool) -> Day | None:
+def _settled(written: WrittenDate, today: date, past: bool) -> Day | None:
     if not written.readable:
         return None
     if written.year is not None:

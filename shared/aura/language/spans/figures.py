@@ -29,7 +29,7 @@ _SHORTENED = frozenset({"тыс", "млн", "млрд", "трлн", "т", "ру�
 
 
 @dataclass(slots=True)
-class Mark:
+class CurrencyMark:
     """A currency's sign, code or name, folded."""
 
     start: int
@@ -44,8 +44,8 @@ class Figure:
     digits: str
     power: int = 0
     negative: bool = False
-    before: Mark | None = None
-    after: Mark | None = None
+    before: CurrencyMark | None = None
+    after: CurrencyMark | None = None
     # The same number once more, in brackets: "30 (тридцать)".
     words: str = ""
 
@@ -95,7 +95,7 @@ def _look_back(figure: Figure, rest: str, text: str) -> None:
         # "EUR-5" is a name with a hyphen; "$-5" and "EUR -5" are negative.
         if found[0][-1] in MINUS and found[0][-2].isalpha():
             return
-        figure.before = Mark(found.start(), start, found[1])
+        figure.before = CurrencyMark(found.start(), start, found[1])
         figure.negative = found[0][-1] in MINUS
         start = found.start()
     if start and _SIGN.match(rest, start - 1):
@@ -128,10 +128,10 @@ def _past_words(figure: Figure, rest: str, end: int) -> int:
     return end
 
 
-def _mark_at(rest: str, text: str, start: int) -> Mark | None:
+def _mark_at(rest: str, text: str, start: int) -> CurrencyMark | None:
     found = _AFTER.match(rest, start)
     if found and _is_currency(found, text):
-        return Mark(found.start(1), past_its_dot(found[1], rest, found.end()), found[1])
+        return CurrencyMark(found.start(1), past_its_dot(found[1], rest, found.end()), found[1])
     return None
 
 

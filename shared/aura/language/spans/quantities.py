@@ -9,7 +9,7 @@ from aura.language.currencies import CODES, FINELY_DIVIDED, HUNDREDTHS, NAMES
 from aura.language.money import Money, agreed_currency, with_hundredths, words_disagree
 from aura.language.numbers import EXACT, read_digits, reads_two_ways
 from aura.language.numerals import ORDINAL_DAYS
-from aura.language.spans.figures import Figure, Mark, figures, past_its_dot
+from aura.language.spans.figures import CurrencyMark, Figure, figures, past_its_dot
 from aura.language.spans.span import Span, blanked
 from aura.language.spans.written_dates import written_dates
 from aura.language.spelling import any_of, folded
@@ -128,9 +128,9 @@ def _share_range(first: Figure, second: Figure, rest: str) -> None:
     ):
         return
     if second.after and not first.before:
-        first.after = Mark(first.end, first.end, second.after.word)
+        first.after = CurrencyMark(first.end, first.end, second.after.word)
     elif first.before and not (second.before or second.after) and len(link) == 1:
-        second.before = Mark(second.start, second.start, first.before.word)
+        second.before = CurrencyMark(second.start, second.start, first.before.word)
     low, high = (read_digits(figure.digits, thousands=True) for figure in (first, second))
     # "С 5 до 3 млн" is a fall from five million, but "от 500 до 2 млн" may start at five hundred.
     if not first.power and low and high and low < EXACT.multiply(high, 10):

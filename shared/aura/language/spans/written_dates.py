@@ -89,7 +89,7 @@ _SHIFTS = {"next": 1, "следующего": 1, "будущего": 1, "last": 
 
 
 @dataclass(slots=True)
-class Written:
+class WrittenDate:
     start: int
     end: int
     year: int | None = None
@@ -103,9 +103,9 @@ class Written:
     sure: bool = True
 
 
-def written_dates(text: str) -> list[Written]:
+def written_dates(text: str) -> list[WrittenDate]:
     rest = folded(text)
-    found: list[Written] = []
+    found: list[WrittenDate] = []
     for finder in (_numeric, _day_first, _month_first, _years):
         more = list(finder(rest, text))
         rest = blanked(rest, ((date.start, date.end) for date in more if date.sure))
@@ -115,29 +115,29 @@ def written_dates(text: str) -> list[Written]:
     return [date for date in found if date.sure]
 
 
-def _numeric(rest: str, text: str) -> Iterator[Written]:
+def _numeric(rest: str, text: str) -> Iterator[WrittenDate]:
     for found in _NUMERIC.finditer(rest):
         date = _parsed(found["date"], *found.span())
         # "45-67-89" is a telephone, not a misspelt date.
         if date.readable or found[3] != "-" or len(found["date"]) > 8:
             yield from _with_first_day(date, rest)
     for found in _YEAR_FIRST.finditer(rest):
-        yield Written(*found.span(), int(found["year"]), MONTHS[found["name"]], int(found["day"]))
+        yield WrittenDate(*found.span(), int(found["year"]), MONTHS[found["name"]], int(found["day"]))
     for found in _YEAR_AND_MONTH.finditer(rest):
         if _after(_PREPOSITION, rest, found.start()) and (date := _parsed(found[0], *found.span())).readable:
             yield date
 
 
-def _parsed(spelling: str, start: int, end: int) -> Written:
+def _parsed(spelling: str, start: int, end: int) -> WrittenDate:
     try:
         day = parse_day(spelling)
     except Invalid:
-        return Written(start, end, readable=False)
+        return WrittenDate(start, end, readable=False)
     first = day.first
-    return Written(start, end, first.year, first.month, first.day if day.precision == "day" else None)
+    return WrittenDate(start, end, first.year, first.month, first.day if day.precision == "day" else None)
 
 
-def _day_first(rest: str, text: str) -> Iterator[Written]:
+def _day_first(rest: str, text: str) -> Iterator[WrittenDate]:
     for found in _DAY_FIRST.finditer(rest):
         name = found["name"]
         declined = name.isascii() or name in GENITIVE_MONTHS or name in SHORT_MONTHS
@@ -147,7 +147,7 @@ def _day_first(rest: str, text: str) -> Iterator[Written]:
             yield from _with_first_day(_named(found), rest)
 
 
-def _month_first(rest: str, text: str) -> Iterator[Written]:
+def _month_first(rest: str, text: str) -> Iterator[WrittenDate]:
     for found in _MONTH_FIRST.finditer(rest):
         if not _is_month(found, text):
             continue
@@ -156,9 +156,9 @@ def _month_first(rest: str, text: str) -> Iterator[Written]:
         # "In March 20 people left", "в марте 5000 заявок": a month, and then a count.
         counted = found["day"] and not dated and rest.endswith("in ", 0, start)
         if counted or (not found["day"] and date.year and not 1000 <= date.year < 3000):
-            date = Written(start, found.end("name"), month=date.month)
+            date = WrittenDate(start, found.end("name"), month=date.month)
         elif found["last"]:
-            last = Written(
+            last = WrittenDate(
                 found.start("last"), date.end, date.year, date.month, int(found["last"]), date.shift
             )
             date.end = found.end("ordinal" if found["ordinal"] else "day")
@@ -184,8 +184,8 @@ def _is_month(found: re.Match[str], text: str) -> bool:
     return not verb or _after(_BEFORE_A_MONTH, found.string, found.start())
 
 
-def _named(found: re.Match[str]) -> Written:
-    return Written(
+def _named(found: re.Match[str]) -> WrittenDate:
+    return WrittenDate(
         *found.span(),
         year=int(found["year"]) if found["year"] else None,
         month=MONTHS[found["name"]],
@@ -195,30 +195,32 @@ def _named(found: re.Match[str]) -> Written:
     )
 
 
-def _with_first_day(last: Written, rest: str) -> Iterator[Written]:
+def _with_first_day(last: WrittenDate, rest: str) -> Iterator[WrittenDate]:
     """The date, after the bare day that opens its range, as in "с 1 по 15 марта"."""
     found = last.day and _FIRST_DAY.search(rest, max(0, last.start - 40), last.start)
     if found and last.day:
         day = int(found["day"])
         if found["month"]:
-            yield Written(*found.span("whole"), month=int(found["month"]), day=day, readable=last.readable)
+            yield WrittenDate(
+                *found.span("whole"), month=int(found["month"]), day=day, readable=last.readable
+            )
         elif day < last.day:
-            yield Written(*found.span("whole"), last.year, last.month, day, last.shift, last.readable)
+            yield WrittenDate(*found.span("whole"), last.year, last.month, day, last.shift, last.readable)
     yield last
 
 
-def _years(rest: str, text: str) -> Iterator[Written]:
+def _years(rest: str, text: str) -> Iterator[WrittenDate]:
     for found in _YEARS.finditer(rest):
         years = [int(found[part]) for part in ("year", "last") if found[part]]
         named = found["word"] not in (None, "г")  # "2000 г" is a weight
         likely = all(1800 <= year < 2100 for year in years) and _after(_BEFORE_A_YEAR, rest, found.start())
         if years == sorted(years) and (named or (likely and not _COUNTED_NOUN.match(rest, found.end()))):
             if found["last"]:
-                yield Written(*found.span("year"), years[0])
-            yield Written(found.start("last" if found["last"] else "year"), found.end(), years[-1])
+                yield WrittenDate(*found.span("year"), years[0])
+            yield WrittenDate(found.start("last" if found["last"] else "year"), found.end(), years[-1])
 
 
-def _share_years(dates: list[Written], text: str) -> None:
+def _share_years(dates: list[WrittenDate], text: str) -> None:
     """In "с 20 декабря по 15 января 2026" and its like, one year serves both ends."""
     linked = [
         (first, last)
@@ -240,7 +242,7 @@ def _share_years(dates: list[Written], text: str) -> None:
             last.year = first.year + _crosses_new_year(first, last)
 
 
-def _crosses_new_year(first: Written, last: Written) -> bool:
+def _crosses_new_year(first: WrittenDate, last: WrittenDate) -> bool:
     return (first.month or 0, first.day or 1) > (last.month or 0, last.day or 31)
 
 

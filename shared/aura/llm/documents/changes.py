@@ -18,7 +18,7 @@ from aura.language.spans.span import blanked
 from aura.language.spelling import quoted
 from aura.language.text import shortened
 from aura.llm.documents.excerpts import Excerpt
-from aura.llm.documents.questions import Outcome
+from aura.llm.documents.questions import QuestionResult
 from aura.llm.schemas import NULL, Said, Schema, choice, list_of, pointed_at, record
 
 SHOWN_CHARACTERS = 400
@@ -98,9 +98,9 @@ class ChangeQuestion:
             fields |= {"old": choice(self._short, NULL), "new": choice(self._short, NULL)}
         return record(**fields)
 
-    def read(self, answer: Said) -> Outcome:
+    def read(self, answer: Said) -> QuestionResult:
         if answer.get("change") in ("none", None):
-            return Outcome([], [])
+            return QuestionResult([], [])
         if not (action := _ACTIONS.get(str(answer["change"]))):
             raise Invalid(f"change: must be one of {', '.join(_ACTIONS)}, none.")
         old, new = (pointed_at(self._short, answer.get(field)) for field in ("old", "new"))
@@ -130,7 +130,9 @@ class ChangeQuestion:
             f"clause {self._numbers[0]} has more swapped words than were read: {quoted(each)}."
             for each in left
         ]
-        return Outcome(changes, [Declined(change, each, "change") for each in unread[: action == "edit"]])
+        return QuestionResult(
+            changes, [Declined(change, each, "change") for each in unread[: action == "edit"]]
+        )
 
 
 class EffectiveQuestion:
@@ -149,8 +151,8 @@ class EffectiveQuestion:
     def schema(self) -> Schema:
         return record(takes_effect=choice(self.dates, NULL))
 
-    def read(self, answer: Said) -> Outcome:
+    def read(self, answer: Said) -> QuestionResult:
         day = pointed_at(self.dates, answer.get("takes_effect"))
         if answer.get("takes_effect") and not day:
             raise Invalid("takes_effect: is not one of the dates shown.")
-        return Outcome([{"effective": day}] if day else [], [])
+        return QuestionResult([{"effective": day}] if day else [], [])

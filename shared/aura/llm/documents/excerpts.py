@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from aura.domain.knowledge.text_values import Found, cell_values, values_in
+from aura.domain.knowledge.text_values import FoundValue, cell_values, values_in
 from aura.domain.knowledge.values import ValueType
-from aura.language.outline import Outline, Row, Table
+from aura.language.outline import Outline, Row, TextTable
 from aura.language.spans import Span, find_full_dates, sentences
 from aura.language.spans.span import blanked
 from aura.language.terms import COMMON, terms
@@ -28,7 +28,7 @@ class Excerpt:
     span: Span
     sentence: Span
     heading: str
-    row: tuple[Table, Row] | None = None
+    row: tuple[TextTable, Row] | None = None
 
     @cached_property
     def _has_header(self) -> bool:
@@ -63,13 +63,13 @@ class Excerpt:
                 found += [(term, cell.start) for term, _ in words_in(label.text)]
         return found
 
-    def values(self, value_type: ValueType) -> list[Found]:
+    def values(self, value_type: ValueType) -> list[FoundValue]:
         if self.row:
             table, row = self.row
             return [each for at in range(len(row.cells)) for each in cell_values(table, row, at, value_type)]
         shift = self.sentence.start
         return [
-            Found(Span(each.span.start + shift, each.span.end + shift, each.span.text), each.value)
+            FoundValue(Span(each.span.start + shift, each.span.end + shift, each.span.text), each.value)
             for each in values_in(self.sentence.text, value_type)
             if self.span.start <= each.span.start + shift and each.span.end + shift <= self.span.end
         ]
@@ -123,7 +123,7 @@ def is_schedule_row(excerpt: Excerpt) -> bool:
     return bool(excerpt.row and find_full_dates(excerpt.span.text) and _is_schedule(excerpt.row[0]))
 
 
-def _is_schedule(table: Table) -> bool:
+def _is_schedule(table: TextTable) -> bool:
     first = table.rows[:MAX_ROWS_SAMPLED]
     dated = sum(bool(find_full_dates(each.span.text)) for each in first)
     return dated * 2 > len(first) and not find_full_dates(table.header.span.text)

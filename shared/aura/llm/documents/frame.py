@@ -13,7 +13,7 @@ from aura.language.outline import Outline
 from aura.language.references import Reference, find_references, kind_of, parse_reference
 from aura.language.spans import Span, find_full_dates
 from aura.llm.documents.excerpts import Excerpt
-from aura.llm.documents.questions import Outcome
+from aura.llm.documents.questions import QuestionResult
 from aura.llm.schemas import (
     NULL,
     Said,
@@ -105,7 +105,7 @@ class FrameQuestion:
             fields["amends"] = choice(self._references, NULL)
         return record(**fields)
 
-    def read(self, answer: Said) -> Outcome:
+    def read(self, answer: Said) -> QuestionResult:
         refusals = []
 
         def found(field: str, said: object) -> Span | None:
@@ -143,7 +143,7 @@ class FrameQuestion:
         self._accepted = proposal | {
             field: each for field, each in self._accepted.items() if each and field != "parties"
         }
-        return Outcome([self._accepted], refusals)
+        return QuestionResult([self._accepted], refusals)
 
     def _as_written(self, said: object) -> object:
         """A model often misspells a name, or adds a word to a title. The nearest words of the opening are

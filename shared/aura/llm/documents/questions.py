@@ -12,17 +12,17 @@ from aura.llm.schemas import Said, Schema
 from aura.llm.unwrapping import answer_in
 
 
-class Outcome(NamedTuple):
+class QuestionResult(NamedTuple):
     proposals: list[Said]
     refusals: list[Declined]
 
 
 async def ask(
-    conversation: Conversation, prompt: str, text: str, schema: Schema, read: Callable[[Said], Outcome]
-) -> Outcome:
+    conversation: Conversation, prompt: str, text: str, schema: Schema, read: Callable[[Said], QuestionResult]
+) -> QuestionResult:
     """Raises BadReply if neither reply holds any JSON object."""
 
-    async def attempt(shown: str) -> Outcome | BadReply:
+    async def attempt(shown: str) -> QuestionResult | BadReply:
         completion = await conversation.complete(messages(prompt, shown), schema)
         try:
             answer = answer_in(completion)
@@ -30,12 +30,12 @@ async def ask(
                 raise Invalid(f"the reply has none of {', '.join(schema['properties'])}")
             return read(answer)
         except Invalid as refusal:
-            return Outcome([], [Declined(completion.text[:1000], refusal.detail)])
+            return QuestionResult([], [Declined(completion.text[:1000], refusal.detail)])
         except BadReply as failure:
             return failure
 
     first = await attempt(text)
-    if isinstance(first, Outcome) and not first.refusals:
+    if isinstance(first, QuestionResult) and not first.refusals:
         return first
     reasons = [str(first)] if isinstance(first, BadReply) else [each.reason for each in first.refusals]
     second = await attempt(f"{text}\n\nYour last answer was refused: {' '.join(reasons)[:600]} Answer again.")
@@ -55,4 +55,6 @@ async def ask(
     made = {each.get("predicate") for each in again}
     kept = [each for each in first.proposals if each.get("predicate") not in made]
     unmade = [each for each in first.refusals if each.predicate not in made]
-    return Outcome([*kept, *again], unmade + [each for each in second.refusals if each.predicate in made])
+    return QuestionResult(
+        [*kept, *again], unmade + [each for each in second.refusals if each.predicate in made]
+    )

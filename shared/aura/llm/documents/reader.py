@@ -26,7 +26,7 @@ from aura.llm.documents.changes import ChangeQuestion, EffectiveQuestion, instru
 from aura.llm.documents.derived import is_multiple, with_derived
 from aura.llm.documents.excerpts import Excerpt, excerpts_of
 from aura.llm.documents.frame import FrameQuestion
-from aura.llm.documents.questions import Outcome, ask
+from aura.llm.documents.questions import QuestionResult, ask
 from aura.llm.documents.search import Index
 from aura.llm.documents.terms import TermQuestion, evidence
 from aura.llm.schemas import Said, Schema, record
@@ -38,13 +38,13 @@ _NO_CONTRACT = (
 )
 
 
-class Limits(NamedTuple):
+class ReadingLimits(NamedTuple):
     opening_characters: int
     excerpts: int  # for each predicate
     predicates: int  # in each call
 
 
-SMALL, LARGE = Limits(900, 2, 1), Limits(2000, 3, 20)
+SMALL, LARGE = ReadingLimits(900, 2, 1), ReadingLimits(2000, 3, 20)
 
 _CLAIM, _DOCUMENT = TypeAdapter(ClaimProposal), TypeAdapter(DocumentProposal)
 
@@ -57,7 +57,7 @@ class DocumentReader:
         charter: Charter,
         namer: Namer,
         small: bool,
-        limits: Limits,
+        limits: ReadingLimits,
     ) -> None:
         self._conversation, self._signal, self._charter, self._namer = conversation, signal, charter, namer
         self._small, self._limits = small, limits
@@ -91,7 +91,7 @@ class DocumentReader:
         named = any(name == PARTY or each.type == "entity" for name, each in self._charter.predicates.items())
         question = FrameQuestion(signal, excerpts, self._limits.opening_characters, self._small, named)
 
-        def read(answer: Said) -> Outcome:
+        def read(answer: Said) -> QuestionResult:
             outcome = question.read(answer)
             self._framed(outcome.proposals[0])
             return outcome
@@ -101,13 +101,13 @@ class DocumentReader:
         return outcome.proposals[0] if outcome.proposals else {"kind": "document", "signal": signal.name}
 
     async def _ask(
-        self, prompt: str, text: str, schema: Schema, read: Callable[[Said], Outcome]
+        self, prompt: str, text: str, schema: Schema, read: Callable[[Said], QuestionResult]
     ) -> list[Said]:
         """One question that fails sinks no other."""
         try:
             outcome = await ask(self._conversation, prompt, text, schema, read)
         except BadReply as failure:
-            outcome = Outcome([], [Declined({"asked": list(schema["properties"])}, str(failure))])
+            outcome = QuestionResult([], [Declined({"asked": list(schema["properties"])}, str(failure))])
         self._refusals += outcome.refusals
         return outcome.proposals
 
@@ -180,8 +180,8 @@ class DocumentReader:
         order = list(self._charter.predicates)
         return sorted(claims, key=lambda each: order.index(normal(each["predicate"])))
 
-    def _answers(self, questions: Sequence[TermQuestion], answer: Said) -> Outcome:
-        outcome = Outcome([], [])
+    def _answers(self, questions: Sequence[TermQuestion], answer: Said) -> QuestionResult:
+        outcome = QuestionResult([], [])
         for question in questions:
             try:
                 claims = list(question.claims(answer.get(question.name)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aura.domain.knowledge.gate import day_after
 from aura.errors import Invalid
 from aura.language.dates import Day
-from aura.language.outline import Row, Table
+from aura.language.outline import Row, TextTable
 from aura.language.spans import find_full_dates
 from aura.language.spelling import quoted
 
@@ -14,7 +14,7 @@ _FIRST = re.compile(r"(?:from|since|со?)\b|.*(?:start|commenc|effective|period
 _LAST = re.compile(r"(?:to|until|till|through|по|до)\b|.*(?:\bend|expir|окончани|конец)", re.I)
 
 
-def row_periods(table: Table) -> Iterator[tuple[Row, dict[str, str]]]:
+def row_periods(table: TextTable) -> Iterator[tuple[Row, dict[str, str]]]:
     """A row with no date, such as a total, is left out. One with only an end follows the row before it."""
     previous_end = None
     for row in table.rows:
@@ -25,7 +25,7 @@ def row_periods(table: Table) -> Iterator[tuple[Row, dict[str, str]]]:
             previous_end = end
 
 
-def _bounds(table: Table, row: Row) -> tuple[Day | None, Day | None]:
+def _bounds(table: TextTable, row: Row) -> tuple[Day | None, Day | None]:
     first = last = None
     others = []
     for label, cell in zip(table.header.cells, row.cells, strict=False):

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import pairwise
 
 from aura.domain.events.charter import PredicateDeclared
-from aura.domain.knowledge.text_values import PARSED_TYPES, Found
+from aura.domain.knowledge.text_values import PARSED_TYPES, FoundValue
 from aura.language.spans import Span
 from aura.language.terms import COMMON
 from aura.llm.documents.excerpts import Excerpt, is_schedule_row, words_in
@@ -29,10 +29,10 @@ Distance = Callable[[Span], int]
 
 
 @dataclass(frozen=True)
-class Hit:
+class ExcerptMatch:
     excerpt: Excerpt
     score: float
-    values: list[Found]  # the nearest to the predicate's words first
+    values: list[FoundValue]  # the nearest to the predicate's words first
     nearness: float = 0  # of that one, from 0 to 1
 
 
@@ -54,14 +54,16 @@ class Index:
         self._counts = Counter(term for each in self._terms for term in each)
         self._headings = {each: words_in(each) for each in {excerpt.heading for excerpt in excerpts}}
 
-    def search(self, predicate: PredicateDeclared, most: int, other_than: str | None = None) -> list[Hit]:
+    def search(
+        self, predicate: PredicateDeclared, most: int, other_than: str | None = None
+    ) -> list[ExcerptMatch]:
         match = (self._by_phrases if predicate.content.phrases else self._by_description)(predicate)
         found = (
             (*match(excerpt, own), excerpt) for excerpt, own in zip(self._excerpts, self._terms, strict=True)
         )
         best = sorted((each for each in found if each[0]), key=lambda each: -each[0])[:MAX_RANKED]
         hits = [hit for each in best if (hit := _hit(predicate, *each))]
-        chosen: list[Hit] = []
+        chosen: list[ExcerptMatch] = []
         for hit in sorted(hits, key=lambda each: -each.score):
             if len(chosen) == most or (chosen and hit.score < chosen[0].score * MIN_SHARE_OF_BEST):
                 break
@@ -174,10 +176,12 @@ def _repeats(one: Excerpt, other: Excerpt) -> bool:
     return overlap or one.shown == other.shown or bool(one_schedule)
 
 
-def _hit(predicate: PredicateDeclared, score: float, distance: Distance, excerpt: Excerpt) -> Hit | None:
+def _hit(
+    predicate: PredicateDeclared, score: float, distance: Distance, excerpt: Excerpt
+) -> ExcerptMatch | None:
     """A value close to the predicate's words makes an excerpt likelier to be the answer."""
 
-    def nearness(found: Found) -> float:
+    def nearness(found: FoundValue) -> float:
         return 1 / (1 + distance(found.span) / 60)
 
     if predicate.type not in PARSED_TYPES:
@@ -185,7 +189,9 @@ def _hit(predicate: PredicateDeclared, score: float, distance: Distance, excerpt
             _figures(excerpt) if predicate.type == "text" else [], key=lambda each: -nearness(each)
         )
         nearest = max(map(nearness, figures), default=0)
-        return Hit(excerpt, score * (1 + 2 * nearest), [each for each in figures if nearness(each) >= NEAR])
+        return ExcerptMatch(
+            excerpt, score * (1 + 2 * nearest), [each for each in figures if nearness(each) >= NEAR]
+        )
     values = excerpt.values(predicate.type)
     if predicate.type == "money":  # "two months' rent"
         months = (each for each in excerpt.values("duration") if "month" in each.value)
@@ -200,18 +206,20 @@ def _hit(predicate: PredicateDeclared, score: float, distance: Distance, excerpt
         if predicate.type == "number"
     ]
 
-    def likelihood(found: Found) -> float:
+    def likelihood(found: FoundValue) -> float:
         return nearness(found) * (
             0.2 if any(each.start <= found.span.start < each.end for each in wholes) else 1
         )
 
     values.sort(key=lambda each: -likelihood(each))
     return (
-        Hit(excerpt, score * (0.5 + likelihood(values[0])), values, likelihood(values[0])) if values else None
+        ExcerptMatch(excerpt, score * (0.5 + likelihood(values[0])), values, likelihood(values[0]))
+        if values
+        else None
     )
 
 
-def _figures(excerpt: Excerpt) -> list[Found]:
+def _figures(excerpt: Excerpt) -> list[FoundValue]:
     spans, shift = (
         [each.span for kind in ("money", "duration") for each in excerpt.values(kind)],
         excerpt.span.start,
@@ -220,4 +228,4 @@ def _figures(excerpt: Excerpt) -> list[Found]:
         Span(shift + each.start(), shift + each.end(), each[0])
         for each in _PERCENTAGE.finditer(excerpt.span.text)
     ]
-    return [Found(each, each.text) for each in spans]
+    return [FoundValue(each, each.text) for each in spans]

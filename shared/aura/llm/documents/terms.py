@@ -8,14 +8,14 @@ from aura.domain.events.charter import PredicateDeclared
 from aura.domain.knowledge.gate import THIS_DOCUMENT, day_after
 from aura.domain.knowledge.quotes import occurrences
 from aura.domain.knowledge.support import mentioned
-from aura.domain.knowledge.text_values import PARSED_TYPES, Found, cell_values
+from aura.domain.knowledge.text_values import PARSED_TYPES, FoundValue, cell_values
 from aura.errors import Invalid
 from aura.language.dates import parse_day
 from aura.language.spans import Span
 from aura.language.spelling import quoted
 from aura.llm.documents.excerpts import Excerpt, is_schedule_row
 from aura.llm.documents.schedules import row_periods
-from aura.llm.documents.search import Hit
+from aura.llm.documents.search import ExcerptMatch
 from aura.llm.schemas import (
     MOST_CHOICES,
     NULL,
@@ -44,7 +44,9 @@ def evidence(span: Span) -> Said:
 
 
 class TermQuestion:
-    def __init__(self, signal: str, predicate: PredicateDeclared, hits: Sequence[Hit], small: bool) -> None:
+    def __init__(
+        self, signal: str, predicate: PredicateDeclared, hits: Sequence[ExcerptMatch], small: bool
+    ) -> None:
         self._signal, self._predicate, self._hits, self._small = signal, predicate, hits, small
         self.name = predicate.content.name
         self.excerpts = [hit.excerpt for hit in hits]
@@ -71,15 +73,15 @@ class TermQuestion:
         return f"{line} (maybe {' or '.join(figures)})" if figures else line
 
     @cached_property
-    def _choices(self) -> dict[str, tuple[Excerpt, Found]]:
-        choices: dict[str, tuple[Excerpt, Found]] = {}
+    def _choices(self) -> dict[str, tuple[Excerpt, FoundValue]]:
+        choices: dict[str, tuple[Excerpt, FoundValue]] = {}
         for hit in self._hits:
             for found in hit.values:
                 choices.setdefault(" ".join(found.span.text.split()), (hit.excerpt, found))
         return choices
 
     @cached_property
-    def _dates(self) -> dict[str, tuple[Excerpt, Found]]:
+    def _dates(self) -> dict[str, tuple[Excerpt, FoundValue]]:
         """Those that may bound a value. A small model takes any date for one, so only amounts get them."""
         if self._predicate.type == "date" or (self._small and self._predicate.type != "money"):
             return {}
@@ -148,7 +150,7 @@ class TermQuestion:
                     period.setdefault("also", []).append(evidence(dated[0].span))
         return period
 
-    def _schedule(self, excerpt: Excerpt, chosen: Found) -> Iterator[Said]:
+    def _schedule(self, excerpt: Excerpt, chosen: FoundValue) -> Iterator[Said]:
         """The chosen cell stands for its column."""
         assert excerpt.row
         table, row = excerpt.row

@@ -15,7 +15,7 @@ from aura.store.queries.documents import StoredText
 from aura.view.blocks import Block
 from aura.view.renderers import RENDERER
 from aura.view.subjects import subjects_of
-from aura.view.view import View
+from aura.view.view import RenderedView
 
 TITLE_REACH_CHARACTERS = 600
 LIST_REACH_CHARACTERS = 2000
@@ -26,7 +26,7 @@ _NO_VOCABULARY = (
 )
 
 
-def view_of(known: Knowledge, signal: StoredText, small: bool) -> View:
+def view_of(known: Knowledge, signal: StoredText, small: bool) -> RenderedView:
     """The calls are recorded whole, so this view only says how far the signal has been read.
 
     A large model goes on to read all of the text in ordinary ticks, for what nobody declared.
@@ -40,7 +40,7 @@ def view_of(known: Knowledge, signal: StoredText, small: bool) -> View:
         deliveries=(Delivery(id=signal.id, end=end),),
         items=(),
     )
-    return View(record, "", [], [Block("New signals", "", frozenset([signal.id]))], {})
+    return RenderedView(record, "", [], [Block("New signals", "", frozenset([signal.id]))], {})
 
 
 def _is_a_list(text: str) -> bool:

@@ -11,14 +11,14 @@ from aura.log.broker import Stored
 from aura.log.chain import Chain
 from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
-from aura.log.reader import Commit, Entry
+from aura.log.reader import Entry, LogCommit
 from aura.store.database import Database
 from aura.store.fold import actions, erasure, files, indexing, items, mind, readings, review, signals
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
 
-Opened = tuple[Stored, Commit | NoCommit]
+Opened = tuple[Stored, LogCommit | NoCommit]
 
 # Events that are not here change no table of their own; the journal still records them.
 _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
@@ -113,8 +113,8 @@ class Fold:
             await signals.record_signals(self.batch, self._stamps, self._entries)
             self._stamps, self._entries = [], []
 
-    async def _chained(self, run: Sequence[Opened]) -> list[tuple[Stamp, Commit]]:
-        chains = await self._chains([commit for _, commit in run if isinstance(commit, Commit)])
+    async def _chained(self, run: Sequence[Opened]) -> list[tuple[Stamp, LogCommit]]:
+        chains = await self._chains([commit for _, commit in run if isinstance(commit, LogCommit)])
         kept, rows = [], []
         for stored, commit in run:
             try:
@@ -131,7 +131,7 @@ class Fold:
         await self.batch.db.copy("commits", rows)
         return kept
 
-    async def _chains(self, commits: Sequence[Commit]) -> dict[str, Chain]:
+    async def _chains(self, commits: Sequence[LogCommit]) -> dict[str, Chain]:
         """As much of each cortex's chain as these commits will consult."""
         db, chains = self.batch.db, {}
         topics = list({(commit.cortex, commit.topic) for commit in commits})

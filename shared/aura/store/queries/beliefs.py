@@ -25,7 +25,7 @@ async def _matter(known: Knowledge, subject: str, predicate: str, mode: str) -> 
     return Matter(entity.members, known.namer.predicate(predicate), mode_group(mode)) if entity else None
 
 
-async def matters_of(known: Knowledge, entity: reality.Entity) -> list[Matter]:
+async def matters_of(known: Knowledge, entity: reality.MentionGroup) -> list[Matter]:
     rows = await known.db.rows(
         "SELECT predicate, mode FROM slots WHERE mention = ANY(%s) AND position <= %s AND mode <> 'echo'"
         " GROUP BY 1, 2 ORDER BY min(position), 1, 2",
@@ -34,11 +34,11 @@ async def matters_of(known: Knowledge, entity: reality.Entity) -> list[Matter]:
     return [Matter(entity.members, *row) for row in rows]
 
 
-async def believed(known: Knowledge, matter: Matter) -> rule.Belief:
+async def believed(known: Knowledge, matter: Matter) -> rule.LastWords:
     return (await known.ledger(matter, Period.at(known.valid_at))).history.at(known.valid_at)
 
 
-def _sides(belief: rule.Belief, claims: Mapping[str, Claim]) -> dict[str, Any]:
+def _sides(belief: rule.LastWords, claims: Mapping[str, Claim]) -> dict[str, Any]:
     def sides(negated: bool) -> list[Side]:
         found = (
             (value, [claims[word.id] for word in words if word.id in claims])
@@ -60,7 +60,7 @@ def _sides(belief: rule.Belief, claims: Mapping[str, Claim]) -> dict[str, Any]:
 
 async def belief(known: Knowledge, subject: str, predicate: str, mode: str = "stated") -> Belief:
     matter = await _matter(known, subject, predicate, mode)
-    found = await believed(known, matter) if matter else rule.Belief((), ())
+    found = await believed(known, matter) if matter else rule.LastWords((), ())
     claims = await claims_by_id(known, (word.id for word in found.words))
     question = {"subject": subject, "predicate": predicate, "mode": mode}
     return Belief(**question, **_sides(found, claims), valid_at=known.valid_at, position=known.position)
@@ -109,7 +109,7 @@ async def timeline_of(
     return part.page(await _stretches(known, stretches), known.position)
 
 
-async def _stretches(known: Knowledge, stretches: Sequence[tuple[Period, rule.Belief]]) -> list[Stretch]:
+async def _stretches(known: Knowledge, stretches: Sequence[tuple[Period, rule.LastWords]]) -> list[Stretch]:
     claims = await claims_by_id(known, {word.id for _, held in stretches for word in held.words})
     return [
         Stretch.model_validate({"start": period.start, "end": period.until, **_sides(held, claims)})

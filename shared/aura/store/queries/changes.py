@@ -11,7 +11,7 @@ from aura.store.queries.claims import claims_by_id
 from aura.store.queries.contradictions import contradiction
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
-from aura.store.reality import Entity
+from aura.store.reality import MentionGroup
 
 _KINDS = {
     "claim.asserted": "learnt",
@@ -41,7 +41,11 @@ ORDER BY position, ordinal, place OFFSET %(offset)s LIMIT %(limit)s
 
 
 async def changes(
-    known: Knowledge, since: int, part: Slice, entity: Entity | None = None, moment: datetime | None = None
+    known: Knowledge,
+    since: int,
+    part: Slice,
+    entity: MentionGroup | None = None,
+    moment: datetime | None = None,
 ) -> Page[Change]:
     rows = await known.db.rows(
         _ENTRIES,

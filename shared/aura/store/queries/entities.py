@@ -13,13 +13,13 @@ from aura.language.spelling import folded
 from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
-from aura.store.reality import Entity
+from aura.store.reality import MentionGroup
 
 LEAST_SIMILARITY = 0.5
 MAX_LOOK_ALIKES = 5000
 
 
-def named(entity: Entity) -> EntityName:
+def named(entity: MentionGroup) -> EntityName:
     ids: dict[str, dict[str, str]] = defaultdict(dict)
     for mention in entity.mentions:
         for scheme, value in (mention.ids or {}).items():
@@ -33,12 +33,12 @@ def named(entity: Entity) -> EntityName:
     )
 
 
-async def entities_of(known: Knowledge, mentions: Iterable[str]) -> list[Entity]:
+async def entities_of(known: Knowledge, mentions: Iterable[str]) -> list[MentionGroup]:
     found = await known.entities(mentions := list(mentions))
     return list({found[each].id: found[each] for each in mentions if each in found}.values())
 
 
-async def fitting(known: Knowledge, subject: str) -> list[Entity]:
+async def fitting(known: Knowledge, subject: str) -> list[MentionGroup]:
     """By name, by outside id as `inn:0123456789`, or by the entity's own id; failing those, by number."""
     name = known.namer.hash("name", normal(subject))
     scheme, colon, value = subject.partition(":")
@@ -55,7 +55,7 @@ async def fitting(known: Knowledge, subject: str) -> list[Entity]:
     return list(candidates.values()) or await _spelt_otherwise(known, subject)
 
 
-async def _spelt_otherwise(known: Knowledge, subject: str) -> list[Entity]:
+async def _spelt_otherwise(known: Knowledge, subject: str) -> list[MentionGroup]:
     mentions = []
     for key in link_keys(Spelling(name=subject), known.namer):
         asked = Member("", known.position, key.model_copy(update={"common": False}), {})
@@ -65,7 +65,7 @@ async def _spelt_otherwise(known: Knowledge, subject: str) -> list[Entity]:
     return [each for each in await entities_of(known, mentions) if each.name]
 
 
-async def sources_of_names(known: Knowledge, found: Iterable[Entity]) -> list[str]:
+async def sources_of_names(known: Knowledge, found: Iterable[MentionGroup]) -> list[str]:
     """The signals from which these entities have their names."""
     if not (mentions := [next(m.id for m in each.mentions if m.name) for each in found]):
         return []
@@ -84,7 +84,7 @@ async def sources_of_names(known: Knowledge, found: Iterable[Entity]) -> list[st
     )
 
 
-async def find(known: Knowledge, subject: str) -> Entity | None:
+async def find(known: Knowledge, subject: str) -> MentionGroup | None:
     candidates = await fitting(known, subject)
     if len(candidates) > 1:
         names = sorted((named(entity) for entity in candidates), key=lambda each: each.id)
@@ -101,7 +101,7 @@ def _ids_text(entity: EntityName) -> str:
     return ", ".join(f"{scheme}:{value}" for scheme, values in entity.ids.items() for value in values)
 
 
-async def require(known: Knowledge, subject: str) -> Entity:
+async def require(known: Knowledge, subject: str) -> MentionGroup:
     entity = await find(known, subject)
     if entity is None:
         raise NotFound(f"cortex {known.cortex} knows no entity called {subject[:200]!r}")

@@ -5,12 +5,12 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.entities import entities_of, named, require
-from aura.store.reality import Entity, Matter
+from aura.store.reality import Matter, MentionGroup
 
 MAX_ENTITIES = 500
 
 
-async def _edges(known: Knowledge, entity: Entity) -> list[Edge]:
+async def _edges(known: Knowledge, entity: MentionGroup) -> list[Edge]:
     slots = await known.db.rows(
         """SELECT mention, predicate FROM slots s WHERE mention = ANY(%(members)s) AND mode = 'stated'
                AND (EXISTS (SELECT FROM claims WHERE slot = s.slot AND object IS NOT NULL))
@@ -42,7 +42,7 @@ async def _edges(known: Knowledge, entity: Entity) -> list[Edge]:
 
 
 async def _walk(
-    known: Knowledge, start: Entity, depth: int, goal: str | None
+    known: Knowledge, start: MentionGroup, depth: int, goal: str | None
 ) -> tuple[dict[str, Edge | None], list[Edge], bool]:
     """Breadth first, along edges in either direction: how each entity was reached, and every edge met."""
     reached: dict[str, Edge | None] = {start.id: None}

@@ -6,12 +6,12 @@ from aura.domain.knowledge.entities import CATCHWORD_WORDS, catchword, name_word
 from aura.domain.knowledge.support import mentioned
 from aura.store.knowledge import Knowledge
 from aura.store.queries.entities import entities_of
-from aura.store.reality import Entity
+from aura.store.reality import MentionGroup
 
 MOST_ENTITIES = 12
 
 
-async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) -> list[Entity]:
+async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) -> list[MentionGroup]:
     """The entities that the text names, then those last spoken of in its threads."""
     words = name_words(text)
     keys = {catchword(words[i : i + n]) for i in range(len(words)) for n in range(1, CATCHWORD_WORDS + 1)}
