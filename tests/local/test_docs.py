@@ -69,6 +69,7 @@ def test_the_templates_parse():
         if kind == "sh template"
         for line in text.splitlines()
     ]
+    lines = [re.sub(r"^AURA_TOKEN=\$\(.*?\) ", "", line) for line in lines]
     calls = [words for line in lines if (words := shlex.split(line, comments=True))[0] == "aura"]
     assert calls
     for _, name, *arguments in calls:
