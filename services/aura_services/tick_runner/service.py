@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from aura.core import Core
+from aura.domain.mind.budgets import over_budget
 from aura.llm.calls import Outage
 from aura.settings import Settings
 from aura.store.queries import inbox
@@ -26,7 +27,9 @@ class Ticks:
         self._pauses: dict[str, tuple[float, float]] = {}  # until when, and the last back-off
 
     async def find(self) -> list[str]:
-        waiting = await inbox.cortexes_to_tick(self._core.db)
+        cortexes = await inbox.cortexes_waiting(self._core.db)
+        today = await inbox.daily_use(self._core.db, cortexes) if cortexes else {}
+        waiting = [cortex for cortex, use in today.items() if not over_budget(use)]
         return [cortex for cortex in waiting if self._pauses.get(cortex, (0, 0))[0] <= time.monotonic()]
 
     async def run(self, cortex: str) -> bool:

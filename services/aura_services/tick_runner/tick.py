@@ -10,6 +10,7 @@ from aura.core import Core
 from aura.domain.events import Event
 from aura.domain.events.base import MIND, Reason
 from aura.domain.events.mind import SignalParked, TickAttempted, TickFailed
+from aura.domain.mind.budgets import over_budget
 from aura.errors import Conflict, Unavailable
 from aura.llm.calls import BadReply, Outage
 from aura.llm.conversation import Conversation
@@ -33,7 +34,7 @@ async def tick(core: Core, settings: Settings, endpoint: Endpoint, cortex: str) 
     known = await core.latest(cortex)
     small = settings.model_profile == "small"
     waiting = await pending(known, 1 if small else MOST_DELIVERIES)
-    if not waiting or await inbox.is_over_budget(known):
+    if not waiting or over_budget((await inbox.daily_use(core.db, [cortex]))[cortex]):
         return False
 
     async def note(event: Event, seen: int | None = None) -> None:

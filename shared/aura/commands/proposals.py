@@ -7,6 +7,7 @@ from aura.commands import actions, items, review
 from aura.commands.citations import cited, sources_of
 from aura.commands.readings import Readings
 from aura.domain.access import ANY
+from aura.domain.actions.repeats import refuse_a_repeat
 from aura.domain.charter import Charter
 from aura.domain.events import Event
 from aura.domain.events.mind import Refusal
@@ -26,7 +27,7 @@ from aura.domain.names import OWN_ORIGIN
 from aura.errors import AuraError, Conflict, Invalid, Unavailable
 from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
-from aura.store.queries.actions import unfinished_twin
+from aura.store.queries.actions import twins
 from aura.view.attribution import sources_of_words
 from aura.view.view import RenderedView
 
@@ -148,8 +149,5 @@ class Checks:
     async def _action(self, proposal: ActionProposal, sources: tuple[str, ...]) -> Event:
         event = actions.proposed(proposal, self._by, self._view.position, self._charter, self._known.namer)
         self._once("action", event.digest)
-        # An outcome wakes the model, which must not answer it by doing the same thing again.
-        twin = await unfinished_twin(self._known, event.digest, self._read)
-        if twin:
-            raise Conflict(f"the same action is already {twin}")
+        refuse_a_repeat(await twins(self._known, event.digest, self._read))
         return event.model_copy(update={"tick": self._tick, "sources": sources})

@@ -35,7 +35,7 @@ def sources_of_words(
     shown = [
         (
             block.sources,
-            _stems(block.text.partition("\n")[2] if block.section == "New signals" else block.text),
+            _stems(block.text if block.body is None else block.body),
         )
         for block in blocks
     ]

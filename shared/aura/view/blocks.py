@@ -2,13 +2,34 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aura.domain.events.mind import Delivery
 from aura.language.spans import Span, sentences
 from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
 from aura.store.queries import passages
+
+# What changes least comes first, so that a model's prefix cache can serve it.
+Section = Literal[
+    "Identity",
+    "Standing rules",
+    "Predicates",
+    "Operations",
+    "Working state",
+    "Actions so far",
+    "Open contradictions",
+    "Known",
+    "Recalled",
+    "Left out",
+    "For reflection",
+    "The document",
+    "Earlier in the thread",
+    "You asked for",
+    "Refused at the last tick",
+    "Notices",
+    "New signals",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +57,10 @@ class Passage:
 
 
 class Block(NamedTuple):
-    section: str
+    section: Section
     text: str
     sources: frozenset[str] = frozenset()  # the signals whose content shows in the text
+    body: str | None = None  # the text without its heading, where it has one
 
 
 def one_line(text: str, longest: int = 2000) -> str:
@@ -73,4 +95,4 @@ def passage_block(known: Knowledge, passage: Passage, first_label: int | None) -
     else:
         numbered = enumerate(passage.sentences(), first_label)
         lines = [f"Signal {heading}:", *(f"s{label}: {one_line(each.text)}" for label, each in numbered)]
-    return Block("New signals", "\n".join(lines), frozenset([passage.signal]))
+    return Block("New signals", "\n".join(lines), frozenset([passage.signal]), "\n".join(lines[1:]))

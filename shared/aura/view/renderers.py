@@ -22,7 +22,7 @@ from aura.store.queries import (
     view_items,
 )
 from aura.store.queries.paging import Slice
-from aura.view.blocks import Block, one_line
+from aura.view.blocks import Block, Section, one_line
 
 RENDERER = 1  # goes up whenever the same ids would render to another text
 LONGEST_QUOTE = 200
@@ -95,14 +95,14 @@ async def _item(known: Knowledge, item_id: str) -> Block:
     text = (
         f"{item.id} {item.kind}: {item.text or '(erased)'}{''.join(f' ({each})' for each in marks if each)}"
     )
-    section = "Standing rules" if (item.kind, item.state) == ("rule", "open") else "Working state"
+    section: Section = "Standing rules" if (item.kind, item.state) == ("rule", "open") else "Working state"
     section = "Earlier in the thread" if item.replaces else section
     return Block(
         section, one_line(text + _marks(item.flags), 5000), await view_items.sources(known, "items", item_id)
     )
 
 
-async def _text_of(known: Knowledge, section: str, signal: str, start: int | None) -> Block:
+async def _text_of(known: Knowledge, section: Section, signal: str, start: int | None) -> Block:
     if not (found := await passages.said(known, signal, start, LONGEST_MESSAGE + 1)):
         raise NotFound(signal)
     who, written, text = found

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 from aura.domain.events.mind import ViewRecord
 from aura.errors import Invalid
@@ -12,29 +13,9 @@ from aura.language.spans import Span
 from aura.language.text import shortened
 from aura.language.token_estimate import tokens_in
 from aura.store.knowledge import Knowledge
-from aura.view.blocks import Block, Passage, passage_block, passage_of
+from aura.view.blocks import Block, Passage, Section, passage_block, passage_of
 from aura.view.renderers import block_of
 
-# What changes least comes first, so that a model's prefix cache can serve it.
-_SECTIONS = (
-    "Identity",
-    "Standing rules",
-    "Predicates",
-    "Operations",
-    "Working state",
-    "Actions so far",
-    "Open contradictions",
-    "Known",
-    "Recalled",
-    "Left out",
-    "For reflection",
-    "The document",
-    "Earlier in the thread",
-    "You asked for",
-    "Refused at the last tick",
-    "Notices",
-    "New signals",
-)
 IDS = re.compile(r"\b(clm|itm|sig|ent)_[0-9a-f]{24}\b")
 _LABELS = {"clm": "c", "itm": "i", "sig": "m", "ent": "e"}
 
@@ -98,7 +79,7 @@ async def render(
 
 def _composed(known: Knowledge, record: ViewRecord, blocks: Sequence[Block]) -> str:
     parts = []
-    for section in _SECTIONS:
+    for section in get_args(Section):
         if section == "Notices":
             parts.append(f"Today is {record.at.astimezone(known.zone):%Y-%m-%d %H:%M} ({known.zone.key}).")
             if record.left_out:

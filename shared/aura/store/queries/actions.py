@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from aura.api import Action, Page
+from aura.domain.actions.repeats import Twin
 from aura.domain.actions.states import STATES
 from aura.errors import NotFound
 from aura.store.database import Database
@@ -101,20 +102,16 @@ async def counted_arguments(
     return await known.db.column(_OTHERS, known.bind(id=action_id, operations=list(operations), since=since))
 
 
-async def unfinished_twin(known: Knowledge, digest: str, outcomes: Sequence[str]) -> str | None:
-    """The state of the same action, if it is under way or one of these signals is its outcome."""
-    state: str | None = await known.db.value(
-        """SELECT state FROM (
-                   SELECT id, coalesce((
-                       SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id
-                       AND position <= %(position)s ORDER BY position DESC LIMIT 1), 'proposed') AS state
-                   FROM actions a WHERE digest = %(digest)s AND position <= %(position)s) twin
-               WHERE state IN ('proposed', 'awaiting_approval', 'approved', 'authorized', 'started',
-               'unknown')
-                  OR EXISTS (SELECT FROM signals WHERE id = ANY(%(read)s) AND action = twin.id)""",
-        known.bind(digest=digest, read=list(outcomes)),
+async def twins(known: Knowledge, digest: str, read: Sequence[str]) -> list[Twin]:
+    """Earlier actions with this digest. `read` has the signals of the tick."""
+    return await known.db.all(
+        Twin,
+        """SELECT coalesce((SELECT substr(event, length('action.') + 1) FROM remarks WHERE about = a.id
+                            AND position <= %(position)s ORDER BY position DESC LIMIT 1), 'proposed') AS step,
+                  EXISTS (SELECT FROM signals WHERE id = ANY(%(read)s) AND action = a.id) AS outcome_in_view
+           FROM actions a WHERE digest = %(digest)s AND position <= %(position)s""",
+        known.bind(digest=digest, read=list(read)),
     )
-    return state
 
 
 async def pending(db: Database, now: datetime) -> list[PendingAction]:

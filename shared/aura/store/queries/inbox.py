@@ -2,29 +2,37 @@
 
 from collections.abc import Sequence
 
+from aura.domain.mind.budgets import DailyUse
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
-from aura.store.queries.status import OVER_BUDGET
 
 # One step down the index for each cortex, however long its queue.
-_WAITING = f"""
+_WAITING = """
 WITH RECURSIVE waiting(cortex) AS (
     SELECT min(cortex) FROM inbox WHERE state = 'waiting'
     UNION ALL
     SELECT (SELECT min(cortex) FROM inbox WHERE state = 'waiting' AND cortex > waiting.cortex)
     FROM waiting WHERE cortex IS NOT NULL)
-SELECT cortex FROM waiting c WHERE cortex IS NOT NULL AND ({OVER_BUDGET}) IS NULL
+SELECT cortex FROM waiting c WHERE cortex IS NOT NULL
 """
 
 
-async def cortexes_to_tick(db: Database) -> list[str]:
+async def cortexes_waiting(db: Database) -> list[str]:
     return await db.column(_WAITING)
 
 
-async def is_over_budget(known: Knowledge) -> bool:
-    return bool(
-        await known.db.value(f"SELECT ({OVER_BUDGET}) FROM (SELECT %s::text) c(cortex)", [known.cortex])
+async def daily_use(db: Database, cortexes: Sequence[str]) -> dict[str, DailyUse]:
+    found = await db.all(
+        DailyUse,
+        """SELECT c.cortex, coalesce(ticks, 0) AS ticks, coalesce(tokens, 0) AS tokens,
+                  (settings ->> 'daily_ticks')::bigint AS daily_ticks,
+                  (settings ->> 'daily_tokens')::bigint AS daily_tokens
+           FROM unnest(%s::text[]) c(cortex) CROSS JOIN LATERAL (
+               SELECT settings FROM cortexes WHERE cortex = c.cortex ORDER BY position DESC LIMIT 1) latest
+           LEFT JOIN spending s ON s.cortex = c.cortex AND day = current_date""",
+        [list(cortexes)],
     )
+    return {each.cortex: each for each in found}
 
 
 async def unread_count(known: Knowledge) -> int:

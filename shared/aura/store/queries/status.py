@@ -1,24 +1,14 @@
 """How the installation is doing, and its audit journal."""
 
 from aura.api import AuditEntry, CortexStatus, Page, Status
+from aura.domain.mind.budgets import over_budget
 from aura.log.broker import Broker
 from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_mark
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
+from aura.store.queries.inbox import daily_use
 
-# Why the cortex `c.cortex` may not tick again today, if it may not.
-OVER_BUDGET = """
-SELECT 'its budget of ' || CASE
-    WHEN coalesce(ticks, 0) >= (settings ->> 'daily_ticks')::bigint
-    THEN (settings ->> 'daily_ticks') || ' daily_ticks'
-    WHEN coalesce(tokens, 0) >= (settings ->> 'daily_tokens')::bigint
-    THEN (settings ->> 'daily_tokens') || ' daily_tokens'
-END || ' is spent until midnight UTC'
-FROM (SELECT settings FROM cortexes WHERE cortex = c.cortex ORDER BY position DESC LIMIT 1) latest
-LEFT JOIN spending ON cortex = c.cortex AND day = current_date
-"""
-
-_CORTEXES = f"""
+_CORTEXES = """
 SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'waiting') AS waiting,
        (SELECT count(*) FROM inbox WHERE cortex = c.cortex AND state = 'parked') AS parked,
@@ -27,11 +17,11 @@ SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cor
        (SELECT coalesce(sum(tokens), 0) FROM spending WHERE cortex = c.cortex) AS tokens,
        EXISTS (SELECT FROM pauses WHERE cortex = c.cortex) AS effects_paused,
        coalesce(today.ticks, 0) AS ticks_today, coalesce(today.tokens, 0) AS tokens_today,
-       coalesce(({OVER_BUDGET}), (
+       (
            SELECT CASE WHEN details ->> 'blame' = 'endpoint' THEN reason END FROM remarks
            WHERE cortex = c.cortex AND event = 'tick.failed'
            AND position > (SELECT coalesce(max(position), 0) FROM ticks WHERE cortex = c.cortex)
-           ORDER BY position DESC LIMIT 1)) AS paused
+           ORDER BY position DESC LIMIT 1) AS paused
 FROM (SELECT DISTINCT cortex FROM cortexes) c
 LEFT JOIN spending today ON today.cortex = c.cortex AND day = current_date ORDER BY c.cortex
 """
@@ -50,6 +40,9 @@ async def status(db: Database, broker: Broker) -> Status:
         if fault:
             stopped[partition] = fault
     cortexes = await db.all(CortexStatus, _CORTEXES)
+    today = await daily_use(db, [each.name for each in cortexes])
+    for each in cortexes:
+        each.paused = over_budget(today[each.name]) or each.paused
     unread = (await (await broker.holding(SIGNALS)).ask(f"STREAM.INFO.{SIGNALS}"))["state"]["messages"]
     backlog = {
         "ingest": unread,
