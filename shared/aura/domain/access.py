@@ -103,6 +103,6 @@ class Tokens(LogAggregate):
         self.live = {digest: token for digest, token in self.live.items() if token.id != fact.id}
 
     handlers: ClassVar = {
-        TokenIssued: _token_issued,
-        TokenRevoked: _token_revoked,
+        TokenIssued: "_token_issued",
+        TokenRevoked: "_token_revoked",
     }

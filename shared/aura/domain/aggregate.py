@@ -1,6 +1,5 @@
 """The base of the aggregates, each of which guards one subject of the log."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Self, cast
 
 from eventsourcing.domain import Aggregate, Snapshot, event
@@ -14,10 +13,10 @@ class LogAggregate(Aggregate):
     They replace fields and never change one in place, so a shallow copy is a new aggregate.
     """
 
-    handlers: ClassVar[dict[type[Event], Callable[[Any, Any], None]]] = {}
+    handlers: ClassVar[dict[type[Event], str]] = {}  # the name of each event's method
 
     def record(self, fact: Event) -> None:
-        self.handlers.get(type(fact), LogAggregate._pass_on)(self, fact)
+        getattr(self, self.handlers.get(type(fact), "_pass_on"))(fact)
 
     @event("PassedOn")
     def _pass_on(self, fact: Event) -> None:

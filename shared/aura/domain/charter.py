@@ -230,14 +230,14 @@ class Charter(LogAggregate):
         self.approved_weights = self.approved_weights[:-1]
 
     handlers: ClassVar = {
-        CortexConfigured: _cortex_configured,
-        PredicateDeclared: _predicate_declared,
-        OperationDeclared: _operation_declared,
-        PolicySet: _policy_set,
-        LimitsSet: _limits_set,
-        EffectsPaused: _effects_paused,
-        EffectsResumed: _effects_resumed,
-        WeightsProposed: _weights_proposed,
-        WeightsApproved: _weights_approved,
-        WeightsRolledBack: _weights_rolled_back,
+        CortexConfigured: "_cortex_configured",
+        PredicateDeclared: "_predicate_declared",
+        OperationDeclared: "_operation_declared",
+        PolicySet: "_policy_set",
+        LimitsSet: "_limits_set",
+        EffectsPaused: "_effects_paused",
+        EffectsResumed: "_effects_resumed",
+        WeightsProposed: "_weights_proposed",
+        WeightsApproved: "_weights_approved",
+        WeightsRolledBack: "_weights_rolled_back",
     }

@@ -146,9 +146,9 @@ class ActionLifecycle(LogAggregate):
         self._enter(fact)
 
     handlers: ClassVar = {
-        ActionAwaitingApproval: _approval_asked,
-        ActionApproved: _approved,
-        ActionAuthorized: _authorized,
-        ActionStarted: _started,
-        **dict.fromkeys(_ENDINGS, _ended),
+        ActionAwaitingApproval: "_approval_asked",
+        ActionApproved: "_approved",
+        ActionAuthorized: "_authorized",
+        ActionStarted: "_started",
+        **dict.fromkeys(_ENDINGS, "_ended"),
     }

@@ -28,4 +28,4 @@ class Mind(LogAggregate):
     def _tick_committed(self, fact: TickCommitted) -> None:
         self.last_tick = fact.id
 
-    handlers: ClassVar = {TickCommitted: _tick_committed}
+    handlers: ClassVar = {TickCommitted: "_tick_committed"}
