@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aura.errors import Invalid
+from aura.files.encodings import plain_utf8
 from tests.harness.documents import workbook
 
 seeded = settings(derandomize=True, max_examples=40, deadline=None)
@@ -199,3 +201,12 @@ def test_json_keeps_what_lies_around_its_lists(read):
         "id: 1; date: May",
         "deal: A; tenant.name: B; tags: x, y",
     ]
+
+
+def test_a_mapping_or_policy_is_plain_utf8_and_never_guessed(tmp_path):
+    file, text = tmp_path / "aura-map.toml", 'subject = "Договор"\n'
+    file.write_text(text, encoding="utf-8-sig")
+    assert plain_utf8(file) == text
+    file.write_text(text, encoding="cp1251")
+    with pytest.raises(Invalid, match="not UTF-8 at byte 11"):
+        plain_utf8(file)
