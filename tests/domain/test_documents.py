@@ -174,3 +174,8 @@ def test_a_message_is_no_document_however_long():
     assert is_document("word " * 200, spoken=False) and not is_document("word " * 200, spoken=True)
     assert is_document("ADDENDUM\n1. One.\n2. Two.", spoken=False)
     assert not is_document("The rent under Lease 9 is 5 EUR.\nThanks.", spoken=False)
+
+
+def test_non_breaking_spaces_change_no_heading_or_clause_number():
+    text = "# Office lease\n\n  3.1. The rent is 100 EUR.\n\n## Schedule 2\n\nIt is paid monthly."
+    assert Outline(text.replace(" ", "\xa0")).clauses == Outline(text).clauses != []

@@ -26,6 +26,7 @@ _NUMBERED = re.compile(
 ANNEX = re.compile(
     r"\b(?:приложени[еяию]|annex|appendix|schedule|exhibit)\b(?: (?:№ ?|no\. ?)?\w{1,3}\b)?", re.I
 )
+_FIXED_SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 _RULE = re.compile(r"[\s|:-]+")
 _LEAD_IN = re.compile(r"[.)\s*_]*([^.:\n]{3,50})[.:]\s")
 
@@ -77,6 +78,7 @@ def is_within(label: str | None, number: str) -> bool:
 
 
 def _clauses(text: str) -> Iterator[Clause]:
+    text = _FIXED_SPACES.sub(" ", text)
     marks: dict[int, re.Match[str] | None] = {
         line.start(): None for line in _LINE.finditer(text) if _is_heading(line[0])
     }
