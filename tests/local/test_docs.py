@@ -83,6 +83,6 @@ def test_each_link_leads_somewhere():
             assert target.exists(), f"{page.name}: {path}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-                assert anchor in {each.lower().replace(" ", "-") for each in headings}, (
-                    f"{page.name}: {anchor}"
-                )
+                assert anchor in {
+                    re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+                }, f"{page.name}: {anchor}"

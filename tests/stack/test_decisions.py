@@ -67,6 +67,24 @@ def test_a_reported_contradiction_keeps_the_winner_and_what_agrees_with_it(corte
     ]
 
 
+def test_a_claim_is_corrected_once(cortex, people):
+    (anna, boris), (claim,) = people, rents(cortex, "Lease 5", "1")
+    winner = one_winner(lambda: anna.correct(claim, "2", "a"), lambda: boris.correct(claim, "3", "b"))
+    assert believed(people[winner], "Lease 5", "rent") == ("held", [str(winner + 2)])
+
+
+def test_a_reported_contradiction_that_lapsed_returns_with_its_side(cortex):
+    sides = [
+        state(cortex, "crm", "Lease 5", "status", "signed"),
+        state(cortex, "crm", "Deal 5", "stage", "lost"),
+    ]
+    found = cortex.report(sides, "A lost deal has no lease.").id
+    cortex.retract(sides[0], "A slip.")
+    assert cortex.contradiction(found).state == "lapsed"
+    cortex.reinstate(sides[0], "It was right.")
+    assert cortex.contradiction(found).state == "open"
+
+
 def test_an_item_is_closed_once(cortex, people):
     (anna, boris), goal = people, cortex.add_item("goal", "Let the flat.").id
     winner = one_winner(
@@ -161,9 +179,14 @@ def test_a_letter_with_more_than_the_adapter_can_send_is_refused(cortex):
 
 
 @pytest.mark.parametrize(
-    ("body", "kept"), [("A polite reminder about 17/25.", True), ("17/25 should pay 2100.", False)]
+    ("body", "kept"),
+    [
+        ("A polite reminder about 17/25.", True),
+        ("17/25 should pay 2100.", False),
+        ("17/25: ask ab@x.org", False),
+    ],
 )
-def test_erasing_an_entity_spares_a_letter_about_another_unless_it_took_a_figure(
+def test_erasing_an_entity_spares_a_letter_about_another_unless_it_took_a_detail(
     cortex, model, receiver, body, kept
 ):
     cortex.declare_operation("write", adapter="webhook", url=receiver.url)
@@ -178,10 +201,11 @@ def test_erasing_an_entity_spares_a_letter_about_another_unless_it_took_a_figure
             else {"claims": []}
         ),
     )
-    read(cortex, "The rent under 42/26 is 2,100, as a polite reminder.")
+    read(cortex, "The rent under 42/26 is 2,100, as a polite reminder from ab@x.org.")
     action = reaches(cortex, next(cortex.actions()).id, "succeeded").id
     eventually(lambda: len(list(cortex.ticks())) == 2)
     assert (action not in {each.id for each in cortex.preview_erasure(subject="42/26").items}) == kept
+    assert action not in {each.id for each in cortex.preview_erasure(subject="42/26", keep=[action]).items}
     cortex.erase_entity("42/26", "A request.")
     assert (cortex.action(action).arguments == {"body": body}) == kept
     assert any("succeeded" in (each.text or "") for each in cortex.signals()) == kept

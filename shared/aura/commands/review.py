@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from aura.api import Written
+from aura.api import Claim, Written
 from aura.commands import amending
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
@@ -30,15 +30,16 @@ from aura.domain.signals import ClaimInput, SignalInput
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities
+from aura.store.queries.claim_ids import correction_of
 from aura.store.queries.remarks import remarks_on
 from aura.store.reality import Placed
 
 _PERSON = f"{RESERVED_ORIGINS}person:"
 
 
-async def _last_word_on(known: Knowledge, thing: str) -> str:
-    remarks = await remarks_on(known, [thing])
-    return remarks[-1].by if remarks else "nobody"
+async def _require_in_force(known: Knowledge, claim: Claim) -> None:
+    if claim.retracted:
+        raise Conflict(f"claim {claim.id} was retracted by {(await remarks_on(known, [claim.id]))[-1].by}")
 
 
 async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) -> Written:
@@ -72,8 +73,7 @@ async def reinstate(core: Core, cortex: str, claim_id: str, reason: str, by: str
 async def confirm(core: Core, cortex: str, claim_id: str, reason: str | None, by: str) -> Written:
     async def decide(known: Knowledge) -> Ruling:
         claim = await claims.claim(known, claim_id)
-        if claim.retracted:
-            raise Conflict(f"claim {claim_id} was retracted by {await _last_word_on(known, claim_id)}")
+        await _require_in_force(known, claim)
         if claim.confirmed_by:
             return Ruling(claim_id)
         sources = sources_of(await cited(known, [claim_id], "claim"))
@@ -88,22 +88,22 @@ async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: st
 
     So it holds just where that one did, and gives way to the same successors.
     """
-    asked_at = await core.reader.head(cortex)
     return await commit_decision(
-        core, cortex, lambda known: _correction(core, known, claim_id, value, reason, by, asked_at)
+        core, cortex, lambda known: _correction(core, known, claim_id, value, reason, by)
     )
 
 
 async def _correction(
-    core: Core, known: Knowledge, claim_id: str, value: Any, reason: str, by: str, asked_at: int
+    core: Core, known: Knowledge, claim_id: str, value: Any, reason: str, by: str
 ) -> Ruling:
-    await claims.claim(known, claim_id)
+    await _require_in_force(known, await claims.claim(known, claim_id))
+    if rival := await correction_of(known, [claim_id]):
+        who = (await claims.claim(known, rival)).speaker
+        raise Conflict(f"claim {claim_id} was corrected by {who}; to change that, correct {rival}")
     (placed,) = await cited(known, [claim_id], "claim")
     history = (await known.ledger(await known.matter_of(placed), placed.period)).history
     standing = history.in_place_of(claim_id)
     last, wrong = standing[0], await claims.claim(known, standing[0].id)
-    if wrong.position > asked_at and wrong.origin.startswith(_PERSON):
-        raise Conflict(f"claim {claim_id} has just been corrected by {wrong.speaker}, as {wrong.id}")
     spelling = await claims.subject_as_given(known, claim_id)
     right = ClaimInput.model_validate(
         wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})

@@ -39,7 +39,8 @@ async def claim_confirmed(batch: Batch, stamp: Stamp, event: ClaimConfirmed) -> 
 
 async def claim_withdrawn(batch: Batch, stamp: Stamp, event: ClaimWithdrawn) -> None:
     if await batch.db.run(
-        "UPDATE claims SET retracted = %s, withdrawn = true WHERE id = %s AND retracted IS NULL",
+        "UPDATE claims SET retracted = %s, withdrawn = true WHERE id = %s AND retracted IS NULL"
+        " AND confirmed IS NULL",  # a person may have confirmed it while the tick was being checked
         [stamp.position, event.id],
     ):
         await batch.remark(stamp, event.id, event)

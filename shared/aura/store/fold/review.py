@@ -20,6 +20,19 @@ from aura.store.fold.batch import Batch, Concern, Stamp
 from aura.store.fold.claims import record_decisions
 from aura.store.reality import Placed, Reality
 
+# Reported contradictions that lapsed with no decision, and whose sides all stand again.
+_REOPEN = """
+INSERT INTO disputes (contradiction, cortex, fingerprint, claims, valid_from, valid_to, opened)
+SELECT contradiction, cortex, fingerprint, claims, valid_from, valid_to, %(at)s FROM (
+    SELECT DISTINCT ON (contradiction) * FROM disputes WHERE slot IS NULL AND claims @> ARRAY[%(id)s::text]
+    ORDER BY contradiction, opened DESC) last
+WHERE closed IS NOT NULL
+AND NOT EXISTS (SELECT FROM remarks
+                WHERE about = contradiction AND event = 'contradiction.resolved' AND position = closed)
+AND NOT EXISTS (SELECT FROM claims c WHERE id = ANY(last.claims) AND coalesce(retracted, erased) IS NOT NULL)
+RETURNING contradiction, claims
+"""
+
 
 async def reconsider(
     batch: Batch, stamp: Stamp, claims: Iterable[str], period: Period | None = None
@@ -61,6 +74,11 @@ async def claim_reinstated(batch: Batch, stamp: Stamp, event: ClaimReinstated) -
     ):
         await batch.remark(stamp, event.id, event)
         await reconsider(batch, stamp, [event.id], ALWAYS)
+        for contradiction, claims in sorted(
+            await batch.db.rows(_REOPEN, {"at": stamp.position, "id": event.id})
+        ):
+            batch.note(stamp, "contradiction.opened", {"id": contradiction, "claims": claims})
+            await reconsider(batch, stamp, claims)
 
 
 async def contradiction_reported(batch: Batch, stamp: Stamp, event: ContradictionReported) -> None:

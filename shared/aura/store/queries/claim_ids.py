@@ -6,7 +6,7 @@ from datetime import datetime
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.knowledge.periods import FOREVER
 from aura.store.knowledge import Knowledge
-from aura.store.reality import Matter
+from aura.store.reality import RETRACTED, Matter
 
 # What a model may not say again, now that a person or an origin has corrected it.
 _CORRECTED = """
@@ -113,3 +113,14 @@ async def corrected_twin(known: Knowledge, matter: Matter, claim: ClaimAsserted)
         },
     )
     return corrected
+
+
+async def correction_of(known: Knowledge, claims: Iterable[str]) -> str | None:
+    """A person's correction of one of these claims, unless it was retracted or erased."""
+    found: str | None = await known.db.value(
+        f"""SELECT c.id FROM decisions d JOIN claims c ON c.id = winner
+            WHERE loser = ANY(%(ids)s) AND made_by = 'correction' AND d.position <= %(position)s
+            AND NOT {RETRACTED} AND content IS NOT NULL LIMIT 1""",
+        known.bind(ids=list(claims)),
+    )
+    return found

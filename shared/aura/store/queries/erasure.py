@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aura.domain.knowledge.mentions import Names
 from aura.errors import Invalid
-from aura.language.figures import takes_figures
+from aura.language.borrowing import takes_details
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
@@ -83,6 +83,12 @@ SELECT id, signal FROM claims WHERE content IS NOT NULL AND id IN (
     UNION ALL SELECT id FROM claims WHERE object = ANY(%(ids)s))
 """
 
+_SAID_IN_SOURCES = """ARRAY(
+    SELECT concat_ws(' ', s.text, s.speaker, s.origin, (
+        SELECT string_agg(concat_ws(' ', content -> 'subject', content -> 'said'), ' ')
+        FROM claims WHERE signal = s.id))
+    FROM signals s WHERE s.id = ANY({table}.sources) AND s.id {test}(%(sources)s::text[]))"""
+
 _SETTINGS = {
     "the cortex's identity": Kind("cortexes", "settings ->> 'identity'"),
     "the policy": Kind("policies", "cedar"),
@@ -115,12 +121,15 @@ async def from_sources(known: Knowledge, ids: Iterable[str], spared: Iterable[st
     return Reach(await known.db.column(_SOURCES, {"ids": list(ids), "spared": list(spared)}))
 
 
-async def _about_others(known: Knowledge, sources: Sequence[str], doomed: set[str]) -> list[EventKey]:
+async def _about_others(
+    known: Knowledge, sources: Sequence[str], doomed: set[str], keep: Sequence[str]
+) -> list[EventKey]:
     """Actions and items that took only common words from these signals, and are about another entity."""
     spared = []
     for kind in (KINDS["action"], KINDS["item"]):
-        texts = "ARRAY(SELECT text FROM signals s WHERE s.id = ANY(sources) AND text IS NOT NULL AND {})"
-        going, staying = (texts.format(f"s.id {test}(%(sources)s)") for test in ("= ANY", "<> ALL"))
+        going, staying = (
+            _SAID_IN_SOURCES.format(table=kind.table, test=test) for test in ("= ANY", "<> ALL")
+        )
         for name, id, position, words, premises, erased, kept in await known.db.rows(
             kind.select(
                 f"{_as_event(kind)}, {kind.words}, premises, {going}, {staying}",
@@ -128,10 +137,12 @@ async def _about_others(known: Knowledge, sources: Sequence[str], doomed: set[st
             ),
             known.bind(sources=list(sources)),
         ):
-            if id in doomed or takes_figures(words, erased, kept):
-                continue
             beneath = {each for claim in (await known.placed(premises)).values() for each in claim.sources}
-            if beneath.isdisjoint(sources) and (premises or await entities_in(known, words)):
+            if id in doomed or not beneath.isdisjoint(sources):
+                continue
+            if id in keep or (
+                not takes_details(words, erased, kept) and (premises or await entities_in(known, words))
+            ):
                 spared.append(EventKey(name, id, position))
     return sorted(spared)
 
@@ -168,7 +179,9 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
     whole, partly = await _evidence(known, ids)
     ids = set(await db.column(_BUILT_ON, {"ids": [*ids]})) | whole
     seeds = [id for id in ids if id.startswith(("sig_", "rej_", "fil_"))]
-    others = await _about_others(known, (await from_sources(known, seeds)).sources, ids)
+    sources = (await from_sources(known, seeds)).sources
+    built_on = set(await db.column(_BUILT_ON, {"ids": [*ids, *sources]}))
+    others = await _about_others(known, sources, built_on, keep)
     reach = await from_sources(known, seeds, (id for _, id, _ in others))
     reach.spared = others
     events = found["mark"] | found["reason"]
@@ -180,7 +193,7 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
                 await db.rows(kind.select(_as_event(kind), where), known.bind(ids=[*ids], partly=[*partly]))
             )
     reach.events = sorted(map(EventKey._make, events))
-    await _require_kept(known, keep, {*reach.sources, *(id for _, id, _ in events)})
+    await _require_kept(known, keep, {*reach.sources, *built_on, *(id for _, id, _ in events)})
     reach.mentions, reach.names = mentions, names
     reach.beyond = [label for label, kind in _SETTINGS.items() if await _naming(known, names, kind, "1")]
     return reach
