@@ -420,7 +420,7 @@ def test_three_runners_killed_at_random_deliver_each_span_exactly_once(stack, mo
             read_to[delivery["id"]] = delivery["end"]
         assert list(read_to.values()) == [len(each.text) for each in cortex.signals()]
     assert sum(len(model.calls(each)) for each in cortexes) > sum(
-        len(list(each.ticks())) for each in cortexes
+        tick.prompt == "full" for each in cortexes for tick in each.ticks()
     )
     for name in runners[1:]:
         stack.kill(name)

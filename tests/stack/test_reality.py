@@ -219,7 +219,7 @@ def test_trouble_travels_up_a_chain_of_claims(cortex):
         inferred: ["unconfirmed", "premise_retracted"],
         base: ["retracted"],
     }
-    assert not any(each.flags for each in cortex.why(goal, known_at=then).nodes)
+    assert [each.flags for each in cortex.why(goal, known_at=then).nodes if each.flags] == [["unconfirmed"]]
 
 
 @pytest.fixture

@@ -118,7 +118,9 @@ class Stack:
 
     def _start_servers(self) -> Settings:
         home, supervisor, settings = self.home, self._supervisor, self._settings
-        wanted = {**_USUAL_PORTS, "gateway": settings.port, **home.last_state().ports}
+        # Two stacks that start at once would both find the usual ports free.
+        usual = _USUAL_PORTS if settings.port else dict.fromkeys(_USUAL_PORTS, 0)
+        wanted = {**usual, "gateway": settings.port, **home.last_state().ports}
         if "port" in settings.model_fields_set:
             wanted["gateway"] = settings.port
         ports = self.state.ports = {name: free_port(port) for name, port in wanted.items()}
