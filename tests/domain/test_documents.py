@@ -15,6 +15,7 @@ from aura.language.outline import Outline
 from aura.language.references import find_references, parse_reference
 from aura.llm.documents.changes import instructions
 from aura.llm.documents.schedules import row_periods
+from aura.llm.documents.tick import _is_a_list
 
 
 @pytest.mark.parametrize(
@@ -179,3 +180,9 @@ def test_a_message_is_no_document_however_long():
 def test_non_breaking_spaces_change_no_heading_or_clause_number():
     text = "# Office lease\n\n  3.1. The rent is 100 EUR.\n\n## Schedule 2\n\nIt is paid monthly."
     assert Outline(text.replace(" ", "\xa0")).clauses == Outline(text).clauses != []
+
+
+def test_a_contract_that_lost_its_line_breaks_is_not_taken_for_notes_on_several():
+    notes = "Lease 17 is paid. Lease 41/26 is late, and they have promised to pay on Friday."
+    contract = "Lease 17 is made today. Subject of the Agreement 1.1. The room is let. 1.2. It is dry."
+    assert _is_a_list(notes) and not _is_a_list(contract)

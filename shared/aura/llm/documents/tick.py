@@ -1,5 +1,7 @@
 """The tick that reads a document."""
 
+import re
+
 from aura.commands.readings import signal_text
 from aura.commands.ticks import Thought
 from aura.domain.access import MODEL
@@ -19,6 +21,9 @@ from aura.view.view import RenderedView
 
 TITLE_REACH_CHARACTERS = 600
 LIST_REACH_CHARACTERS = 2000
+CLAUSE_REACH_CHARACTERS = 20_000
+
+_CLAUSE = re.compile(r"(?<![\w.])[0-9]{1,2}(?:\.[0-9]{1,2}){1,3}\.?\s+[A-ZА-ЯЁ][^\W\dA-ZА-ЯЁ]")
 
 _NO_VOCABULARY = (
     "no predicate is declared, so only what the document is was read. Declare some, as with"
@@ -44,7 +49,9 @@ def view_of(known: Knowledge, signal: StoredText, small: bool) -> RenderedView:
 
 
 def _is_a_list(text: str) -> bool:
-    """Notes about several contracts have no one subject. A contract that cites others has a title."""
+    """Notes about several contracts have no one subject. One that cites others has a title or clauses."""
+    if len(_CLAUSE.findall(text[:CLAUSE_REACH_CHARACTERS])) > 1:
+        return False
     lines = (each.strip() for each in text[:TITLE_REACH_CHARACTERS].splitlines())
     if any(
         kind_of(each) and len(each) <= MAX_HEADING_CHARACTERS and not each.endswith(".") for each in lines
