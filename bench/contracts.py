@@ -114,14 +114,15 @@ def procurement(rows: list[Row]) -> None:
 
 
 def tokens(rows: list[Row]) -> None:
-    """The contract of median length, with the whole vocabulary; then padded to ten times that."""
+    """The contract of median length, with the whole vocabulary; then padded with others, and repeated."""
     median = rows[len(rows) // 2]["text"]
     longer = "\n\n".join([median, *(row["text"] for row in reversed(rows) if row["text"] != median)])
-    short, long = (
-        reading(f"tokens-{len(text)}", text, vocabulary()) for text in (median, longer[: 10 * len(median)])
-    )
+    texts = (median, longer[: 10 * len(median)], "\n\n".join([median] * 10))
+    short, long, repeated = (reading(f"tokens-{n}", text, vocabulary()) for n, text in enumerate(texts))
     print(f"{len(median):,} characters: {costs([short])}\nTen times as long: {costs([long])}")
-    print(f"Ratio: {long.tokens / short.tokens:.2f}")
+    print(
+        f"Ratio: {long.tokens / short.tokens:.2f}; repeated ten times: {repeated.tokens / short.tokens:.2f}"
+    )
 
 
 def large_tokens(rows: list[Row]) -> None:

@@ -185,4 +185,4 @@ def test_non_breaking_spaces_change_no_heading_or_clause_number():
 def test_a_contract_that_lost_its_line_breaks_is_not_taken_for_notes_on_several():
     notes = "Lease 17 is paid. Lease 41/26 is late, and they have promised to pay on Friday."
     contract = "Lease 17 is made today. Subject of the Agreement 1.1. The room is let. 1.2. It is dry."
-    assert _is_a_list(notes) and not _is_a_list(contract)
+    assert _is_a_list(notes) and not _is_a_list(contract) and not _is_a_list(contract.partition(" 1.2")[0])

@@ -23,7 +23,8 @@ TITLE_REACH_CHARACTERS = 600
 LIST_REACH_CHARACTERS = 2000
 CLAUSE_REACH_CHARACTERS = 20_000
 
-_CLAUSE = re.compile(r"(?<![\w.])[0-9]{1,2}(?:\.[0-9]{1,2}){1,3}\.?\s+[A-ZА-ЯЁ][^\W\dA-ZА-ЯЁ]")
+_CLAUSE_NUMBER = re.compile(r"[0-9]{1,2}(?:\.[0-9]{1,2}){1,3}")
+_CLAUSE = re.compile(rf"(?<![\w.]){_CLAUSE_NUMBER.pattern}\.?\s+[A-ZА-ЯЁ][^\W\dA-ZА-ЯЁ]")
 
 _NO_VOCABULARY = (
     "no predicate is declared, so only what the document is was read. Declare some, as with"
@@ -58,7 +59,9 @@ def _is_a_list(text: str) -> bool:
     ):
         return False
     found = find_references(text[:LIST_REACH_CHARACTERS])
-    return len({each.normal_number for _, each in found if each.kind == "contract" and each.number}) > 1
+    # After a heading such as "Subject of the Agreement", a clause's number looks like a contract's.
+    numbered = [each for _, each in found if each.number and not _CLAUSE_NUMBER.fullmatch(each.number)]
+    return len({each.normal_number for each in numbered if each.kind == "contract"}) > 1
 
 
 async def read_document(
