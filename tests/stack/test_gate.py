@@ -33,6 +33,7 @@ def payee(value, quote, signal="contract", **rest):
         (payee({"name": "Orion Ltd", "ids": {"inn": "0123456789"}}, "Orion Ltd"), "inn"),
         (payee("Orion Ltd", "Orion Ltd", subject="Lease 18"), "not named in the signal"),
         (payee("Orion Ltd", "Orion Ltd", valid_from="2027-01-01"), "not a date in the signal"),
+        (payee({"name": "Lease 17"}, "Lease 17"), "not its own payee"),
         (payee("Orion Ltd", "Orion Ltd", also=["never said"]), "also[0]"),
     ],
 )

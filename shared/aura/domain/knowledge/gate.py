@@ -28,6 +28,7 @@ from aura.language.dates import Day, parse_day, parse_moment
 from aura.language.durations import parse_duration
 from aura.language.money import Money, parse_money
 from aura.language.outline import Outline, Row, TextTable
+from aura.language.references import parse_reference
 from aura.language.spans import find_dates, find_money, find_numbers
 from aura.language.spans.quantities import unit_in
 from aura.language.spelling import quoted
@@ -119,6 +120,12 @@ def admitted(
     spans = list(dict.fromkeys(spans))
     claim = asserted(proposal.model_copy(update=settled), "", signal.source, spans[0], charter, namer)
     assert claim.content
+    if (
+        claim.object
+        and claim.object.name == claim.subject.name
+        and parse_reference(claim.content.subject.name)
+    ):
+        raise Invalid(f"value: a document is not its own {proposal.predicate}")
     if "value" not in settled:
         with at_field("value"):
             _require_support(
