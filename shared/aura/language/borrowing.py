@@ -8,7 +8,7 @@ _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*@[\w.-]*\w|(?:https?://|www\.)[\w./-
 
 
 def _details(texts: Iterable[str]) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for text in texts:
         found.update(re.sub(r"\D", "", each) for each in _FIGURE.findall(text))
         found.update(_ADDRESS.findall(text.lower()))
