@@ -33,7 +33,6 @@ def payee(value, quote, signal="contract", **rest):
         (payee({"name": "Orion Ltd", "ids": {"inn": "0123456789"}}, "Orion Ltd"), "inn"),
         (payee("Orion Ltd", "Orion Ltd", subject="Lease 18"), "not named in the signal"),
         (payee("Orion Ltd", "Orion Ltd", valid_from="2027-01-01"), "not a date in the signal"),
-        (payee({"name": "Lease 17"}, "Lease 17"), "not its own payee"),
         (payee("Orion Ltd", "Orion Ltd", also=["never said"]), "also[0]"),
     ],
 )
@@ -141,3 +140,11 @@ def test_one_refused_proposal_sinks_no_other_and_a_second_try_may_mend_it(stack,
     assert [cortex.claim(each).value for each in signal.claims] == ["5 000 руб."]
     assert (len(model.calls(cortex)), signal.refused) == (2, 2)
     assert text.split(". ")[0] in model.calls(cortex)[1].view
+
+
+def test_a_contract_is_not_its_own_party(cortex):
+    cortex.declare_predicate("tenant", "one", type="entity")
+    result = tick(cortex, *(payee(name, name, predicate="tenant") for name in ("Lease 17", "Orion Ltd")))
+    assert [(each.index, each.reason) for each in result.rejected] == [
+        (0, "value: a document is not its own tenant")
+    ]
