@@ -23,6 +23,7 @@ class Item(Answer):
     replaces: list[str]
     outcome: str | None
     endings: list[str] = []  # the outcomes that a person may close it with, citing nothing
+    group: str = "notes"  # what it is listed with: goals, questions, predictions or notes
     by: str
     tick: str | None
     position: int

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from aura.domain.events.mind import Delivery, ViewRecord
 from aura.language.spans import sentences
-from aura.language.text import shortened
 from aura.language.token_estimate import tokens_in
 from aura.search.search import MAX_QUERY_CHARACTERS, search
 from aura.store.knowledge import Knowledge
@@ -16,7 +15,7 @@ from aura.store.queries.items import Pending, pending
 from aura.view import candidates
 from aura.view.blocks import Block, Passage, passage_block, passage_of
 from aura.view.candidates import Group
-from aura.view.renderers import RENDERER, block_of
+from aura.view.renderers import RENDERER, block_of, notice_block
 from aura.view.subjects import Subjects, subjects_of
 from aura.view.view import IDS, RenderedView, render
 
@@ -82,13 +81,13 @@ class _Packing:
         for each in waiting:
             room = self.left - floor
             if each.kind != "signal":
-                block = await self.block(f"notice:{each.id}")
+                delivery = Delivery(id=each.id)
+                block = await notice_block(self.known, delivery)
                 if deliveries and block and self.cost(block) > room:
                     break
-                delivery = Delivery(id=each.id)
                 while block and self.cost(block) > room:
                     delivery = Delivery(id=each.id, cut=len(block.text) * 3 // 4)
-                    block = block._replace(text=shortened(block.text, delivery.cut))
+                    block = await notice_block(self.known, delivery)
             else:
                 passage = await self._part(each, room, allowance)
                 end = passage.start + len(passage.text) if passage else each.length

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from aura.api import Claim
+from aura.domain.events.mind import Delivery
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.knowledge.claim_text import claim_line, moment_text, value_text
 from aura.errors import NotFound
@@ -27,6 +28,7 @@ from aura.view.blocks import Block, Section, one_line
 RENDERER = 1  # goes up whenever the same ids would render to another text
 LONGEST_QUOTE = 200
 LONGEST_MESSAGE = 300
+LONGEST_NOTICE = 500
 MOST_SIDES = 6
 MOST_REFUSALS = 5
 MOST_STRETCHES = 20
@@ -237,28 +239,32 @@ async def _contradiction(known: Knowledge, contradiction_id: str) -> Block:
     return Block("Open contradictions", "\n".join(lines), await _claim_sources(known, found.claims))
 
 
-async def _notice(known: Knowledge, notice: str) -> Block:
+async def _notice(known: Knowledge, notice: str) -> tuple[str, frozenset[str]]:
+    """What a notice says, and the signals whose content shows in it."""
     _, _, kind, about = notice.split("_", 3)
     if kind == "reflect":
-        return Block("Notices", _REFLECT)
+        return _REFLECT, frozenset()
     if kind == "lost":
-        return Block(
-            "Notices",
-            f"A {(await items.item(known, about)).kind} was erased with the signal that it came from.",
-        )
+        lost = await items.item(known, about)
+        return f"A {lost.kind} was erased with the signal that it came from.", frozenset()
     if kind in ("wake", "changed"):
-        block = await _item(known, about)
+        item = await _item(known, about)
         occasion = "It is time" if kind == "wake" else "The belief that this waited for has changed"
-        return block._replace(section="Notices", text=shortened(f"{occasion}: {block.text}", 500))
+        return f"{occasion}: {item.text}", item.sources
     claim = (await claims.claims_by_id(known, [about])).get(about)
     state = " and ".join(flags(await known.troubles_of(about))) or f"no longer {kind}"
-    text = (
-        f"Something rests on this claim, which is now {state}: "
-        f"{_claim_text(known, claim) if claim else about}"
-    )
-    return Block(
-        "Notices", shortened(text, 500), await _claim_sources(known, [about]) if claim else frozenset()
-    )
+    text = f"Something rests on this claim, which is now {state}: "
+    if not claim:
+        return text + about, frozenset()
+    return text + _claim_text(known, claim), await _claim_sources(known, [about])
+
+
+async def notice_block(known: Knowledge, delivery: Delivery) -> Block | None:
+    """A notice at the length that its delivery allows. None where its subject is gone."""
+    with suppress(NotFound):
+        text, sources = await _notice(known, delivery.id)
+        return Block("Notices", shortened(text, delivery.cut or LONGEST_NOTICE), sources)
+    return None
 
 
 _RENDERERS: dict[str, Callable[[Knowledge, str], Awaitable[Block]]] = {
@@ -270,7 +276,6 @@ _RENDERERS: dict[str, Callable[[Knowledge, str], Awaitable[Block]]] = {
     "refusals": _refusals,
     "claim": _claim,
     "contradiction": _contradiction,
-    "notice": _notice,
     "message": _message,
     "passage": _passage,
     "recalled": _recalled,

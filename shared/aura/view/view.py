@@ -10,11 +10,10 @@ from typing import get_args
 from aura.domain.events.mind import ViewRecord
 from aura.errors import Invalid
 from aura.language.spans import Span
-from aura.language.text import shortened
 from aura.language.token_estimate import tokens_in
 from aura.store.knowledge import Knowledge
 from aura.view.blocks import Block, Passage, Section, passage_block, passage_of
-from aura.view.renderers import block_of
+from aura.view.renderers import block_of, notice_block
 
 IDS = re.compile(r"\b(clm|itm|sig|ent)_[0-9a-f]{24}\b")
 _LABELS = {"clm": "c", "itm": "i", "sig": "m", "ent": "e"}
@@ -64,8 +63,8 @@ async def render(
         if block := (ready or {}).get(item) or await block_of(known, item):
             blocks.append(block)
     for delivery in record.deliveries:
-        if delivery.id.startswith("ntc_") and (block := await block_of(known, f"notice:{delivery.id}")):
-            blocks.append(block._replace(text=shortened(block.text, delivery.cut or len(block.text))))
+        if delivery.id.startswith("ntc_") and (block := await notice_block(known, delivery)):
+            blocks.append(block)
         if delivery.end and (passage := await passage_of(known, delivery)):
             blocks.append(passage_block(known, passage, label if record.short_ids else None))
             passages.append(passage)

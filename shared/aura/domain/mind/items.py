@@ -13,18 +13,19 @@ class KindOfItem(NamedTuple):
     own_fields: bool = False  # its proposal has a class of its own in proposals.py
     parent: bool = False  # other items may lie in it
     needs_a_person: bool = False  # a tick only suggests it
+    group: str = "notes"  # what people see it listed with
 
 
 KINDS = {
     "rule": KindOfItem(("repealed",), needs_a_person=True),
     "workspace": KindOfItem(parent=True),
     "thread": KindOfItem(parent=True),
-    "goal": KindOfItem(("achieved", "failed", "abandoned"), parent=True),
-    "intention": KindOfItem(own_fields=True),
+    "goal": KindOfItem(("achieved", "failed", "abandoned"), parent=True, group="goals"),
+    "intention": KindOfItem(own_fields=True, group="goals"),
     "obligation": KindOfItem(("fulfilled", "breached", "waived"), own_fields=True),
-    "prediction": KindOfItem(("void", "true", "false"), own_fields=True),
-    "hypothesis": KindOfItem(("confirmed", "refuted", "abandoned")),
-    "question": KindOfItem(("answered", "abandoned")),
+    "prediction": KindOfItem(("void", "true", "false"), own_fields=True, group="predictions"),
+    "hypothesis": KindOfItem(("confirmed", "refuted", "abandoned"), group="questions"),
+    "question": KindOfItem(("answered", "abandoned"), group="questions"),
     "resume": KindOfItem(),
     "recheck": KindOfItem(),
     "note": KindOfItem(("abandoned",), own_fields=True),

@@ -46,6 +46,7 @@ async def _items(
     for each in found:
         each.flags = await known.premise_flags(each.premises)
         each.endings = [name for name in KINDS[each.kind].outcomes if name not in SCORED]
+        each.group = KINDS[each.kind].group
         each.steps = await remarks_on(known, [each.id])
     return found
 

@@ -7,7 +7,7 @@ import { get, inThePast, onNews, post } from "./session.js";
 import { instant, t } from "./words.js";
 
 const FEED = { latest_first: true, limit: 20 };
-const GROUPS = [[t("Goals"), ["goal", "intention"]], [t("Questions"), ["question", "hypothesis"]], [t("Predictions"), ["prediction"]]];
+const TITLES = { goals: t("Goals"), questions: t("Questions"), predictions: t("Predictions"), notes: t("Other notes") };
 
 function tickCard(tick) {
   const inside = h(""), { usage } = tick, refusals = tick.refusals ?? [];
@@ -21,8 +21,8 @@ function tickCard(tick) {
 }
 
 function workingState({ items }) {
-  const open = items.filter((item) => item.state === "open"), grouped = GROUPS.flatMap(([, kinds]) => kinds);
-  const groups = [...GROUPS.map(([title, kinds]) => [title, open.filter((item) => kinds.includes(item.kind))]), [t("Other notes"), open.filter((item) => !grouped.includes(item.kind))]];
+  const open = items.filter((item) => item.state === "open"), names = new Set([...Object.keys(TITLES), ...open.map((item) => item.group)]);
+  const groups = [...names].map((name) => [TITLES[name] ?? name, open.filter((item) => item.group === name)]);
   return groups.map(([title, own]) => section(title, own.length, own.length ? own.map(itemCard) : h("p.quiet", t("None is open."))));
 }
 
