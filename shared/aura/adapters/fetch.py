@@ -14,7 +14,7 @@ from aura.adapters.base import Adapter, Effect, FetchedPage, Outcome
 from aura.adapters.web import TRY_LATER, first_bytes, http_client
 from aura.domain.actions.addresses import address_is_allowed, host_is_allowed
 from aura.errors import Invalid
-from aura.files.encodings import decoded
+from aura.files.encodings import declared_charset, decoded
 from aura.files.markup import visible_text
 
 MOST_REDIRECTS = 5
@@ -87,18 +87,12 @@ class Fetch(Adapter):
             body = await first_bytes(response, self.max_bytes)
         if len(body) > self.max_bytes:
             raise Invalid(f"it is over {self.max_bytes:,} bytes")
-        text = _text(body, response.charset_encoding)
+        text = decoded(body, response.charset_encoding or declared_charset(body))
         if not (text := visible_text(text) if "html" in kind else text.strip()):
             raise Invalid("it holds no text")
         metadata = {"url": str(url), "fetched_at": datetime.now(UTC).isoformat()}
         page = FetchedPage(f"web:{url.host}", text, _last_modified(response), metadata)
         return Outcome("succeeded", f"the page has {len(body):,} bytes", _document=page)
-
-
-def _text(body: bytes, charset: str | None) -> str:
-    with suppress(LookupError, UnicodeError):
-        return body.decode(charset or "utf-8")
-    return decoded(body)
 
 
 def _last_modified(response: httpx.Response) -> datetime | None:

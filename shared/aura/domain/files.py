@@ -1,9 +1,10 @@
 """How a person says that files are to be read, and the limits on them."""
 
+import codecs
 import tomllib
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
 from aura.domain.inputs import Input, Moment, Name, Note, at_field, read_json, validated
 from aura.domain.knowledge.values import ValueType
@@ -59,6 +60,14 @@ class TableMap(Input):
         return self
 
 
+class RememberedTable(Input):
+    """How a table with these headers was last read."""
+
+    headers: list[str]
+    name: str  # of its file
+    map: TableMap
+
+
 class _Maps(Input):
     table: list[TableMap] = Field(min_length=1)
 
@@ -79,6 +88,14 @@ def _mark(word: object) -> object:
     return {"comma": ",", "point": ".", "dot": "."}.get(str(word), word)
 
 
+def text_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError(f"{name[:40]!r} is no known encoding; try utf-8, windows-1251 or koi8-r") from None
+    return codecs.lookup(name).name
+
+
 class ReadOptions(Input):
     origin: Name | None = Field(None, description="Of documents, tables and signals that name none.")
     subject: Name | None = Field(None, description="The column that names what each row is about.")
@@ -86,6 +103,9 @@ class ReadOptions(Input):
     map: str | None = Field(None, max_length=30_000, description="The text of a mapping file.")
     date_order: DateOrder | None = None
     decimal: Annotated[DecimalMark | None, BeforeValidator(_mark)] = None
+    encoding: Annotated[Name, AfterValidator(text_encoding)] | None = Field(
+        None, description="Of text that declares none."
+    )
     as_of: Moment | None = Field(None, description="When a table was exported, or a document written.")
     interpret: bool = Field(True, description="Whether the model reads the texts.")
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TextIO
 
-from aura.files.encodings import encoding_of, lines_of
+from aura.files.encodings import lines_of
 from aura.files.findings import Findings, Format, Source
 from aura.files.tables import Grid, Line, tables
 
@@ -67,7 +67,7 @@ def _lines(file: TextIO, separator: str) -> Iterator[Line]:
 
 
 def delimited(source: Source) -> Findings:
-    encoding = encoding_of(source.path)
+    encoding = source.encoding
     with source.path.open(encoding=encoding) as file:
         separator = _separator(file.read(_SAMPLE_CHARACTERS))
         file.seek(0)

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 
 from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
 from aura.errors import Invalid
+from aura.files.encodings import charset_of, declared_charset
 from aura.files.findings import FileNotice, Finding, Findings, Format, ReadFailure, ReadProgress, Source
-from aura.files.kinds import READERS, is_document, refusal, suffix_of
+from aura.files.kinds import READERS, TEXT_READERS, is_document, refusal, suffix_of
 
 _SIGNATURES = {rb"%PDF-": ".pdf", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": ".html"}
+_DECLARED_WITHIN = 8192
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 
 
@@ -57,5 +60,12 @@ def _findings(source: Source) -> Findings:
         raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
     if suffix not in (".txt", ".md"):
         suffix = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
+    if READERS[suffix].startswith(TEXT_READERS):
+        with source.path.open("rb") as file:
+            declared = declared_charset(file.read(_DECLARED_WITHIN)) if suffix in (".html", ".htm") else None
+            charset = charset_of(file, declared or source.declared_charset, source.options.encoding)
+        source = replace(source, encoding=charset.name)
+        if charset.doubt:
+            yield FileNotice(source.where, charset.doubt)
     module, _, function = READERS[suffix].partition(".")
     yield from getattr(import_module(f"aura.files.{module}"), function)(source)

@@ -6,17 +6,11 @@ from typing import Any, TextIO
 
 from aura.errors import Invalid
 from aura.files import whatsapp
-from aura.files.encodings import decoded, encoding_of
 from aura.files.file_dates import date_in_name
-from aura.files.findings import Findings, Format, FoundSignal, Source, content_id, label
-from aura.files.markup import structured_text
+from aura.files.findings import FileNotice, Findings, Format, FoundSignal, Source, content_id, label
+from aura.files.markup import read_page
 
 PIECE_CHARACTERS = 1_000_000  # a longer text is several signals
-
-
-def row_text(cells: Sequence[str]) -> str:
-    """A table's row as the stored text has it. A bar inside a cell becomes a broken bar."""
-    return " | ".join(" ".join(cell.replace("|", "¦").split()) for cell in cells)
 
 
 def document(
@@ -69,22 +63,25 @@ def _plain(source: Source, encoding: str, title: str) -> Findings:
 
 
 def text(source: Source) -> Findings:
-    encoding = encoding_of(source.path)
+    encoding = source.encoding
     if not source.letter and whatsapp.is_chat(source, encoding):
         return whatsapp.chat(source, encoding)
     return _plain(source, encoding, "text")
 
 
 def markdown(source: Source) -> Findings:
-    return _plain(source, encoding_of(source.path), "Markdown")
+    return _plain(source, source.encoding, "Markdown")
 
 
 def html(source: Source) -> Findings:
-    page = decoded(source.whole())
+    source.require_modest()
+    page = source.path.read_text(source.encoding)
     if not source.letter and 'class="history"' in page and 'class="message ' in page:
         from aura.files.telegram import page_of_chat
 
         yield from page_of_chat(source, page)
     else:
         yield Format("HTML")
-        yield from document(source, structured_text(page))
+        seen = read_page(page)
+        yield from (FileNotice(source.where, each) for each in seen.notices)
+        yield from document(source, seen.text)

@@ -1,55 +1,110 @@
-"""Bytes of a text file, as people's editors save them."""
+"""Bytes as text. A declared charset wins, then the user's `--encoding`; chardet names the rest."""
 
 import codecs
+import io
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, NamedTuple, TextIO
 
-from aura.domain.files import MAX_WHOLE_BYTES, size_text
+from aura.domain.files import MAX_WHOLE_BYTES, size_text, text_encoding
 from aura.errors import Invalid
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What offices save today. Each rarer code page would only add wrong answers for short texts.
+_CANDIDATES = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1258), 866, 932, 949)),
+    *("koi8-r", "iso8859-7", "euc-jp", "gb18030", "big5"),
 )
-_COMMON_RUSSIAN = "оеаинтсрвл"
-_SAMPLE_BYTES = 65_536
+_SURE_FROM = 0.1  # chardet's confidence
+_CREDIBLE_FROM = 0.001  # damaged UTF-8 scores less
+_BLOCK_BYTES = 65_536
+_CONTROL = re.compile(rb"[\x00-\x04]")
+_NON_LATIN_WORD = re.compile(rb"[^\s\x80-\xff]{0,20}[\x80-\xff]{2}\S*")
 
 
-def decoded(data: bytes) -> str:
-    encoding = _encoding(data)
+class Charset(NamedTuple):
+    name: str
+    sure: bool = True
+
+    @property
+    def doubt(self) -> str | None:
+        text = (
+            f"its encoding is not stated, and was taken for {self.name}; if it reads wrong, give --encoding"
+        )
+        return None if self.sure else text
+
+
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    """None ends inside a character, unless the file has no ASCII for a long way."""
+    file.seek(0)
+    while block := file.read(_BLOCK_BYTES):
+        while not block[-1:].isascii() and len(block) < 2 * _BLOCK_BYTES and (more := file.read(1)):
+            block += more
+        yield block
+
+
+def _sample(file: BinaryIO) -> bytes:
+    """chardet judges by the opening, which may be all ASCII. So it is shown the words that tell."""
+    sample = b""
+    for block in _blocks(file):
+        if not sample and _CONTROL.search(block.rstrip(b"\0")):  # UTF-16, or no text at all
+            return block
+        if not block.isascii():
+            sample += b" " * bool(sample) + b" ".join(_NON_LATIN_WORD.findall(block))
+        if len(sample) > _BLOCK_BYTES:
+            break
+    return sample
+
+
+def _require_fit(file: BinaryIO, charset: Charset) -> Charset:
+    """Reads the file through, so that none of a damaged one is taken in."""
+    decoder, done = codecs.getincrementaldecoder(charset.name)(), 0
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise _damaged(encoding, error.start) from None
-    _require_text(text)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        for block in _blocks(file):
+            decoder.decode(block)
+            done += len(block)
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        offset = done + getattr(error, "start", 0)
+        raise Invalid(f"byte {offset} is not {charset.name}; give --encoding, or save it as UTF-8") from None
+    return charset
 
 
-def encoding_of(path: Path) -> str:
-    """Reads the file through, a block at a time, so that none of a damaged one is taken in."""
-    with path.open("rb") as file:
-        sample = file.read(_SAMPLE_BYTES)
-        while len(sample) < 4 * _SAMPLE_BYTES and (block := file.read(_SAMPLE_BYTES)):
-            if not block.isascii() or not sample[-1:].isascii():
-                sample += block
-        encoding = _encoding(sample)
-        _require_text(sample.decode(encoding, errors="replace"))
-        file.seek(0)
-        decoder, done = codecs.getincrementaldecoder(encoding)(), 0
-        try:
-            while block := file.read(_SAMPLE_BYTES):
-                decoder.decode(block)
-                done += len(block)
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError as error:
-            raise _damaged(encoding, done + error.start) from None
-    return encoding
+def charset_of(file: BinaryIO, declared: str | None = None, given: str | None = None) -> Charset:
+    """`declared` is the file's own word, and `given` the user's. Plain signs of Unicode outrank both."""
+    import chardet  # slow to load
+
+    found = chardet.detect(
+        _sample(file), include_encodings=_CANDIDATES, no_match_encoding=None, empty_input_encoding="cp1252"
+    )
+    name, confidence = found["encoding"] and codecs.lookup(found["encoding"]).name, found["confidence"]
+    if not (name or "").startswith("utf"):
+        with suppress(ValueError):  # a name that nobody knows, or that does not fit the bytes
+            return _require_fit(file, Charset(text_encoding(declared or "")))
+        if given:
+            return _require_fit(file, Charset(given))
+    if not name:
+        raise Invalid("it is not a text file")
+    if name == "cp1252" and all(block.isascii() for block in _blocks(file)):
+        return Charset("utf-8")
+    if confidence < _CREDIBLE_FROM:
+        raise Invalid("its encoding cannot be told, or it is damaged; give --encoding, or save it as UTF-8")
+    # Capitals in Windows-1251 are small letters in KOI8-R.
+    return _require_fit(file, Charset(name, confidence >= _SURE_FROM and name != "koi8-r"))
+
+
+def declared_charset(page: bytes) -> str | None:
+    """Of an HTML page."""
+    from bs4.dammit import EncodingDetector
+
+    return EncodingDetector.find_declared_encoding(page, is_html=True, search_entire_document=True)
+
+
+def decoded(data: bytes, declared: str | None = None, given: str | None = None) -> str:
+    return io.TextIOWrapper(io.BytesIO(data), charset_of(io.BytesIO(data), declared, given).name).read()
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
@@ -61,43 +116,6 @@ def lines_of(file: TextIO) -> Iterator[str]:
 
 def share_read(file: TextIO) -> float:
     return os.lseek(file.fileno(), 0, os.SEEK_CUR) / (os.fstat(file.fileno()).st_size or 1)
-
-
-def _encoding(data: bytes) -> str:
-    return next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
-
-
-def _damaged(encoding: str, offset: int) -> Invalid:
-    return Invalid(f"it looks like {encoding}, but byte {offset} is not; save it as UTF-8")
-
-
-def _require_text(text: str) -> None:
-    if len(re.findall("[\x00-\x08\x0e-\x19]", text[:_SAMPLE_BYTES])) > max(
-        3, len(text[:_SAMPLE_BYTES]) // 100
-    ):
-        raise Invalid("it is not a text file")
-
-
-def _unmarked(data: bytes) -> str:
-    sample = data[:_SAMPLE_BYTES]
-    for high_bytes, name in ((sample[1::2], "utf-16-le"), (sample[::2], "utf-16-be")):
-        if 0 in high_bytes and high_bytes.count(0) + high_bytes.count(4) > 0.8 * len(high_bytes):
-            return name
-    as_utf8 = data.decode("utf-8", errors="replace")
-    broken = as_utf8.count("\ufffd") - data.count("\ufffd".encode())
-    # A file that is mostly UTF-8 is a damaged one, not one in another encoding.
-    if 2 * broken <= len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore")):
-        return "utf-8"
-    letters = b" ".join(re.findall(rb"[\x80-\xff]{2,}", data)[:5000])
-    accents = len(re.findall(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]", sample))
-    if len(letters) <= accents:
-        return "cp1252"
-
-    def russian(name: str) -> int:
-        text = letters.decode(name, errors="replace")
-        return sum(map(text.lower().count, _COMMON_RUSSIAN)) + sum(map(text.count, _COMMON_RUSSIAN)) // 2
-
-    return max(("cp1251", "koi8-r", "cp866"), key=russian)
 
 
 def plain_utf8(path: Path) -> str:

@@ -1,14 +1,14 @@
 """What a reader is given, and what it finds."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from aura.domain.files import MAX_WHOLE_BYTES, ReadOptions, size_text
+from aura.domain.files import MAX_WHOLE_BYTES, ReadOptions, RememberedTable, TableMap, size_text
 from aura.domain.knowledge.values import ValueType
 from aura.errors import Invalid
 from aura.language.text import canonical, clean, shortened
@@ -58,6 +58,7 @@ class FoundTable(NamedTuple):
     subject: str
     headers: list[str]
     columns: list[FoundColumn]
+    map: TableMap | None = None  # to remember: how it was read, with the day order and mark that were settled
 
 
 class Rows(NamedTuple):
@@ -78,6 +79,9 @@ class Source:
     types: Mapping[str, ValueType]  # of the declared predicates
     where: Where = field(default_factory=dict)
     letter: dict[str, Any] | None = None  # of an attachment: its letter's origin, time, speaker and thread
+    remembered: Sequence[RememberedTable] = ()  # the latest first
+    declared_charset: str | None = None  # of an attachment
+    encoding: str = "utf-8"  # of a kind that is text throughout, once it is settled
 
     def at(self, **more: object) -> Where:
         return self.where | more

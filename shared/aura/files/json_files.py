@@ -17,7 +17,7 @@ from aura.errors import Invalid
 from aura.files import documents, telegram
 from aura.files.cells import Exact
 from aura.files.dialogues import dialogue, is_message
-from aura.files.encodings import encoding_of, lines_of
+from aura.files.encodings import lines_of
 from aura.files.findings import Findings, Format, FoundSignal, ReadFailure, Source, Where, content_id
 from aura.files.tables import Grid, Line, tables
 
@@ -68,7 +68,7 @@ def json_file(source: Source) -> Findings:
     if source.letter:
         yield from documents.text(source)
         return
-    encoding = encoding_of(source.path)
+    encoding = source.encoding
 
     def under(path: str) -> Iterator[tuple[int, Any]]:
         with source.path.open(encoding=encoding) as file:
@@ -119,7 +119,7 @@ def _lines(source: Source, encoding: str) -> Iterator[tuple[int, Any]]:
 
 
 def json_lines(source: Source) -> Findings:
-    encoding = encoding_of(source.path)
+    encoding = source.encoding
     with source.path.open(encoding=encoding) as file:
         opening = file.read(1000).split()
     if not opening:

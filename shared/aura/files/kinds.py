@@ -17,6 +17,7 @@ READERS = {
     **dict.fromkeys((".jsonl", ".ndjson"), "json_files.json_lines"),
     ".zip": "archives.archive",
 }
+TEXT_READERS = ("documents.", "delimited.", "json_files.")  # those of files that are text throughout
 _SAVE_AS = {
     **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx"),
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), ".xlsx"),

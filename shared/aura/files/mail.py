@@ -4,7 +4,7 @@ import mailbox
 import mimetypes
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from email import message_from_bytes, policy
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
@@ -33,10 +33,7 @@ _OFTEN_WRONG = (None, "us-ascii", "iso-8859-1")
 
 
 def _text(data: bytes, charset: str | None) -> str:
-    if charset not in _OFTEN_WRONG:
-        with suppress(LookupError, UnicodeDecodeError):
-            return data.decode(charset or "").replace("\r\n", "\n")
-    return decoded(data)
+    return decoded(data, None if charset in _OFTEN_WRONG else charset)
 
 
 def _header(letter: Message, name: str) -> str:

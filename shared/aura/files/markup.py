@@ -2,21 +2,38 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
+from soupsieve import SelectorSyntaxError
 
+from aura.files.formatting import CHECKED, HIDDEN, STRUCK, UNCHECKED, lowered, raised
 from aura.files.word_numbering import written
 
-_UNSEEN = frozenset({"script", "style", "template", "noscript", "svg", "del", "s", "strike"})
+MAX_STYLE_RULES = 500  # that hide, strike or raise
+_MAX_SPAN = 100
+
+_NO_TEXT = frozenset({"script", "style", "template", "noscript", "svg"})
 _BLOCKS = re.compile(
     "p|div|br|hr|li|dt|dd|tr|title|section|article|aside|header|footer|main|nav|address|table|caption|figcaption"
     "|blockquote|pre|option|summary|h[1-6]"
 )
-
-
 _LIST_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-_MAX_SPAN = 100
+# Each effect, by the elements and the CSS declarations that have it.
+_EFFECTS = {
+    HIDDEN: ("[hidden]", r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all"),
+    STRUCK: ("del, s, strike", r"text-decoration[\w-]*\s*:[^;]*line-through"),
+    "raised": ("sup, .MsoFootnoteReference", r"vertical-align\s*:\s*super"),
+    "lowered": ("sub", r"vertical-align\s*:\s*sub\b"),
+}
+_NOT_IN_FORCE = re.compile(r"/\*.*?\*/|<!--|-->|@[^{};]{0,500}(?:;|\{(?:[^{}]|\{[^{}]*\})*+\})", re.S)
+
+
+class PageText(NamedTuple):
+    text: str
+    notices: list[str]  # of what was left out
 
 
 def _pieces(root: Tag) -> Iterator[str]:
@@ -25,7 +42,7 @@ def _pieces(root: Tag) -> Iterator[str]:
     ahead: list[PageElement | None] = [*reversed(root.contents)]  # None ends a block
     while ahead:
         node = ahead.pop()
-        if isinstance(node, Tag) and node.name not in _UNSEEN:
+        if isinstance(node, Tag) and node.name not in _NO_TEXT:
             if node.name in ("td", "th"):  # an empty cell must keep its place
                 yield " | " * in_row
             in_row = node.name != "tr" and (in_row or node.name in ("td", "th"))
@@ -45,28 +62,86 @@ def _text_of(root: Tag) -> str:
 
 
 def visible_text(html: str) -> str:
-    return _text_of(BeautifulSoup(html, "html.parser"))
+    return read_page(html, structure=False).text
 
 
-def structured_text(html: str) -> str:
-    """As `visible_text`, with headings marked, ordered lists numbered, and each table row on one line."""
+def read_page(html: str, structure: bool = True) -> PageText:
+    """With `structure`, headings are marked, ordered lists are numbered, and a table's row is one line."""
     page = BeautifulSoup(html, "html.parser")
-    for heading in page.find_all(re.compile("^h[1-6]$")):
-        _prefix(heading, "#")
-    for ordered in page.find_all("ol"):
-        number = _count(ordered, "start", 1)
-        for item in (each for each in ordered.find_all("li") if each.find_parent(["ol", "ul"]) is ordered):
-            number = _count(item, "value", number)
-            form = _LIST_FORMS.get(str(ordered.get("type")))
-            _prefix(item, f"({written(number, form)})" if form else f"{number}.")
-            number += 1
-    for row in page.find_all("tr"):
+    notices = _apply_styles(page)
+    _fill_in_fields(page)
+    if structure:
+        for heading in page.find_all(re.compile("^h[1-6]$")):
+            _prefix(heading, "#")
+        for ordered in page.find_all("ol"):
+            _number(ordered)
+        for table in page.find_all("table"):
+            _align(table)
+    return PageText(_text_of(page), notices)
+
+
+def _affected(page: BeautifulSoup, elements: str, declaration: str) -> list[Tag]:
+    styled = re.compile(rf"(?<![\w-])(?:{declaration})", re.IGNORECASE)
+    found = [*page.select(elements), *page.find_all(style=styled)]
+    sheets = _NOT_IN_FORCE.sub("", "".join(each.string or "" for each in page.find_all("style")))
+    rules = (rule.partition("{") for rule in sheets.split("}"))
+    for selector in [selector for selector, _, body in rules if styled.search(body)][:MAX_STYLE_RULES]:
+        with suppress(SelectorSyntaxError, NotImplementedError):  # a browser also passes over those
+            found += page.select(selector)
+    # A page that hides itself whole is shown by its script.
+    return [each for each in found if each.name not in ("html", "body")]
+
+
+def _apply_styles(page: BeautifulSoup) -> list[str]:
+    notices = []
+    for effect, found in [(effect, _affected(page, *signs)) for effect, signs in _EFFECTS.items()]:
+        for element in {id(each): each for each in found}.values():
+            if effect in (HIDDEN, STRUCK):
+                notices += [effect] * bool(element.get_text().strip())
+                element.clear()
+                element.attrs.pop("value", None)
+            elif element.name not in ("td", "th", "tr"):
+                element.string = (raised if effect == "raised" else lowered)(element.get_text())
+    return list(dict.fromkeys(notices))
+
+
+def _fill_in_fields(page: BeautifulSoup) -> None:
+    for field in page.find_all("input"):
+        kind = str(field.get("type", "")).lower()
+        if kind in ("checkbox", "radio"):
+            field.replace_with(f" {CHECKED if field.has_attr('checked') else UNCHECKED} ")
+        elif kind not in ("hidden", "password", "submit", "button", "reset"):
+            field.replace_with(f" {field.get('value', '')} ")
+    for choice in page.find_all("select"):
+        chosen = choice.select("option[selected]") or choice.select("option", limit=1)
+        choice.replace_with(f" {', '.join(next(each.stripped_strings, '') for each in chosen)} ")
+
+
+def _number(ordered: Tag) -> None:
+    number, form = _count(ordered, "start", 1), _LIST_FORMS.get(str(ordered.get("type")))
+    for item in (each for each in ordered.find_all("li") if each.find_parent(["ol", "ul"]) is ordered):
+        number = _count(item, "value", number)
+        _prefix(item, f"({written(number, form)})" if form else f"{number}.")
+        number += 1
+
+
+def _align(table: Tag) -> None:
+    """Gives each row every column. A cell that spans rows speaks for each of them."""
+    above: dict[int, tuple[int, str]] = {}  # column → the last row, and the text
+    for number, row in enumerate(each for each in table.find_all("tr") if each.find_parent("table") is table):
         cells = row.find_all(["td", "th"], recursive=False)
-        # A table that holds another only lays the page out.
-        for cell in cells if len(cells) > 1 and not row.find("tr") else ():
-            text = " ".join(_text_of(cell).replace("|", "¦").split())
-            cell.string = text + " |" * (min(_count(cell, "colspan", 1), _MAX_SPAN) - 1)
-    return _text_of(page)
+        above = {column: each for column, each in above.items() if each[0] >= number}
+        if len(cells) + len(above) < 2 or row.find("tr"):  # it only lays the page out
+            continue
+        texts = {column: text for column, (_, text) in above.items()}
+        column = 0
+        for cell in cells:
+            for part in range(min(_count(cell, "colspan", 1) or 1, _MAX_SPAN)):
+                while column in texts:
+                    column += 1
+                texts[column] = "" if part else " ".join(_text_of(cell).replace("|", "¦").split())
+                above[column] = (number + _count(cell, "rowspan", 1) - 1, texts[column])
+        row.string = " | ".join(texts.get(each, "") for each in range(max(texts) + 1))
 
 
 def _count(element: Tag, attribute: str, default: int) -> int:

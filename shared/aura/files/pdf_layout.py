@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pdfplumber.page import Page
 
-from aura.files.documents import row_text
+from aura.files.formatting import row_text
 
 CELL_GAP_EMS = 0.9
 HEADING_SIZE_RATIO = 1.15

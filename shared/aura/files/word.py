@@ -12,8 +12,9 @@ from defusedxml.ElementTree import fromstring
 from aura.domain.files import MAX_COLUMNS, MAX_WHOLE_BYTES
 from aura.errors import Invalid
 from aura.files.archives import require_bounded
-from aura.files.documents import document, row_text
+from aura.files.documents import document
 from aura.files.findings import FileNotice, Findings, Format, Source
+from aura.files.formatting import row_text
 from aura.files.word_numbering import Numbering, attribute
 from aura.language.outline import MAX_HEADING_CHARACTERS
 
