@@ -56,9 +56,11 @@ def _findings(source: Source) -> Findings:
         raise Invalid(refusal(source.name))
     if not head:
         raise Invalid("it is empty")
-    if head.startswith(_OFFICE_97):
+    if READERS[suffix].startswith(("workbooks.", "outlook.")):
+        pass
+    elif head.startswith(_OFFICE_97):
         raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
-    if suffix not in (".txt", ".md"):
+    elif suffix not in (".txt", ".md"):
         suffix = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
     if READERS[suffix].startswith(TEXT_READERS):
         with source.path.open("rb") as file:

@@ -64,6 +64,11 @@ def _plain(source: Source, encoding: str, title: str) -> Findings:
 
 def text(source: Source) -> Findings:
     encoding = source.encoding
+    with source.path.open(encoding=encoding) as file:
+        if file.read(100).lstrip().startswith("1CClientBankExchange"):
+            from aura.files.bank_statements import statement
+
+            return statement(source)
     if not source.letter and whatsapp.is_chat(source, encoding):
         return whatsapp.chat(source, encoding)
     return _plain(source, encoding, "text")

@@ -11,8 +11,9 @@ READERS = {
     ".docx": "word.docx",
     ".eml": "mail.eml",
     ".mbox": "mail.mbox",
+    ".msg": "outlook.msg",
     **dict.fromkeys((".csv", ".tsv"), "delimited.delimited"),
-    **dict.fromkeys((".xlsx", ".xlsm"), "workbooks.workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbooks.workbook"),
     ".json": "json_files.json_file",
     **dict.fromkeys((".jsonl", ".ndjson"), "json_files.json_lines"),
     ".zip": "archives.archive",
@@ -20,9 +21,8 @@ READERS = {
 TEXT_READERS = ("documents.", "delimited.", "json_files.")  # those of files that are text throughout
 _SAVE_AS = {
     **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx"),
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), ".xlsx"),
+    ".numbers": ".xlsx",
     **dict.fromkeys((".ppt", ".pptx", ".odp"), ".pdf"),
-    ".msg": ".eml",
     ".pst": ".mbox",
     **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), ".zip"),
 }
