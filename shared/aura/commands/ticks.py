@@ -137,11 +137,11 @@ async def _sources(
 
 async def _barred(known: Knowledge, waiting: Iterable[str], token: TokenIssued) -> set[str]:
     """The signals that the token may not read for, and so may not mark as read either."""
-    senders = {} if ANY in token.origins else await signals.senders(known, waiting)
+    senders = [] if ANY in token.origins else await signals.senders(known, waiting)
     return {
-        id
-        for id, (origin, by) in senders.items()
-        if not may_read(token.origins, origin, by == token.principal)
+        each.id
+        for each in senders
+        if not may_read(token.origins, each.origin, each.sent_by == token.principal)
     }
 
 
@@ -236,7 +236,8 @@ async def inspected(known: Knowledge, tick: api.Tick) -> api.InspectedTick:
         record = ViewRecord.model_validate(tick.view)
         view = await rendered_again(known, record)
         text, intact = view.text, view.record.hash == record.hash
-    return api.InspectedTick(**dict(tick), text=text, intact=intact, calls=calls)
+    as_json = None if calls is None else [dict(each) for each in calls]
+    return api.InspectedTick(**dict(tick), text=text, intact=intact, calls=as_json)
 
 
 async def reflect(core: Core, cortex: str, by: str, seen: int | None = None) -> Written:

@@ -9,7 +9,7 @@ from aura.domain.access import MODEL
 from aura.domain.events import Event
 from aura.domain.events.actions import ActionProposed
 from aura.domain.events.base import CHARTER, MIND
-from aura.domain.events.mind import ItemClosed, ItemOpened, ViewRecord
+from aura.domain.events.mind import ItemClosed, ItemOpened
 from aura.domain.events.reality import ClaimAsserted, ContradictionReported
 from aura.domain.knowledge.claim_text import moment_text, value_text
 from aura.errors import Unavailable
@@ -42,16 +42,17 @@ async def replay(
     core: Core, cortex: str, endpoint: Endpoint, small: bool, since: int, last: int
 ) -> AsyncIterator[Difference]:
     latest = await core.latest(cortex)
-    for tick, position, model, prompt, stored, erased in await ticks_after(latest, since, last):
-        if erased:
+    for past in await ticks_after(latest, since, last):
+        tick, model = past.id, past.model
+        if past.erased:
             yield Difference(tick, model, failure="a part of its view has been erased")
             continue
-        record = ViewRecord.model_validate(stored | {"short_ids": True})
+        record = past.view.model_copy(update={"short_ids": True})
         known = await latest.as_seen(record.position, record.at)
         charter = await core.charters.as_of(cortex, CHARTER, record.position)
         conversation = Conversation(endpoint)
         try:
-            if prompt == "document" and (signal := await stored_text(known, record.deliveries[0].id)):
+            if past.prompt == "document" and (signal := await stored_text(known, record.deliveries[0].id)):
                 view = view_of(known, signal, small)
                 thought = await read_document(conversation, known, charter, signal, small)
             else:
@@ -65,7 +66,7 @@ async def replay(
             continue
         checks = Checks(known, charter, view, tick, MODEL)
         await checks.take(thought.proposals)
-        commit = await core.broker.next(LOG, subject_of(cortex, MIND), position - 1)
+        commit = await core.broker.next(LOG, subject_of(cortex, MIND), past.position - 1)
         assert commit
         then, now = (
             _decisions(known, (entry.event for entry in (await core.reader.open(commit)).entries)),

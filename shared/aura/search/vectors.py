@@ -59,7 +59,7 @@ async def nearness(known: Knowledge, corpus: Corpus, query: str, wanted: bool) -
 
 async def nearest(
     known: Knowledge, corpus: Corpus, embedder: Embedder, vector: str, allowed: Mask
-) -> list[tuple[int, float]]:
+) -> list[vectors.Neighbour]:
     shelf, count = corpus.shelf, int(np.count_nonzero(allowed))
     assert shelf.space
     if shelf.indexed and count <= max(vectors.INDEXED_FROM, INDEXED_SHARE * shelf.embedded):

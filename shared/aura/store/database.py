@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import psycopg
 from psycopg import AsyncConnection
 from psycopg.conninfo import make_conninfo
-from psycopg.rows import class_row, dict_row
+from psycopg.rows import class_row
 from psycopg_pool import AsyncConnectionPool
 
 from aura.errors import Unavailable
@@ -20,6 +20,8 @@ FEW_ROWS = 2  # for so few, a prepared INSERT costs less than starting a COPY
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 R = TypeVar("R")
+K = TypeVar("K")
+N = TypeVar("N", bound=NamedTuple)
 
 
 def conninfo(url: str, user: str, password: str, schema: str = SCHEMA) -> str:
@@ -80,25 +82,33 @@ class Database:
             return (await connection.execute(sql, parameters)).rowcount
 
     async def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        async with self._connection() as connection:
-            return await (await connection.execute(sql, parameters)).fetchall()
+        """Untyped. Prefer `all`, `tuples` or `mapping`."""
+        return await self._fetch(sql, parameters)
 
-    async def binary_rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """As `rows`, and quicker for long strings of bytes."""
+    async def _fetch(self, sql: str, parameters: Parameters, binary: bool = False) -> list[tuple[Any, ...]]:
         async with self._connection() as connection:
-            return await (await connection.execute(sql, parameters, binary=True)).fetchall()
+            return await (await connection.execute(sql, parameters, binary=binary)).fetchall()
+
+    async def tuples(
+        self, kind: type[N], sql: str, parameters: Parameters = None, *, binary: bool = False
+    ) -> list[N]:
+        """Fills the fields in column order, which is quicker than `all`. `binary` suits long byte strings."""
+        return list(map(kind._make, await self._fetch(sql, parameters, binary)))
+
+    async def mapping(
+        self, key: type[K], value: type[R], sql: str, parameters: Parameters = None
+    ) -> dict[K, R]:
+        """The second column by the first. `key` and `value` are for the type checker, and convert nothing."""
+        return dict(await self._fetch(sql, parameters))
 
     async def column(self, sql: str, parameters: Parameters = None) -> list[Any]:
-        return [row[0] for row in await self.rows(sql, parameters)]
+        return [row[0] for row in await self._fetch(sql, parameters)]
 
     async def value(self, sql: str, parameters: Parameters = None) -> Any:
         return next(iter(await self.column(sql, parameters)), None)
 
-    async def dicts(self, sql: str, parameters: Parameters = None) -> list[dict[str, Any]]:
-        async with self._connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-            return await (await cursor.execute(sql, parameters)).fetchall()
-
     async def all(self, kind: type[R], sql: str, parameters: Parameters = None) -> list[R]:
+        """Fills the fields by column name."""
         async with self._connection() as connection, connection.cursor(row_factory=class_row(kind)) as cursor:
             return await (await cursor.execute(sql, parameters)).fetchall()
 
@@ -106,7 +116,7 @@ class Database:
         return next(iter(await self.all(kind, sql, parameters)), None)
 
     async def exists(self, sql: str, parameters: Parameters = None) -> bool:
-        return bool(await self.rows(sql, parameters))
+        return bool(await self._fetch(sql, parameters))
 
     async def insert(self, table: str, /, **row: object) -> int:
         """Keeps the first row for a key, as the fold keeps the first event for an id."""

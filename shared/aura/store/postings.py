@@ -8,7 +8,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from aura.store.database import Database
 
@@ -18,6 +18,17 @@ Entry = tuple[str, Field, int, Sequence[str]]  # a cortex, a field, a text's num
 BLOCK = 1024
 NUMBER = "<u4"
 MOST_REPEATS = 8  # BM25 gives next to nothing for more
+
+
+class TermBlock(NamedTuple):
+    term: int
+    numbers: bytes
+
+
+class _PostingRow(NamedTuple):
+    term: int
+    block: int
+    numbers: bytes
 
 
 @lru_cache(maxsize=100_000)
@@ -53,7 +64,8 @@ async def add(db: Database, entries: Iterable[Entry]) -> None:
 async def remove(db: Database, entries: Iterable[Entry]) -> None:
     if not (doomed := {row: set(numbers) for row, numbers in _by_row(entries).items()}):
         return
-    rows = await db.rows(
+    rows = await db.tuples(
+        _PostingRow,
         """DELETE FROM postings WHERE (term, block) IN (SELECT * FROM unnest(%s::bigint[], %s::int[]))
            RETURNING term, block, numbers""",
         [[row[0] for row in doomed], [row[1] for row in doomed]],
@@ -68,8 +80,11 @@ async def remove(db: Database, entries: Iterable[Entry]) -> None:
     )
 
 
-async def blocks(db: Database, terms: list[int]) -> list[tuple[int, bytes]]:
+async def blocks(db: Database, terms: list[int]) -> list[TermBlock]:
     """Each term's packed numbers, in order."""
-    return await db.binary_rows(
-        "SELECT term, numbers FROM postings WHERE term = ANY(%s::bigint[]) ORDER BY term, block", [terms]
+    return await db.tuples(
+        TermBlock,
+        "SELECT term, numbers FROM postings WHERE term = ANY(%s::bigint[]) ORDER BY term, block",
+        [terms],
+        binary=True,
     )

@@ -1,6 +1,7 @@
 """Waiting for the projections to reach a position."""
 
 import asyncio
+from typing import NamedTuple
 
 from aura.errors import Invalid, Unavailable
 from aura.log.broker import Broker
@@ -11,6 +12,12 @@ from aura.store.database import Database
 
 WAIT_SECONDS = 120
 POLL_SECONDS = 0.25
+
+
+class _Checkpoint(NamedTuple):
+    position: int
+    floor: int
+    stopped: str | None
 
 
 class Progress:
@@ -30,10 +37,10 @@ class Progress:
         # The position may be another cortex's, which this partition will never pass.
         return await self.wait(cortex, min(position, await self._reader.head(cortex)))
 
-    async def _checkpoint(self, cortex: str) -> tuple[int, int, str | None]:
+    async def _checkpoint(self, cortex: str) -> _Checkpoint:
         sql = "SELECT position, floor, stopped FROM checkpoints WHERE partition = %s"
-        ((reached, floor, stopped),) = await self._db.rows(sql, [partition_of(cortex)])
-        return reached, floor, stopped
+        (checkpoint,) = await self._db.tuples(_Checkpoint, sql, [partition_of(cortex)])
+        return checkpoint
 
     async def news(self, cortex: str, since: int, seconds: float) -> None:
         """Wait a while for anything of the cortex's after a position."""

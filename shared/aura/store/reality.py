@@ -141,6 +141,35 @@ class Placed:
         return Period(self.valid_from, self.valid_to)
 
 
+class _MemberRow(NamedTuple):
+    mention: str
+    position: int
+    key: object  # a LinkKey, as JSON
+    id_hashes: dict[str, str]
+
+
+class _DeclarationRow(NamedTuple):
+    single: bool
+    protected: bool
+    type: ValueType
+
+
+class _StatementRow(NamedTuple):
+    id: str
+    origin: str
+    value: str
+    valid_from: datetime
+    valid_to: datetime
+    stated_at: datetime
+    undated: bool
+    negated: bool
+    provisional: bool
+    confirmed: bool
+    slot: int
+    object: str | None  # the mention that is its value
+    as_text: str | None  # the hash of its value read as text
+
+
 class Reality:
     def __init__(self, db: Database, cortex: str, position: int, folding: bool = False) -> None:
         self.db = db
@@ -173,7 +202,8 @@ class Reality:
 
     async def family(self, family: str) -> list[Member]:
         """The spellings that may be one thing, less those whose link a person has undone."""
-        rows = await self.db.rows(
+        rows = await self.db.tuples(
+            _MemberRow,
             """SELECT mention, k.position, key, id_hashes FROM link_keys k JOIN mentions m ON m.id = k.mention
                WHERE family = %(family)s AND k.position <= %(position)s AND NOT EXISTS (
                    SELECT FROM handles h JOIN merges g ON g.id = h.handle WHERE h.mention = k.mention
@@ -182,7 +212,10 @@ class Reality:
                ORDER BY k.position, mention LIMIT %(most)s""",
             self.bind(family=family, most=MAX_FAMILY),
         )
-        return [Member(mention, position, LinkKey(**key), ids) for mention, position, key, ids in rows]
+        return [
+            Member(mention, position, LinkKey.model_validate(key), ids)
+            for mention, position, key, ids in rows
+        ]
 
     async def would_join(self, mention: Mention, keys: Sequence[LinkKey] = ()) -> set[str]:
         """The mentions that this one, known or not, is one entity with."""
@@ -218,13 +251,14 @@ class Reality:
 
     async def declaration(self, predicate: str) -> Declaration:
         if predicate not in self._declarations:
-            rows = await self.db.rows(
+            rows = await self.db.tuples(
+                _DeclarationRow,
                 "SELECT cardinality = 'one', protected, type FROM predicates"
                 " WHERE id = %s AND position <= %s ORDER BY position DESC LIMIT 1",
                 [predicate, self.position],
             )
             self._declarations[predicate] = (
-                Declaration(Rule(*rows[0][:2]), rows[0][2]) if rows else Declaration()
+                Declaration(Rule(rows[0].single, rows[0].protected), rows[0].type) if rows else Declaration()
             )
         return self._declarations[predicate]
 
@@ -246,32 +280,44 @@ class Reality:
 
     async def ledger(self, matter: Matter, window: Period) -> Ledger:
         declared, slots = await self.declaration(matter.predicate), matter.slots
-        rows = await self.db.rows(
+        rows = await self.db.tuples(
+            _StatementRow,
             _STATEMENTS.format(unerased=self._unerased),
             self.bind(slots=slots, type=declared.type or "", start=window.start, end=window.end),
         )
         values = await self._entity_values(rows) if declared.type in (None, "entity") else {}
         statements = {
-            id: Statement(id, origin, values.get(id, value), Period(start, end), *marks)
-            for id, origin, value, start, end, *marks, _, _, _ in rows
+            row.id: Statement(
+                row.id,
+                row.origin,
+                values.get(row.id, row.value),
+                Period(row.valid_from, row.valid_to),
+                row.stated_at,
+                row.undated,
+                row.negated,
+                row.provisional,
+                row.confirmed,
+            )
+            for row in rows
         }
         decisions = []
         if len(rows) > 1:
-            decisions = await self.db.rows(
+            decisions = await self.db.tuples(
+                Decision,
                 "SELECT position, winner, loser, made_by IN ('person', 'correction'), "
                 "made_by = 'correction' FROM decisions"
                 " WHERE slot = ANY(%s::bigint[]) AND position <= %s",
                 [slots, self.position],
             )
-        history = ClaimHistory(statements.values(), (Decision(*each) for each in decisions), declared.rule)
-        return Ledger(history, statements, {row[0]: row[-3] for row in rows})
+        history = ClaimHistory(statements.values(), decisions, declared.rule)
+        return Ledger(history, statements, {row.id: row.slot for row in rows})
 
-    async def _entity_values(self, rows: Sequence[tuple[Any, ...]]) -> dict[str, str]:
+    async def _entity_values(self, rows: Sequence[_StatementRow]) -> dict[str, str]:
         """Two names of one entity are one value. So is that name as plain text, from before a declaration."""
-        named = [(id, mention, text) for id, *_, mention, text in rows if mention]
+        named = [(row.id, row.object, row.as_text) for row in rows if row.object]
         found = await self.entities(mention for _, mention, _ in named)
         by_text = {text: found[mention].id for _, mention, text in sorted(named) if text}
-        as_text = {id: by_text[text] for id, *_, text in rows if text in by_text}
+        as_text = {row.id: by_text[row.as_text] for row in rows if row.as_text in by_text}
         return as_text | {id: found[mention].id for id, mention, _ in named}
 
     async def troubles(self, claim: str, now: datetime) -> set[Trouble]:

@@ -3,6 +3,8 @@
 import secrets
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from decimal import Decimal
+from typing import NamedTuple
 
 import psycopg
 
@@ -30,6 +32,11 @@ _COMPARED = {
     "slots": "SELECT to_jsonb(s) - 'mixed' - 'origin' FROM {table} s",
     "content_keys": "SELECT signal, position, unnest(keys) FROM {table}",
 }
+
+
+class _TableSum(NamedTuple):
+    rows: int
+    checksum: Decimal | None
 
 
 async def drop_abandoned(db: Database) -> None:
@@ -107,7 +114,7 @@ class Replay:
                 await create_tables(db, self._broker, NEXT_SCHEMA)
                 async with db.transaction():
                     await db.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-                    ends = dict(await db.rows(f"SELECT partition, position FROM {SCHEMA}.checkpoints"))
+                    ends = await db.mapping(int, int, f"SELECT partition, position FROM {SCHEMA}.checkpoints")
                     erasures, live = await self._erasures(), await self._sums(SCHEMA, salt)
                 await self._fold(ends)
                 replayed = await self._sums(NEXT_SCHEMA, salt)
@@ -115,8 +122,8 @@ class Replay:
                 if live == replayed or erasures == await self._erasures():
                     break
         return [
-            f"the table {table} differs from a replay: it has {live[table][0]} rows, and the replay {rows}; "
-            "run `aura rebuild`"
+            f"the table {table} differs from a replay: it has {live[table].rows} rows, "
+            f"and the replay {rows}; run `aura rebuild`"
             for table, (rows, total) in replayed.items()
             if live[table] != (rows, total)
         ]
@@ -124,12 +131,13 @@ class Replay:
     async def _erasures(self) -> int:
         return int(await self._db.value(f"SELECT count(*) FROM {SCHEMA}.commits WHERE topic = 'erasures'"))
 
-    async def _sums(self, schema: str, salt: str) -> dict[str, tuple[object, ...]]:
+    async def _sums(self, schema: str, salt: str) -> dict[str, _TableSum]:
         tables = await self._db.column("SELECT tablename FROM pg_tables WHERE schemaname = %s", [NEXT_SCHEMA])
         sums = {}
         for table in sorted(set(tables) - set(_NOT_FROM_THE_LOG)):
             rows = _COMPARED.get(table, "SELECT * FROM {table}").format(table=f"{schema}.{table}")
-            (sums[table],) = await self._db.rows(
+            (sums[table],) = await self._db.tuples(
+                _TableSum,
                 f"SELECT count(*), sum(('x' || left(md5(%s || r::text), 15))::bit(60)::bigint) "
                 f"FROM ({rows}) r",
                 [salt],

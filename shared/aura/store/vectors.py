@@ -23,6 +23,11 @@ class Unembedded(NamedTuple):
     text: str
 
 
+class Neighbour(NamedTuple):
+    number: int
+    cosine: float
+
+
 def space_of(cortex: str, embedder: str) -> int:
     return abs(key(cortex, "passage", f"embedded by {embedder}"))
 
@@ -111,14 +116,15 @@ async def carry_over(db: Database, schema: str) -> None:
 
 async def nearest(
     db: Database, space: int, indexed_dimensions: int | None, vector: str, allowed: bytes, most: int
-) -> list[tuple[int, float]]:
-    """Numbers and cosines. `allowed` has a bit for each number, and applies inside the scan."""
+) -> list[Neighbour]:
+    """`allowed` has a bit for each number, and applies inside the scan."""
     indexed = indexed_dimensions and indexed_dimensions <= MOST_INDEXED_DIMENSIONS
     # Only a literal space, and the cast that the index has, let the planner use it.
     column, where = (
         (f"embedding::halfvec({indexed_dimensions})", space) if indexed else ("embedding", "%(space)s")
     )
-    return await db.rows(
+    return await db.tuples(
+        Neighbour,
         f"""SELECT number, -distance FROM (
                 SELECT number, {column} <#> (SELECT %(vector)s::text::halfvec) AS distance FROM vectors
                 WHERE space = {where} AND embedding IS NOT NULL AND CASE WHEN number < 8 * length(%(allowed)b)
@@ -130,9 +136,10 @@ async def nearest(
 
 async def nearest_of(
     db: Database, space: int, vector: str, numbers: Sequence[int], most: int
-) -> list[tuple[int, float]]:
+) -> list[Neighbour]:
     """As `nearest`, by an exact scan of a few."""
-    return await db.rows(
+    return await db.tuples(
+        Neighbour,
         """SELECT number, -(embedding <#> (SELECT %s::text::halfvec)) FROM vectors
            WHERE space = %s AND number = ANY(%b::int[]) AND embedding IS NOT NULL ORDER BY 2 DESC LIMIT %s""",
         [vector, space, numbers, most],

@@ -42,6 +42,12 @@ class Concern(NamedTuple):
     period: Period = ALWAYS
 
 
+class SlotKey(NamedTuple):
+    mention: str
+    predicate: str
+    mode: str
+
+
 @dataclass
 class Batch:
     db: Database

@@ -1,7 +1,8 @@
 """Applies a run of commits, in order, inside one transaction."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from aura.domain import events
 from aura.domain.events import Event
@@ -70,6 +71,15 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
 }
 
 
+class _TopicEnd(NamedTuple):
+    cortex: str
+    topic: str
+    last_hash: str | None  # of the cortex's chain, if it has begun
+    recorded_at: datetime | None
+    position: int | None
+    copies: list[str]  # the ids in this run that an earlier commit has
+
+
 class Fold:
     def __init__(self, db: Database) -> None:
         self.batch = Batch(db)
@@ -135,7 +145,8 @@ class Fold:
         """As much of each cortex's chain as these commits will consult."""
         db, chains = self.batch.db, {}
         topics = list({(commit.cortex, commit.topic) for commit in commits})
-        rows = await db.rows(
+        rows = await db.tuples(
+            _TopicEnd,
             """SELECT own.cortex, own.topic, last.chain, last.recorded_at,
                       (SELECT max(position) FROM commits WHERE cortex = own.cortex AND topic = own.topic),
                       ARRAY(SELECT id FROM commits WHERE id = ANY(%s))
@@ -146,7 +157,9 @@ class Fold:
         )
         for cortex, topic, last_hash, recorded_at, position, copies in rows:
             if cortex not in chains:
-                chains[cortex] = Chain(last_hash, recorded_at, ids=set(copies)) if last_hash else Chain()
+                chains[cortex] = (
+                    Chain(last_hash, recorded_at, ids=set(copies)) if last_hash and recorded_at else Chain()
+                )
             chains[cortex].topics[topic] = position or 0
         return chains
 

@@ -1,11 +1,19 @@
 """Finds the beliefs that a run of commits may have disturbed. Most writes disturb none."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from aura.domain.knowledge.entities import connected
 from aura.domain.knowledge.periods import FOREVER, Period
-from aura.store.fold.batch import Batch, Concern, Stamp
+from aura.store.fold.batch import Batch, Concern, SlotKey, Stamp
 from aura.store.reality import MentionRow, Reality, mode_group, slot_of
+
+
+class _SlotFlags(NamedTuple):
+    slot: int
+    denied_or_watched: bool
+    mixed: bool
+    single: bool  # its predicate has been declared to have one value
 
 
 async def gather_concerns(batch: Batch) -> None:
@@ -31,17 +39,18 @@ async def _new_claims(batch: Batch, cortex: str) -> None:
     matters = {(claim.subject.id, claim.predicate, mode_group(claim.mode)) for _, claim in claims}
     kin = _kin(await reality.neighbourhood({mention for mention, _, _ in matters}))
     slots = {matter: [slot_of(mention, *matter[1:]) for mention in kin[matter[0]]] for matter in matters}
-    rows = await batch.db.rows(
+    rows = await batch.db.tuples(
+        _SlotFlags,
         """SELECT slot, denied OR watched, mixed,
                   EXISTS (SELECT FROM predicates WHERE id = predicate AND cardinality = 'one')
            FROM slots WHERE slot = ANY(%s::bigint[])""",
         [list({slot for each in slots.values() for slot in each})],
     )
-    found = {slot: flags for slot, *flags in rows}
+    found = {row.slot: row for row in rows}
 
     def restless(candidates: list[int]) -> bool:
         used = [found[slot] for slot in candidates if slot in found]
-        return any(always or (single and (mixed or len(used) > 1)) for always, mixed, single in used)
+        return any(row.denied_or_watched or (row.single and (row.mixed or len(used) > 1)) for row in used)
 
     disturbed = {matter for matter in matters if restless(slots[matter])}
     for stamp, claim in claims:
@@ -63,7 +72,8 @@ async def _regrouping(batch: Batch, stamp: Stamp, seeds: set[str]) -> None:
         if set(entity.members) != {each for each in after[mention].members if each in before}
     ]
     if moved:
-        slots = await batch.db.rows(
+        slots = await batch.db.tuples(
+            SlotKey,
             """SELECT mention, predicate, mode FROM slots WHERE mention = ANY(%(moved)s)
                UNION
                SELECT mention, predicate, s.mode FROM claims JOIN slots s USING (slot)

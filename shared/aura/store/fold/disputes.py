@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.knowledge.contradictions import Dispute, disputes_in, name_for
@@ -14,6 +16,20 @@ SELECT d.valid_from, d.valid_to, d.claims, d.contradiction FROM unnest(%s::bigin
     SELECT * FROM disputes WHERE slot = own.slot AND closed IS NULL
     AND tstzrange(valid_from, valid_to) && tstzrange(%s::timestamptz - %s, %s::timestamptz + %s) OFFSET 0) d
 """
+
+
+class _OpenDispute(NamedTuple):
+    valid_from: datetime
+    valid_to: datetime
+    claims: list[str]
+    contradiction: str
+
+
+class _DisputeChange(NamedTuple):
+    was_open: bool
+    is_open: bool
+    claims: list[str]
+    decided: bool  # by this commit
 
 
 async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> None:
@@ -54,7 +70,9 @@ async def _reach(
         window = Period.hull([window, *(claim.period for claim in claims if claim.period.end == FOREVER)])
     before: dict[Dispute, str] = {}
     while True:
-        rows = await reality.db.rows(_OPEN_NEAR, [matter.slots, window.start, INSTANT, window.end, INSTANT])
+        rows = await reality.db.tuples(
+            _OpenDispute, _OPEN_NEAR, [matter.slots, window.start, INSTANT, window.end, INSTANT]
+        )
         near = {Dispute(Period(start, end), frozenset(ids)): name for start, end, ids, name in rows}
         if near == before:
             break
@@ -77,7 +95,9 @@ async def _update(
     new = [dispute for dispute in now if dispute not in before]
     if not new:
         return set(gone.values())
-    seen = await db.rows(
+    seen = await db.mapping(
+        str,
+        str,
         "SELECT fingerprint, contradiction FROM disputes WHERE fingerprint = ANY(%s)",
         [[dispute.fingerprint for dispute in new]],
     )
@@ -87,7 +107,7 @@ async def _update(
         [[claim for dispute in gone for claim in dispute.claims - ledger.slots.keys()], matter.slots],
     )
     whole = {dispute: name for dispute, name in gone.items() if dispute.claims.isdisjoint(strays)}
-    names = {dispute: name_for(dispute, whole, dict(seen)) for dispute in new}
+    names = {dispute: name_for(dispute, whole, seen) for dispute in new}
     await db.copy(
         "disputes",
         (
@@ -109,15 +129,18 @@ async def _update(
 
 async def _announce(batch: Batch, stamp: Stamp, contradictions: set[str]) -> None:
     for contradiction in sorted(contradictions):
-        rows = await batch.db.rows(
+        rows = await batch.db.tuples(
+            _DisputeChange,
             """SELECT opened < %(position)s, closed IS NULL, claims, EXISTS (
                    SELECT FROM decisions WHERE loser = ANY(claims) AND position = %(position)s)
                FROM disputes WHERE contradiction = %(id)s AND coalesce(closed = %(position)s, true)""",
             {"position": stamp.position, "id": contradiction},
         )
-        was_open, is_open, decided = (any(row[column] for row in rows) for column in (0, 1, 3))
+        was_open = any(row.was_open for row in rows)
+        is_open = any(row.is_open for row in rows)
+        decided = any(row.decided for row in rows)
         if is_open and not was_open:
-            claims = sorted({claim for row in rows if row[1] for claim in row[2]})
+            claims = sorted({claim for row in rows if row.is_open for claim in row.claims})
             batch.note(stamp, "contradiction.opened", {"id": contradiction, "claims": claims[:100]})
         elif not is_open and not decided:
             batch.note(stamp, "contradiction.lapsed", {"id": contradiction})

@@ -1,9 +1,9 @@
 """What search reads: passages, the keyword index, marks and weights."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from aura.domain.events.reality import ClaimContent, SignalReceived
 from aura.domain.events.recall import HitMarked, WeightsApproved, WeightsRolledBack
@@ -12,9 +12,22 @@ from aura.language.terms import is_latin, terms
 from aura.store import postings
 from aura.store.database import Database
 from aura.store.fold.batch import Batch, Stamp
+from aura.store.stored_json import StoredClaimContent
 
 PASSAGE_CHARACTERS = 800
 INDEXED_VALUE_CHARACTERS = 2000
+
+
+class _IndexedPassage(NamedTuple):
+    cortex: str
+    number: int
+    speaker: str
+    text: str
+
+
+class _IndexedClaim(NamedTuple):
+    number: int
+    content: StoredClaimContent
 
 
 async def numbered(db: Database, what: Literal["passages", "claims"], rows: Sequence[dict[str, Any]]) -> None:
@@ -31,9 +44,9 @@ async def numbered(db: Database, what: Literal["passages", "claims"], rows: Sequ
         row["number"] = next(numbers[row["cortex"]])
 
 
-def _entries(passage: Mapping[str, Any]) -> tuple[postings.Entry, postings.Entry]:
-    cortex, number, speaker = passage["cortex"], passage["number"], terms(passage["speaker"])
-    return (cortex, "passage", number, speaker + terms(passage["text"])), (cortex, "speaker", number, speaker)
+def _entries(cortex: str, number: int, speaker: str, text: str) -> tuple[postings.Entry, postings.Entry]:
+    who = terms(speaker)
+    return (cortex, "passage", number, who + terms(text)), (cortex, "speaker", number, who)
 
 
 def claim_entry(cortex: str, number: int, claim: ClaimContent) -> postings.Entry:
@@ -46,7 +59,7 @@ def claim_entry(cortex: str, number: int, claim: ClaimContent) -> postings.Entry
 async def record_passages(db: Database, signals: Sequence[tuple[Stamp, SignalReceived]]) -> None:
     rows = [row for each in signals for row in _passage_rows(*each)]
     await numbered(db, "passages", rows)
-    entries = [_entries(row) for row in rows]
+    entries = [_entries(row["cortex"], row["number"], row["speaker"], row["text"]) for row in rows]
     await db.copy(
         "passages", ({**row, "size": len(own[0][3])} for row, own in zip(rows, entries, strict=True))
     )
@@ -74,17 +87,23 @@ def _passage_rows(stamp: Stamp, signal: SignalReceived) -> Iterator[dict[str, An
 
 
 async def unindex_passages(db: Database, stamp: Stamp, signal: str) -> None:
-    passages = await db.dicts("DELETE FROM passages WHERE signal = %s RETURNING *", [signal])
-    await _unindex(db, stamp, [entry for passage in passages for entry in _entries(passage)])
+    passages = await db.tuples(
+        _IndexedPassage,
+        "DELETE FROM passages WHERE signal = %s RETURNING cortex, number, speaker, text",
+        [signal],
+    )
+    await _unindex(db, stamp, [entry for passage in passages for entry in _entries(*passage)])
 
 
 async def unindex_claims(db: Database, stamp: Stamp, ids: list[str]) -> None:
     """Call it while they still have their content."""
-    claims = await db.rows(
-        "SELECT number, content FROM claims WHERE id = ANY(%s) AND content IS NOT NULL", [ids]
+    claims = await db.tuples(
+        _IndexedClaim, "SELECT number, content FROM claims WHERE id = ANY(%s) AND content IS NOT NULL", [ids]
     )
     await _unindex(
-        db, stamp, [claim_entry(stamp.cortex, number, ClaimContent(**each)) for number, each in claims]
+        db,
+        stamp,
+        [claim_entry(stamp.cortex, number, ClaimContent.model_validate(each)) for number, each in claims],
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
@@ -10,6 +11,14 @@ from aura.domain.knowledge.periods import BEGINNING, Period
 from aura.domain.mind.items import NEEDS_A_PERSON
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.reality import Matter, Reality
+
+
+class _WatchRow(NamedTuple):
+    id: str
+    cortex: str
+    opened: int
+    closed: int | None
+    watch: object  # a Watch, as JSON
 
 
 async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
@@ -70,7 +79,8 @@ async def fire_watches(batch: Batch) -> None:
     stamps = {stamp for stamp, _ in batch.new_claims} | set(batch.concerns) | set(batch.regrouped)
     if not stamps:
         return
-    watches = await batch.db.rows(
+    watches = await batch.db.tuples(
+        _WatchRow,
         """SELECT id, cortex, position, closed, watch FROM items
            WHERE cortex = ANY(%s) AND watch IS NOT NULL AND (closed IS NULL OR closed > %s)
            ORDER BY position, id""",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from aura.domain.events.base import Reason
 from aura.domain.events.reality import ClaimAsserted, EntitiesMerged, EntitiesUnmerged, LinkKey
@@ -16,6 +17,18 @@ _WHY_LINKED = Reason(reason="They are two spellings of one number or name, and n
 _WHY_UNLINKED = Reason(reason="This spelling now fits more than one thing.")
 
 
+class _Membership(NamedTuple):
+    family: str
+    mention: str
+    recorded: bool
+    family_size: int
+
+
+class _LiveLink(NamedTuple):
+    id: str
+    mentions: list[str]  # the anchor, then the one attached to it
+
+
 async def record_links(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted]]) -> None:
     first: dict[tuple[str, str], tuple[Stamp, LinkKey]] = {}
     for stamp, claim in claims:
@@ -25,7 +38,8 @@ async def record_links(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted
     if not first:
         return
     # Rows past the limit of a family cannot matter, and a large one must not be read whole for each newcomer.
-    known = await batch.db.rows(
+    known = await batch.db.tuples(
+        _Membership,
         """SELECT family, mention, known, size FROM unnest(%s::text[], %s::text[]) new(family, mention),
             LATERAL (
                SELECT EXISTS (SELECT FROM link_keys k WHERE (k.family, k.mention) = (new.family,
@@ -35,10 +49,10 @@ async def record_links(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted
            ) found(known, size)""",
         [[family for family, _ in first], [mention for _, mention in first], MAX_FAMILY],
     )
-    sizes = {family: size for family, _, _, size in known}
-    for family, mention, recorded, _ in known:
-        if recorded:
-            del first[family, mention]
+    sizes = {row.family: row.family_size for row in known}
+    for row in known:
+        if row.recorded:
+            del first[row.family, row.mention]
     await batch.db.copy(
         "link_keys",
         (
@@ -65,8 +79,10 @@ async def _relink(batch: Batch, stamp: Stamp, family: str) -> None:
     db = batch.db
     members = await Reality(db, stamp.cortex, stamp.position, folding=True).family(family)
     found = links(members)
-    live = await db.rows(
-        "SELECT id, mentions FROM merges WHERE family = %s AND undone IS NULL ORDER BY id", [family]
+    live = await db.tuples(
+        _LiveLink,
+        "SELECT id, mentions FROM merges WHERE family = %s AND undone IS NULL ORDER BY id",
+        [family],
     )
     kept: list[Pair] = []
     for link, (anchor, attached) in live:

@@ -44,8 +44,10 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
                 first.setdefault(mention.id, (stamp, mention))
                 if spelling:
                     spellings.setdefault(mention.id, spelling)
-    known = await batch.db.rows("SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s)", [list(first)])
-    for mention_id, nameless in known:
+    known = await batch.db.mapping(
+        str, bool, "SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s)", [list(first)]
+    )
+    for mention_id, nameless in known.items():
         del first[mention_id]
         if nameless and mention_id in spellings:
             await _spell(batch.db, mention_id, spellings[mention_id])

@@ -1,6 +1,7 @@
 """Decisions about knowledge: retractions, reports, resolutions, merges and declarations."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
@@ -16,7 +17,7 @@ from aura.domain.events.reality import (
 )
 from aura.domain.knowledge.contradictions import fingerprint
 from aura.domain.knowledge.periods import ALWAYS, Period
-from aura.store.fold.batch import Batch, Concern, Stamp
+from aura.store.fold.batch import Batch, Concern, SlotKey, Stamp
 from aura.store.fold.claims import record_decisions
 from aura.store.reality import Placed, Reality
 
@@ -34,6 +35,11 @@ RETURNING contradiction, claims
 """
 
 
+class _ReportedDispute(NamedTuple):
+    contradiction: str
+    claims: list[str]
+
+
 async def reconsider(
     batch: Batch, stamp: Stamp, claims: Iterable[str], period: Period | None = None
 ) -> list[Placed]:
@@ -48,12 +54,13 @@ async def reconsider(
 
 async def claims_withdrawn(batch: Batch, stamp: Stamp, claims: list[str]) -> None:
     await reconsider(batch, stamp, claims)
-    lapsed = await batch.db.rows(
+    lapsed = await batch.db.tuples(
+        _ReportedDispute,
         "UPDATE disputes SET closed = %s WHERE slot IS NULL AND closed IS NULL AND claims && %s::text[]"
-        " RETURNING contradiction",
+        " RETURNING contradiction, claims",
         [stamp.position, claims],
     )
-    for (contradiction,) in sorted(lapsed):
+    for contradiction in sorted(row.contradiction for row in lapsed):
         batch.note(stamp, "contradiction.lapsed", {"id": contradiction})
 
 
@@ -75,7 +82,7 @@ async def claim_reinstated(batch: Batch, stamp: Stamp, event: ClaimReinstated) -
         await batch.remark(stamp, event.id, event)
         await reconsider(batch, stamp, [event.id], ALWAYS)
         for contradiction, claims in sorted(
-            await batch.db.rows(_REOPEN, {"at": stamp.position, "id": event.id})
+            await batch.db.tuples(_ReportedDispute, _REOPEN, {"at": stamp.position, "id": event.id})
         ):
             batch.note(stamp, "contradiction.opened", {"id": contradiction, "claims": claims})
             await reconsider(batch, stamp, claims)
@@ -140,7 +147,8 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
         **event.model_dump(include={"id", "cardinality", "type", "protected", "kind"}),
         **event.content.model_dump(include={"name", "description"}),
     )
-    slots = await batch.db.rows(
+    slots = await batch.db.tuples(
+        SlotKey,
         """SELECT mention, predicate, mode FROM slots s
            WHERE predicate = %s AND (mixed OR denied OR watched OR EXISTS (
                SELECT FROM handles own JOIN handles other USING (handle)

@@ -20,7 +20,7 @@ _TAKEN = "id: another signal with a different body already has it"
 async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequence[Entry]) -> None:
     entries, erased = await admitted(batch, stamps, entries)
     ids = [entry.event.id for entry in entries if isinstance(entry.event, SignalReceived)]
-    digests = dict(await batch.db.rows("SELECT id, digest FROM signals WHERE id = ANY(%s)", [ids]))
+    digests = await batch.db.mapping(str, str, "SELECT id, digest FROM signals WHERE id = ANY(%s)", [ids])
     signals: list[tuple[Stamp, SignalReceived]] = []
     claims: list[tuple[Stamp, ClaimAsserted]] = []
     first_body = False

@@ -137,4 +137,4 @@ async def in_states(known: Knowledge, states: Iterable[str]) -> list[str]:
 
 
 async def counts_by_state(db: Database) -> dict[str, int]:
-    return dict(await db.rows("SELECT state, count(*) FROM actions GROUP BY state"))
+    return await db.mapping(str, int, "SELECT state, count(*) FROM actions GROUP BY state")

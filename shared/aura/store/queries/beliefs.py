@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.api import Belief, Claim, Entity, Page, Side, Stretch
 from aura.domain.knowledge import beliefs as rule
@@ -20,18 +20,24 @@ from aura.store.queries.remarks import remarks_on
 from aura.store.reality import Matter, mode_group
 
 
+class _PredicateMode(NamedTuple):
+    predicate: str
+    mode: str
+
+
 async def _matter(known: Knowledge, subject: str, predicate: str, mode: str) -> Matter | None:
     entity = await find(known, subject)
     return Matter(entity.members, known.namer.predicate(predicate), mode_group(mode)) if entity else None
 
 
 async def matters_of(known: Knowledge, entity: reality.MentionGroup) -> list[Matter]:
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        _PredicateMode,
         "SELECT predicate, mode FROM slots WHERE mention = ANY(%s) AND position <= %s AND mode <> 'echo'"
         " GROUP BY 1, 2 ORDER BY min(position), 1, 2",
         [list(entity.members), known.position],
     )
-    return [Matter(entity.members, *row) for row in rows]
+    return [Matter(entity.members, row.predicate, row.mode) for row in rows]
 
 
 async def believed(known: Knowledge, matter: Matter) -> rule.LastWords:

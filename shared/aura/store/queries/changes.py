@@ -1,7 +1,7 @@
 """What was learnt, corrected or disputed between two positions."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.api import Change, Page
 from aura.domain.knowledge.beliefs import Statement
@@ -40,6 +40,13 @@ ORDER BY position, ordinal, place OFFSET %(offset)s LIMIT %(limit)s
 """
 
 
+class _JournalItem(NamedTuple):
+    position: int
+    recorded_at: datetime
+    name: str
+    about: str
+
+
 async def changes(
     known: Knowledge,
     since: int,
@@ -47,7 +54,8 @@ async def changes(
     entity: MentionGroup | None = None,
     moment: datetime | None = None,
 ) -> Page[Change]:
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        _JournalItem,
         _ENTRIES,
         known.bind(since=since, names=list(_KINDS), members=entity and list(entity.members), **part.bind()),
     )

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.api import Claim, Evidence
 from aura.domain.knowledge.periods import FOREVER
@@ -14,6 +15,7 @@ from aura.errors import Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of
 from aura.store.reality import RETRACTED
+from aura.store.stored_json import StoredClaimContent
 
 _CLAIMS = f"""
 SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c.valid_to, c.content,
@@ -36,12 +38,42 @@ AND c.content IS NOT NULL
 """
 
 
+class _ClaimRow(NamedTuple):
+    id: str
+    position: int
+    tick: str | None
+    negated: bool
+    mode: str
+    stated_at: datetime
+    valid_from: datetime
+    valid_to: datetime
+    content: StoredClaimContent
+    valid_from_inferred: bool
+    valid_from_precision: str
+    valid_to_precision: str
+    span_start: int | None
+    span_end: int | None
+    premises: list[str]
+    supersedes: list[str]
+    retracted: bool
+    recorded_at: datetime
+    predicate_id: str
+    provisional: bool
+    confirmed_by: str | None
+    more_spans: list[list[int]] | None
+    more_quotes: list[str]
+    signal: str | None
+    speaker: str | None
+    location: dict[str, Any] | None
+    quote: str | None
+
+
 async def claims_by_id(known: Knowledge, ids: Iterable[str]) -> dict[str, Claim]:
     """Leaves out what is erased, or not yet known."""
     if not (ids := list(ids)):
         return {}
-    rows = await known.db.dicts(_CLAIMS, known.bind(ids=ids))
-    found = {row["id"]: await _claim(known, row) for row in rows}
+    rows = await known.db.all(_ClaimRow, _CLAIMS, known.bind(ids=ids))
+    found = {row.id: await _claim(known, row) for row in rows}
     return {each: found[each] for each in ids if each in found}
 
 
@@ -52,47 +84,47 @@ async def claim(known: Knowledge, claim_id: str) -> Claim:
     return found[claim_id]
 
 
-async def _claim(known: Knowledge, row: dict[str, Any]) -> Claim:
-    content = row["content"]
+async def _claim(known: Knowledge, row: _ClaimRow) -> Claim:
+    content = row.content
     value, value_type = content["value"], content["type"]
-    declared = (await known.declaration(row["predicate_id"])).type
+    declared = (await known.declaration(row.predicate_id)).type
     if declared and declared != value_type:
         with suppress(Invalid):  # a value that the new type cannot read stays as it was
             value, value_type = parse_value(content["said"], declared).data, declared
     evidence = []
-    if row["signal"]:
-        spans = [(row["span_start"], row["span_end"]), *(row["more_spans"] or ())]
-        quotes = [row["quote"] or _as_sent(content), *row["more_quotes"]]
+    if row.signal:
+        spans = [(row.span_start, row.span_end), *(row.more_spans or ())]
+        quotes = [row.quote or _as_sent(content), *row.more_quotes]
         evidence = [
             Evidence(
-                signal=row["signal"],
+                signal=row.signal,
                 quote=quote,
                 start=start,
                 end=end,
                 clause=clause,
-                place=place_of(row["location"], start),
+                place=place_of(row.location, start),
             )
             for quote, (start, end), clause in zip(
                 quotes, spans, chain(content.get("clauses", ()), repeat(None)), strict=False
             )
         ]
-    unconfirmed = row["provisional"] and not row["confirmed_by"]
+    unconfirmed = row.provisional and not row.confirmed_by
     return Claim.model_validate(
         {
-            **row,
+            **row._asdict(),
             "subject": content["subject"]["name"],
             "predicate": content["predicate"],
             "origin": content["origin"],
             "value": value,
             "type": value_type,
-            "valid_to": None if row["valid_to"] == FOREVER else row["valid_to"],
+            "valid_to": None if row.valid_to == FOREVER else row.valid_to,
             "evidence": evidence,
-            "flags": ["unconfirmed"] * unconfirmed + await known.premise_flags(row["premises"]),
+            "flags": ["unconfirmed"] * unconfirmed + await known.premise_flags(row.premises),
         }
     )
 
 
-def _as_sent(content: dict[str, Any]) -> str:
+def _as_sent(content: StoredClaimContent) -> str:
     """The evidence of a claim that came with no text is the record itself."""
     record = {
         "subject": content["subject"]["name"],

@@ -38,6 +38,11 @@ class CommitRow(NamedTuple):
     chain: str
 
 
+class SealPosition(NamedTuple):
+    cortex: str
+    position: int
+
+
 class ZonePeriod(NamedTuple):
     zone: str
     until: datetime | None
@@ -48,10 +53,12 @@ async def unsealed(db: Database, before: datetime) -> list[ChainEnd]:
     return await db.all(ChainEnd, _UNSEALED, {"installation": INSTALLATION, "seals": SEALS, "before": before})
 
 
-async def latest_seals(db: Database) -> list[tuple[str, int]]:
+async def latest_seals(db: Database) -> list[SealPosition]:
     """The position of each cortex's last seal."""
-    return await db.rows(
-        "SELECT cortex, max(position) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex", [SEALS]
+    return await db.tuples(
+        SealPosition,
+        "SELECT cortex, max(position) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex",
+        [SEALS],
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aura.api import Claim, Contradiction, Page, Remark
 from aura.domain.knowledge.periods import Period
@@ -44,6 +44,17 @@ _ABOUT_MENTIONS = """contradiction = ANY(ARRAY(
         WHERE c.id = ANY(d.claims) AND s.mention = ANY(%(ids)s))))"""
 
 
+class _ContradictionRow(NamedTuple):
+    id: str
+    opened: int
+    ended: int | None
+    valid_from: datetime
+    valid_to: datetime
+    claims: list[str]
+    winner: str | None
+    state: str
+
+
 async def contradictions(
     known: Knowledge,
     part: Slice,
@@ -51,7 +62,8 @@ async def contradictions(
     moment: datetime | None = None,
     mentions: Sequence[str] | None = None,
 ) -> Page[Contradiction]:
-    rows = await known.db.dicts(
+    rows = await known.db.all(
+        _ContradictionRow,
         _CONTRADICTIONS.format(which="true" if mentions is None else _ABOUT_MENTIONS),
         known.bind(state=state, moment=moment, ids=list(mentions or ()), **part.bind()),
     )
@@ -59,7 +71,8 @@ async def contradictions(
 
 
 async def contradiction(known: Knowledge, contradiction_id: str) -> Contradiction:
-    rows = await known.db.dicts(
+    rows = await known.db.all(
+        _ContradictionRow,
         _CONTRADICTIONS.format(which="contradiction = %(id)s"),
         known.bind(id=contradiction_id, state=None, moment=None, **Slice().bind()),
     )
@@ -68,45 +81,49 @@ async def contradiction(known: Knowledge, contradiction_id: str) -> Contradictio
     return await _contradiction(known, rows[0])
 
 
-async def _contradiction(known: Knowledge, row: dict[str, Any]) -> Contradiction:
-    claims = await claims_by_id(known, row["claims"])
+async def _contradiction(known: Knowledge, row: _ContradictionRow) -> Contradiction:
+    claims = await claims_by_id(known, row.claims)
     sides = sorted(claims.values(), key=lambda claim: (claim.stated_at, claim.id))
-    remarks = await remarks_on(known, [row["id"]])
+    remarks = await remarks_on(known, [row.id])
     return Contradiction.model_validate(
         {
-            "id": row["id"],
-            "state": row["state"],
-            "claims": [side.id for side in sides] + [each for each in row["claims"] if each not in claims],
+            "id": row.id,
+            "state": row.state,
+            "claims": [side.id for side in sides] + [each for each in row.claims if each not in claims],
             "sides": sides,
-            "start": row["valid_from"],
-            "end": Period(row["valid_from"], row["valid_to"]).until,
-            "position": row["opened"],
-            "opened_at": await known.recorded_at(row["opened"]),
-            "closed_at": row["ended"] and await known.recorded_at(row["ended"]),
+            "start": row.valid_from,
+            "end": Period(row.valid_from, row.valid_to).until,
+            "position": row.opened,
+            "opened_at": await known.recorded_at(row.opened),
+            "closed_at": row.ended and await known.recorded_at(row.ended),
             "report": next((each for each in remarks if each.event == "contradiction.reported"), None),
-            "resolution": await _resolution(known, row, remarks) if row["winner"] else None,
+            "resolution": await _resolution(known, row.winner, row.ended, remarks)
+            if row.winner and row.ended
+            else None,
             "decisions": [each for each in remarks if each.event == "contradiction.resolved"],
-            "overturned_by": row["winner"]
+            "overturned_by": row.winner
             and await known.db.value(
                 "SELECT min(winner) FROM decisions "
                 "WHERE loser = %(winner)s AND position > %(ended)s AND position <= %(position)s",
-                known.bind(winner=row["winner"], ended=row["ended"]),
+                known.bind(winner=row.winner, ended=row.ended),
             ),
         }
     )
 
 
-async def _resolution(known: Knowledge, row: dict[str, Any], remarks: Sequence[Remark]) -> Remark | None:
+async def _resolution(
+    known: Knowledge, winner_id: str, ended: int, remarks: Sequence[Remark]
+) -> Remark | None:
     for remark in remarks:
-        if remark.event == "contradiction.resolved" and remark.position == row["ended"]:
+        if remark.event == "contradiction.resolved" and remark.position == ended:
             return remark
-    winner: Claim | None = (await claims_by_id(known, [row["winner"]])).get(row["winner"])
+    winner: Claim | None = (await claims_by_id(known, [winner_id])).get(winner_id)
     if winner is None:
         return None
     return Remark(
         event="claim.asserted",
-        position=row["ended"],
-        recorded_at=await known.recorded_at(row["ended"]),
+        position=ended,
+        recorded_at=await known.recorded_at(ended),
         by=winner.origin,
         reason=f"superseded by: {winner.evidence[0].quote}" if winner.evidence else "superseded",
         details={"claim": winner.id},

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimContent
@@ -13,6 +13,7 @@ from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.values import parse_value
 from aura.store.knowledge import Knowledge
 from aura.store.reality import RETRACTED
+from aura.store.stored_json import StoredClaimContent
 
 _LATEST = """
 SELECT signal AS id, tick, mention AS about, origin, stated_at, frame AS content FROM documents d
@@ -60,11 +61,11 @@ class ReadingRow:
     revises: str | None
     provisional: bool
     settled: bool  # a person confirmed it or decided for it, or it has been corrected
-    content: dict[str, Any]
+    content: StoredClaimContent
 
     @property
     def term(self) -> Term:
-        said = ClaimContent(**self.content)
+        said = ClaimContent.model_validate(self.content)
         return Term(
             self.id,
             self.signal,
@@ -80,6 +81,24 @@ class ReadingRow:
         )
 
 
+class DecidedPair(NamedTuple):
+    winner: str
+    loser: str
+
+
+class _SignalOpening(NamedTuple):
+    id: str
+    text: str
+    speaker: str | None
+    part: str | None
+
+
+class _Rereading(NamedTuple):
+    queued: int
+    accepted: list[str]  # by the ticks that have read it since
+    refused: list[str | None]  # the predicates of their refusals
+
+
 async def stored_text(known: Knowledge, signal: str | None) -> StoredText | None:
     found = await known.db.all(
         StoredText,
@@ -91,8 +110,8 @@ async def stored_text(known: Knowledge, signal: str | None) -> StoredText | None
 
 
 async def _documents(known: Knowledge, which: str, ids: Iterable[str]) -> dict[str, DocumentRead]:
-    rows = await known.db.dicts(_LATEST.format(which), known.bind(ids=list(ids)))
-    return {row["id"]: DocumentRead.model_validate(row) for row in rows}
+    rows = await known.db.all(DocumentRead, _LATEST.format(which), known.bind(ids=list(ids)))
+    return {row.id: row for row in rows}
 
 
 async def of_signals(known: Knowledge, signals: Iterable[str]) -> dict[str, DocumentRead]:
@@ -118,7 +137,8 @@ async def earlier_versions(known: Knowledge, signal: str, origin: str, day: date
 
 async def unframed(known: Knowledge, signals: Sequence[str]) -> set[str]:
     """Those of the waiting signals that are documents, and whose frame has yet to be asked for."""
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        _SignalOpening,
         f"""SELECT id, left(text, %(length)s), speaker, location ->> 'part'
             FROM signals s WHERE id = ANY(%(ids)s) AND action IS NULL AND text <> '' AND NOT EXISTS (
                 SELECT FROM links l JOIN ticks t ON t.id = l.dependent
@@ -156,7 +176,8 @@ async def outdated_readings(
     A refusal is no such silence. `failed` has the predicates of this tick's, and None for one that names
     none.
     """
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        _Rereading,
         f"""SELECT i.position, ARRAY(
                 SELECT unnest(accepted) FROM links l JOIN ticks t ON t.id = l.dependent
                 WHERE l.premise = s.id AND l.position >= i.position),
@@ -181,10 +202,11 @@ async def is_withdrawn(known: Knowledge, claim: str) -> bool:
     return bool(await known.db.value(sql, known.bind(id=claim)))
 
 
-async def decided_against(known: Knowledge, losers: Iterable[str]) -> set[tuple[str, str]]:
-    """Pairs of winner and loser."""
+async def decided_against(known: Knowledge, losers: Iterable[str]) -> set[DecidedPair]:
     return set(
-        await known.db.rows("SELECT winner, loser FROM decisions WHERE loser = ANY(%s)", [list(losers)])
+        await known.db.tuples(
+            DecidedPair, "SELECT winner, loser FROM decisions WHERE loser = ANY(%s)", [list(losers)]
+        )
     )
 
 

@@ -125,8 +125,15 @@ async def entities(known: Knowledge, part: Slice, name: str = "") -> Page[Entity
     return Page(items=list(listed.values()), next=page.next)
 
 
+class _LookAlike(NamedTuple):
+    first: str
+    second: str
+    similarity: float
+
+
 async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
-    pairs = await known.db.rows(
+    pairs = await known.db.tuples(
+        _LookAlike,
         """SELECT a.id, b.id, CASE WHEN a.likeness = b.likeness THEN 1 ELSE similarity(a.likeness,
            b.likeness) END
            FROM mentions a JOIN mentions b ON b.block = a.block AND b.cortex = a.cortex AND a.id < b.id
@@ -139,7 +146,7 @@ async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
            ORDER BY 3 DESC, 1, 2 LIMIT %(most)s""",
         known.bind(least=LEAST_SIMILARITY, most=MAX_LOOK_ALIKES),
     )
-    found = await known.entities({mention for pair in pairs for mention in pair[:2]})
+    found = await known.entities({mention for pair in pairs for mention in (pair.first, pair.second)})
     unique: dict[frozenset[str], Suggestion] = {}
     for first, second, similarity in pairs:
         pair = sorted((found[first], found[second]), key=lambda entity: entity.mentions[0].position)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aura.domain.knowledge.mentions import Names
 from aura.errors import Invalid
@@ -98,12 +98,37 @@ _SETTINGS = {
         f"(SELECT * FROM remarks WHERE {_KEPT_REASON}) r", "reason"
     ),
 }
+_NO_EVENT = "'', '', 0"  # in place of an event's key, for a setting
 
 
 class EventKey(NamedTuple):
     name: str
     id: str
     position: int
+
+
+class _Wording(NamedTuple):
+    words: str
+    event: str  # empty for a source or a setting
+    id: str
+    position: int
+
+
+class _DerivedRow(NamedTuple):
+    """An action or an item that has a doomed signal among its sources."""
+
+    event: str
+    id: str
+    position: int
+    words: str
+    premises: list[str]
+    erased: list[str]  # what its sources that go say
+    kept: list[str]  # what its other sources say
+
+
+class _ClaimSignal(NamedTuple):
+    id: str
+    signal: str | None
 
 
 @dataclass
@@ -130,7 +155,8 @@ async def _about_others(
         going, staying = (
             _SAID_IN_SOURCES.format(table=kind.table, test=test) for test in ("= ANY", "<> ALL")
         )
-        for name, id, position, words, premises, erased, kept in await known.db.rows(
+        for name, id, position, words, premises, erased, kept in await known.db.tuples(
+            _DerivedRow,
             kind.select(
                 f"{_as_event(kind)}, {kind.words}, premises, {going}, {staying}",
                 f"{kind.words} <> '' AND sources && %(sources)s::text[]",
@@ -147,11 +173,13 @@ async def _about_others(
     return sorted(spared)
 
 
-async def _naming(known: Knowledge, names: Names, kind: Kind, what: str) -> list[tuple[Any, ...]]:
+async def _naming(known: Knowledge, names: Names, kind: Kind, key: str) -> set[EventKey]:
     clues = [f"%{clue}%" for clue in (*names.clues, "\\\\u")]  # JSON as it came may spell any letter \\uXXXX
     likely = f"translate(lower({kind.words}), 'ё', 'е') LIKE ANY(%(clues)s)"
-    rows = await known.db.rows(kind.select(f"{kind.words}, {what}", likely), known.bind(clues=clues))
-    return [row[1:] for row in rows if names.occur_in(row[0])]
+    rows = await known.db.tuples(
+        _Wording, kind.select(f"{kind.words}, {key}", likely), known.bind(clues=clues)
+    )
+    return {EventKey(row.event, row.id, row.position) for row in rows if names.occur_in(row.words)}
 
 
 async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) -> Reach:
@@ -164,18 +192,18 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
             *named.aliases,
             *(id for ids in named.ids.values() for id in ids if len(id) >= SHORTEST_ID),
         ]
-    names, own = Names(spellings), dict(await db.rows(_OF_MENTIONS, {"ids": mentions}))
+    names, own = Names(spellings), dict(await db.tuples(_ClaimSignal, _OF_MENTIONS, {"ids": mentions}))
     namesakes = await db.column(
         "SELECT DISTINCT mention FROM handles WHERE handle = ANY(%s::text[]) AND mention <> ALL(%s::text[])",
         [[each.name_hash for each in (entity.mentions if entity else ())], mentions],
     )
-    theirs = {each for row in await db.rows(_OF_MENTIONS, {"ids": namesakes}) for each in row}
+    theirs = {each for row in await db.tuples(_ClaimSignal, _OF_MENTIONS, {"ids": namesakes}) for each in row}
     spared = theirs - {*own, *own.values()} | {*keep, *map(known.namer.signal, keep)}
     found = {
-        label: {row for row in await _naming(known, names, kind, _as_event(kind)) if row[1] not in spared}
+        label: {row for row in await _naming(known, names, kind, _as_event(kind)) if row.id not in spared}
         for label, kind in KINDS.items()
     }
-    ids = {*own, *(row[1] for label, rows in found.items() if KINDS[label].id == "id" for row in rows)}
+    ids = {*own, *(row.id for label, rows in found.items() if KINDS[label].id == "id" for row in rows)}
     whole, partly = await _evidence(known, ids)
     ids = set(await db.column(_BUILT_ON, {"ids": [*ids]})) | whole
     seeds = [id for id in ids if id.startswith(("sig_", "rej_", "fil_"))]
@@ -190,12 +218,16 @@ async def from_entity(known: Knowledge, subject: str, keep: Sequence[str] = ()) 
             where = f"{kind.words} <> '' AND ({kind.id} = ANY(%(ids)s)"
             where += " OR sources && %(partly)s::text[])" if label == "tick" else ")"
             events |= set(
-                await db.rows(kind.select(_as_event(kind), where), known.bind(ids=[*ids], partly=[*partly]))
+                await db.tuples(
+                    EventKey, kind.select(_as_event(kind), where), known.bind(ids=[*ids], partly=[*partly])
+                )
             )
-    reach.events = sorted(map(EventKey._make, events))
+    reach.events = sorted(events)
     await _require_kept(known, keep, {*reach.sources, *built_on, *(id for _, id, _ in events)})
     reach.mentions, reach.names = mentions, names
-    reach.beyond = [label for label, kind in _SETTINGS.items() if await _naming(known, names, kind, "1")]
+    reach.beyond = [
+        label for label, kind in _SETTINGS.items() if await _naming(known, names, kind, _NO_EVENT)
+    ]
     return reach
 
 
@@ -213,19 +245,22 @@ async def _require_kept(known: Knowledge, keep: Sequence[str], doomed: set[str])
 
 
 def _as_event(kind: Kind) -> str:
-    return f"{kind.event or 'NULL'}, {kind.id}, position"
+    event = kind.event or "''"
+    return f"{event}, {kind.id}, position"
 
 
 async def _evidence(known: Knowledge, ids: set[str]) -> tuple[set[str], set[str]]:
     """The signals of these claims: those that go whole, and lists of claims that keep their other ones."""
-    rows = await known.db.rows(
+    shared = await known.db.mapping(
+        str,
+        bool,
         """SELECT id, text IS NULL AND file IS NULL AND EXISTS (
                SELECT FROM claims WHERE signal = s.id AND content IS NOT NULL
                AND id NOT IN (SELECT unnest(%(ids)s::text[])))
            FROM signals s WHERE id IN (SELECT signal FROM claims WHERE id = ANY(%(ids)s))""",
         {"ids": [*ids]},
     )
-    return {id for id, shared in rows if not shared}, {id for id, shared in rows if shared}
+    return {id for id in shared if not shared[id]}, {id for id in shared if shared[id]}
 
 
 async def source_named(known: Knowledge, name: str) -> str:

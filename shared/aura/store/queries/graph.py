@@ -1,5 +1,7 @@
 """The entity graph: an edge is a believed claim whose value is an entity."""
 
+from typing import NamedTuple
+
 from aura.api import Edge, Graph
 from aura.store.knowledge import Knowledge
 from aura.store.queries.beliefs import believed
@@ -10,8 +12,14 @@ from aura.store.reality import Matter, MentionGroup
 MAX_ENTITIES = 500
 
 
+class _EdgeSlot(NamedTuple):
+    mention: str
+    predicate: str
+
+
 async def _edges(known: Knowledge, entity: MentionGroup) -> list[Edge]:
-    slots = await known.db.rows(
+    slots = await known.db.tuples(
+        _EdgeSlot,
         """SELECT mention, predicate FROM slots s WHERE mention = ANY(%(members)s) AND mode = 'stated'
                AND (EXISTS (SELECT FROM claims WHERE slot = s.slot AND object IS NOT NULL))
            UNION

@@ -1,6 +1,7 @@
 """The known entities that a text mentions."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from aura.domain.knowledge.entities import CATCHWORD_WORDS, catchword, name_words
 from aura.domain.knowledge.support import mentioned
@@ -11,11 +12,17 @@ from aura.store.reality import MentionGroup
 MOST_ENTITIES = 12
 
 
+class _MentionName(NamedTuple):
+    id: str
+    name: str
+
+
 async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) -> list[MentionGroup]:
     """The entities that the text names, then those last spoken of in its threads."""
     words = name_words(text)
     keys = {catchword(words[i : i + n]) for i in range(len(words)) for n in range(1, CATCHWORD_WORDS + 1)}
-    spotted = await known.db.rows(
+    spotted = await known.db.tuples(
+        _MentionName,
         """SELECT m.id, m.name FROM unnest(%(keys)s::text[]) key, LATERAL (
                SELECT * FROM mentions WHERE catchword = key AND cortex = %(cortex)s
                AND position <= %(position)s

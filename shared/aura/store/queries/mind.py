@@ -1,11 +1,13 @@
 """Past ticks."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from aura.api import Page, Tick
+from aura.domain.events.mind import ViewRecord
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
+from aura.store.stored_json import StoredModelCall
 
 _TICKS = """
 SELECT t.id, position, recorded_at, model, prompt, view, usage, accepted, refusals, reply
@@ -31,9 +33,9 @@ async def last_tick(known: Knowledge) -> Tick | None:
     )
 
 
-async def calls_of(known: Knowledge, tick_id: str) -> list[dict[str, Any]] | None:
+async def calls_of(known: Knowledge, tick_id: str) -> list[StoredModelCall] | None:
     """None once they are erased."""
-    calls: list[dict[str, Any]] | None = await known.db.value(
+    calls: list[StoredModelCall] | None = await known.db.value(
         "SELECT calls FROM ticks WHERE id = %s", [tick_id]
     )
     return calls
@@ -44,15 +46,19 @@ class PastTick(NamedTuple):
     position: int
     model: str
     prompt: str
-    view: dict[str, Any]
+    stored_view: object
     erased: bool
+
+    @property
+    def view(self) -> ViewRecord:
+        return ViewRecord.model_validate(self.stored_view)
 
 
 async def ticks_after(known: Knowledge, since: int, last: int) -> list[PastTick]:
     """The last so many, oldest first."""
     latest = await known.db.all(
         PastTick,
-        """SELECT id, position, model, prompt, view, reply IS NULL AS erased FROM ticks
+        """SELECT id, position, model, prompt, view AS stored_view, reply IS NULL AS erased FROM ticks
            WHERE cortex = %s AND position > %s ORDER BY position DESC LIMIT %s""",
         [known.cortex, since, last],
     )

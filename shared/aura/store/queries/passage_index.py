@@ -58,11 +58,11 @@ class Features(NamedTuple):
 
 
 async def shelf(known: Knowledge) -> Shelf:
-    return Shelf(*next(iter(await known.db.rows(_SHELF, known.bind())), ()))
+    return next(iter(await known.db.tuples(Shelf, _SHELF, known.bind())), Shelf())
 
 
 async def features(known: Knowledge, first: int, end: int) -> list[Features]:
-    return list(map(Features._make, await known.db.binary_rows(_PASSAGES, [known.cortex, first, end])))
+    return await known.db.tuples(Features, _PASSAGES, [known.cortex, first, end], binary=True)
 
 
 async def backdated(known: Knowledge) -> list[int]:

@@ -1,6 +1,7 @@
 """`why` walks down from a thing to the quotes that it rests on; `impact` walks up."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from aura.api import Link, Node, Provenance
 from aura.domain.knowledge.claim_status import flags
@@ -39,6 +40,12 @@ _DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", mor
 _UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more="")
 
 
+class _LinkRow(NamedTuple):
+    dependent: str
+    relation: str
+    premise: str
+
+
 async def why(known: Knowledge, thing: str) -> Provenance:
     return await _walk(known, thing, down=True)
 
@@ -52,19 +59,21 @@ async def _walk(known: Knowledge, thing: str, down: bool) -> Provenance:
     nodes = {root: await node(known, root)}
     if root.startswith("clm_") and not await known.placed([root]):
         raise NotFound(f"there is no claim {thing[:80]!a} in cortex {known.cortex}")
-    links: list[tuple[str, str, str]] = []
+    links: list[_LinkRow] = []
     frontier, truncated = [root], False
     while frontier and not truncated:
-        found = await known.db.rows(_DOWN if down else _UP, known.bind(ids=frontier, most=MAX_NODES + 1))
+        found = await known.db.tuples(
+            _LinkRow, _DOWN if down else _UP, known.bind(ids=frontier, most=MAX_NODES + 1)
+        )
         frontier = []
-        for dependent, relation, premise in found:
-            reached = premise if down else dependent
+        for link in found:
+            reached = link.premise if down else link.dependent
             if reached not in nodes:
                 if truncated := len(nodes) >= MAX_NODES:
                     break
                 nodes[reached] = await node(known, reached)
                 frontier.append(reached)
-            links.append((dependent, relation, premise))
+            links.append(link)
     return Provenance(
         id=nodes[root].id,
         nodes=list(nodes.values()),

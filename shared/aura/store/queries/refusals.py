@@ -1,6 +1,7 @@
 """The refusals that left something in a signal unread."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from aura.api import Page, RefusedReading
 from aura.store.knowledge import Knowledge
@@ -20,6 +21,11 @@ ORDER BY r.position, r.index OFFSET %(offset)s LIMIT %(limit)s
 """
 
 
+class RefusedPredicate(NamedTuple):
+    signal: str
+    predicate: str | None
+
+
 async def refusals(
     known: Knowledge, part: Slice, signal: str | None = None, id: str | None = None
 ) -> Page[RefusedReading]:
@@ -27,9 +33,10 @@ async def refusals(
     return part.page(rows, known.position)
 
 
-async def raised_before(known: Knowledge, signals: Iterable[str]) -> set[tuple[str, str]]:
+async def raised_before(known: Knowledge, signals: Iterable[str]) -> set[RefusedPredicate]:
     """Each signal and predicate that a refusal has named since the signal was last read."""
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        RefusedPredicate,
         """SELECT signal, predicate FROM refusals r WHERE signal = ANY(%s)
            AND position > (SELECT coalesce(max(position), 0) FROM inbox WHERE about = r.signal)""",
         [list(signals)],

@@ -33,6 +33,17 @@ WHERE s.position <= %(position)s AND
 """
 
 
+class EarlierMessage(NamedTuple):
+    id: str
+    opening: str
+
+
+class SignalSender(NamedTuple):
+    id: str
+    origin: str
+    sent_by: str
+
+
 async def signal_id(known: Knowledge, name: str) -> str | None:
     """A signal goes by the id that its sender gave it, and by the opaque one in the audit stream."""
     found: str | None = await known.db.value(
@@ -65,9 +76,10 @@ async def signals(known: Knowledge, status: str | None, part: Slice) -> Page[Sig
     return part.page(rows, known.position)
 
 
-async def earlier_in_thread(known: Knowledge, signal: str, thread: str, most: int) -> list[tuple[str, str]]:
+async def earlier_in_thread(known: Knowledge, signal: str, thread: str, most: int) -> list[EarlierMessage]:
     """The ids and the beginnings of the messages before this one, the latest first."""
-    return await known.db.rows(
+    return await known.db.tuples(
+        EarlierMessage,
         """SELECT id, left(text, 2000) FROM signals s, (SELECT position, received_at FROM signals
             WHERE id = %(id)s) own
            WHERE thread_id = %(thread)s AND text <> '' AND s.position <= own.position
@@ -77,12 +89,13 @@ async def earlier_in_thread(known: Knowledge, signal: str, thread: str, most: in
     )
 
 
-async def senders(known: Knowledge, ids: Iterable[str]) -> dict[str, tuple[str, str]]:
+async def senders(known: Knowledge, ids: Iterable[str]) -> list[SignalSender]:
     """The origin and the sender of each of these signals."""
-    rows = await known.db.rows(
-        "SELECT id, origin, sent_by FROM signals WHERE id = ANY(%s) AND origin IS NOT NULL", [list(ids)]
+    return await known.db.tuples(
+        SignalSender,
+        "SELECT id, origin, sent_by FROM signals WHERE id = ANY(%s) AND origin IS NOT NULL",
+        [list(ids)],
     )
-    return {id: (origin, sent_by) for id, origin, sent_by in rows}
 
 
 async def rejections(known: Knowledge, part: Slice) -> Page[Rejection]:

@@ -6,12 +6,13 @@ from aura.log.broker import Broker
 from aura.log.layout import LOG, SIGNALS, partition_subjects
 from aura.log.streams import ingest_ack_floor
 from aura.store.database import Database
+from aura.store.queries.journal import PartitionState
 
 
 async def of_the_fold(db: Database, broker: Broker, seconds: float) -> list[str]:
     stalls, long_ago = [], datetime.now(UTC) - timedelta(seconds=seconds)
     sql = "SELECT partition, position, stopped FROM checkpoints WHERE stopped IS NOT NULL OR moved_at < %s"
-    for partition, position, stopped in await db.rows(sql, [long_ago]):
+    for partition, position, stopped in await db.tuples(PartitionState, sql, [long_ago]):
         if stopped:
             stalls.append(f"the projector has stopped on partition {partition}")
         elif (due := await broker.next(LOG, partition_subjects(partition), position)) and due.time < long_ago:

@@ -7,6 +7,7 @@ from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_m
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries.inbox import daily_use
+from aura.store.queries.journal import PartitionState
 
 _CORTEXES = """
 SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cortex) AS position,
@@ -29,7 +30,8 @@ LEFT JOIN spending today ON today.cortex = c.cortex AND day = current_date ORDER
 
 async def status(db: Database, broker: Broker) -> Status:
     lag, unpublished, stopped = 0, 0, {}
-    for partition, position, fault in await db.rows("SELECT partition, position, stopped FROM checkpoints"):
+    checkpoints = await db.tuples(PartitionState, "SELECT partition, position, stopped FROM checkpoints")
+    for partition, position, fault in checkpoints:
         head = await broker.last(LOG, partition_subjects(partition))
         lag = max(lag, head.position - position if head else 0)
         mark = await broker.last(MARKS, published_mark(partition))

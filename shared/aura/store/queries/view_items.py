@@ -76,4 +76,4 @@ async def operation(known: Knowledge, name: str) -> OperationRow:
 
 async def names(known: Knowledge, mentions: Sequence[str]) -> dict[str, str]:
     sql = "SELECT id, name FROM mentions WHERE id = ANY(%s) AND name IS NOT NULL"
-    return dict(await known.db.rows(sql, [list(mentions)]))
+    return await known.db.mapping(str, str, sql, [list(mentions)])
