@@ -127,7 +127,9 @@ def tokens(rows: list[Row]) -> None:
 
 def large_tokens(rows: list[Row]) -> None:
     """All that is sent, schemas included, against the document, both counted by one tokenizer."""
-    tokenizer = Tokenizer.from_str(hub.find(SMOLLM3.repo, "tokenizer.json").read().decode()).compile()
+    with tempfile.TemporaryDirectory() as folder:
+        path = hub.find(SMOLLM3.repo, "tokenizer.json").download(Path(folder, "tokenizer.json"))
+        tokenizer = Tokenizer.from_str(path.read_text(encoding="utf-8")).compile()
 
     def count(text: str) -> int:
         return len(tokenizer.encode(text, padding=None, truncation=None).ids)

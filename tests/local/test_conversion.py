@@ -1,22 +1,65 @@
 import gguf
 import httpx
+import ml_dtypes
 import numpy as np
+import pytest
+from safetensors.numpy import save_file
 
+from aura.errors import Unavailable
 from aura_services.embedded.catalogue import TINY
-from aura_services.embedded.gguf_conversion import quantize
+from aura_services.embedded.gguf_conversion import convert
 from aura_services.embedded.models import ensure_model
 from aura_services.embedded.ollama import ollama_child
 from aura_services.embedded.ports import free_port
 from aura_services.embedded.programs import ollama
 
+CONFIG = {
+    "model_type": "llama",
+    "vocab_size": 2,
+    "max_position_embeddings": 8,
+    "hidden_size": 32,
+    "intermediate_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "rms_norm_eps": 1e-5,
+    "rope_theta": 1e4,
+    "bos_token_id": 0,
+    "eos_token_id": 1,
+}
+TOKENIZER = {"model": {"vocab": {"a": 0, "b": 1}, "merges": ["a b"]}, "added_tokens": []}
 
-def test_quantized_weights_read_back_within_half_a_step():
-    bits = (np.random.default_rng(1).normal(size=(5000, 32)).astype("f4").view("u4") >> 16).astype("u2")
-    bits[0] = 0
-    weights = (bits.astype("u4") << 16).view("f4")
-    read_back = gguf.dequantize(quantize(bits).reshape(5000, -1), gguf.GGMLQuantizationType.Q8_0)
+
+def normal(*shape):
+    return np.random.default_rng(1).normal(size=shape).astype(ml_dtypes.bfloat16)
+
+
+def converted(folder, *shards):
+    paths = [folder / f"{number}.safetensors" for number in range(len(shards))]
+    for tensors, path in zip(shards, paths, strict=True):
+        save_file(tensors, path)
+    convert(CONFIG, TOKENIZER, paths, folder / "model.gguf", lambda count: None)
+    tensors = gguf.GGUFReader(folder / "model.gguf").tensors
+    return {each.name: gguf.dequantize(each.data, each.tensor_type) for each in tensors}
+
+
+def test_weights_of_every_shard_read_back_within_half_a_step(tmp_path):
+    matrix, norm = normal(5000, 32), normal(32)
+    matrix[0] = 0
+    read_back = converted(tmp_path, {"model.embed_tokens.weight": matrix}, {"model.norm.weight": norm})
+    weights = matrix.astype("f4")
     step = abs(weights).max(axis=1, keepdims=True) / 127
-    assert (abs(read_back - weights) <= 0.57 * step).all()  # the rest is the scale's own rounding
+    # The rest is the scale's own rounding.
+    assert (abs(read_back["token_embd.weight"] - weights) <= 0.57 * step).all()
+    assert (read_back["output_norm.weight"] == norm.astype("f4")).all()
+
+
+@pytest.mark.parametrize(
+    ("key", "tensor"), [("model.unheard_of.weight", normal(32)), ("model.norm.weight", np.ones(32, "i1"))]
+)
+def test_a_tensor_that_cannot_be_converted_is_named(tmp_path, key, tensor):
+    with pytest.raises(Unavailable, match=key):
+        converted(tmp_path, {key: tensor})
 
 
 def test_a_freshly_converted_model_follows_a_conversation(tmp_path, supervisor, monkeypatch):

@@ -1,97 +1,58 @@
-"""Turns SmolLM's safetensors into GGUF in one pass, with one tensor in memory at a time.
+"""Turns SmolLM's safetensors into 8-bit GGUF, with one tensor in memory at a time.
 
-Ollama's own import of safetensors spoils these models, and would need them whole on disk.
+Ollama's own import of safetensors spoils these models.
 """
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import gguf
+import ml_dtypes  # noqa: F401  # gives numpy the bfloat16 type that safetensors asks it for
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 
 from aura.errors import Unavailable
 
-# Q8_0 keeps each run of 32 weights as one scale and 32 signed bytes.
-_RUN = 32
-_Q8_BLOCK = np.dtype([("scale", "<f2"), ("weights", "i1", _RUN)])
-_BLOCKS_AT_ONCE = 4096  # few enough for the arithmetic to stay in the processor's cache
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "llama-bpe"}  # by the configuration's model_type
-
-
-@dataclass(frozen=True)
-class _Tensor:
-    name: str
-    shape: tuple[int, ...]
-    size_bytes: int
-
-
-class _Stream:
-    def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks = iter(chunks)
-        self._rest = memoryview(b"")
-
-    def take(self, count: int) -> NDArray[np.uint8]:
-        taken, filled = np.empty(count, np.uint8), 0
-        while filled < count:
-            self._rest = self._rest or memoryview(next(self._chunks, b""))
-            if not self._rest:
-                raise Unavailable("its weights end before their last tensor")
-            part, self._rest = self._rest[: count - filled], self._rest[count - filled :]
-            taken.data[filled : filled + len(part)] = part
-            filled += len(part)
-        return taken
-
-    def finish(self) -> None:
-        """Read to the end, which is where a download checks its checksum."""
-        for _ in self._chunks:
-            pass
 
 
 def convert(
     config: Mapping[str, Any],
     tokenizer: Mapping[str, Any],
-    heads: Sequence[Iterable[bytes]],
-    shards: Sequence[Iterable[bytes]],
+    shards: Sequence[Path],
     target: Path,
+    advance: Callable[[int], None],
 ) -> None:
-    """`heads` are the same files as `shards`, read only for their indexes: GGUF lists every tensor first."""
-    layers = config["num_hidden_layers"]
-    tensors = [tensor for head in heads for tensor in _read_index(_Stream(head), layers)]
-    writer = gguf.GGUFWriter(target, config["model_type"])
-    try:
+    """`advance` is told of the bytes of `shards` that have been converted."""
+    with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
         _describe_network(writer, config)
         _describe_tokenizer(writer, config, tokenizer)
-        for tensor in tensors:
-            _describe_tensor(writer, tensor)
+        for name, shard, key in _tensors(shards, config):  # GGUF lists every tensor before any data
+            _describe_tensor(writer, name, shard.get_slice(key).get_shape())
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        for stream in map(_Stream, shards):
-            for tensor in _read_index(stream, layers):
-                bfloat16 = stream.take(tensor.size_bytes).view("<u2").reshape(tensor.shape)
-                writer.write_tensor_data(_encode(tensor.name, bfloat16, config))
-            stream.finish()
-    finally:
-        writer.close()
+        for name, shard, key in _tensors(shards, config):
+            weights = shard.get_tensor(key)
+            writer.write_tensor_data(_encode(name, weights, config))
+            advance(weights.nbytes)
 
 
-def _read_index(stream: _Stream, layers: int) -> list[_Tensor]:
-    """The tensors under their GGUF names, in the order in which their data follows."""
-    index = json.loads(stream.take(int(stream.take(8).view("<u8")[0])).tobytes())
-    index.pop("__metadata__", None)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
-    tensors = []
-    for key, entry in sorted(index.items(), key=lambda item: item[1]["data_offsets"]):
-        name = names.get_name(key, try_suffixes=[".weight"])
-        if name is None or entry["dtype"] != "BF16":
-            raise Unavailable(f"its tensor {key} ({entry['dtype']}) is not one that can be converted")
-        start, end = entry["data_offsets"]
-        tensors.append(_Tensor(name, tuple(entry["shape"]), end - start))
-    return tensors
+def _tensors(shards: Sequence[Path], config: Mapping[str, Any]) -> Iterator[tuple[str, Any, str]]:
+    """Each tensor's GGUF name, its open shard, and its key in that shard."""
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    for path in shards:
+        # With the default, mmap, the whole shard would count as this process's memory.
+        with safe_open(path, "numpy", backend="pread") as shard:
+            for key in shard.offset_keys():
+                name, dtype = names.get_name(key, try_suffixes=[".weight"]), shard.get_slice(key).get_dtype()
+                if name is None or dtype != "BF16":
+                    raise Unavailable(f"its tensor {key} ({dtype}) is not one that can be converted")
+                yield name, shard, key
 
 
 def _describe_network(writer: gguf.GGUFWriter, config: Mapping[str, Any]) -> None:
@@ -128,46 +89,24 @@ def _describe_tokenizer(
     writer.add_add_bos_token(False)  # the template already opens with it
 
 
-def _describe_tensor(writer: gguf.GGUFWriter, tensor: _Tensor) -> None:
-    count = tensor.size_bytes // 2
-    if len(tensor.shape) == 1:
-        kind, size_bytes = gguf.GGMLQuantizationType.F32, count * 4
-    else:
-        kind, size_bytes = gguf.GGMLQuantizationType.Q8_0, count // _RUN * _Q8_BLOCK.itemsize
-    writer.add_tensor_info(tensor.name, tensor.shape, np.dtype(np.float32), size_bytes, kind)
+def _stored_type(shape: Sequence[int]) -> gguf.GGMLQuantizationType:
+    return gguf.GGMLQuantizationType.F32 if len(shape) == 1 else gguf.GGMLQuantizationType.Q8_0
 
 
-def _encode(name: str, bfloat16: NDArray[np.uint16], config: Mapping[str, Any]) -> NDArray[Any]:
-    if bfloat16.ndim == 1:
-        return _widen(bfloat16)
+def _describe_tensor(writer: gguf.GGUFWriter, name: str, shape: Sequence[int]) -> None:
+    kind = _stored_type(shape)
+    size_bytes = math.prod(gguf.quant_shape_to_byte_shape(shape, kind))
+    writer.add_tensor_info(name, shape, np.dtype(np.float32), size_bytes, kind)
+
+
+def _encode(name: str, weights: NDArray[Any], config: Mapping[str, Any]) -> NDArray[Any]:
     if name.endswith("attn_q.weight"):
-        bfloat16 = _interleave(bfloat16, config["num_attention_heads"])
+        weights = _interleave(weights, config["num_attention_heads"])
     elif name.endswith("attn_k.weight"):
-        bfloat16 = _interleave(bfloat16, config["num_key_value_heads"])
-    return quantize(bfloat16)
+        weights = _interleave(weights, config["num_key_value_heads"])
+    return gguf.quantize(weights, _stored_type(weights.shape))
 
 
-def _interleave(rows: NDArray[np.uint16], heads: int) -> NDArray[np.uint16]:
+def _interleave(rows: NDArray[Any], heads: int) -> NDArray[Any]:
     """Rotary positions pair a head's two halves in safetensors, and neighbouring rows in GGUF."""
     return rows.reshape(heads, 2, -1, rows.shape[1]).swapaxes(1, 2).reshape(rows.shape)
-
-
-def _widen(bfloat16: NDArray[np.uint16]) -> NDArray[np.float32]:
-    return np.left_shift(bfloat16, 16, dtype=np.uint32).view(np.float32)
-
-
-def quantize(bfloat16: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Q8_0, several times faster than `gguf.quantize`, which would take most of a first start."""
-    runs = bfloat16.reshape(-1, _RUN)
-    blocks = np.empty(len(runs), _Q8_BLOCK)
-    for start in range(0, len(runs), _BLOCKS_AT_ONCE):
-        some, out = runs[start : start + _BLOCKS_AT_ONCE], blocks[start : start + _BLOCKS_AT_ONCE]
-        # Without its sign bit a float orders as an integer does. Halving is quicker than max(axis=1).
-        largest = some.reshape(-1) & np.uint16(0x7FFF)
-        while len(largest) > len(some):
-            largest = np.maximum(largest[::2], largest[1::2])
-        scale = _widen(largest) / 127
-        weights = _widen(some)
-        weights /= np.where(scale == 0, 1, scale)[:, None]
-        out["scale"], out["weights"] = scale, np.rint(weights, out=weights)
-    return blocks.view(np.uint8)

@@ -1,23 +1,26 @@
-"""Files from the model hub, read as streams so that weights are converted while they arrive."""
+"""Files from the model hub, through `huggingface_hub`. Errors are clauses; the caller names the model."""
 
 import hashlib
 import os
 import re
-import time
-from collections.abc import Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
 from http import HTTPStatus
-from http.client import HTTPException
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
-import httpx
+import huggingface_hub
+from huggingface_hub import constants
 
 from aura.errors import Unavailable
 
-_CHUNK_BYTES = 2**20
-_ATTEMPTS_WITHOUT_PROGRESS = 4
-_SILENCE_SECONDS = 120
+# Not through the environment, which the client reads only once, on whichever import comes first.
+constants.HF_HUB_DISABLE_TELEMETRY = True
+constants.HF_HUB_DISABLE_XET = True  # Xet keeps files of its own outside AURA_CACHE
 
 
 class NotOnHub(Unavailable):
@@ -26,63 +29,55 @@ class NotOnHub(Unavailable):
 
 @dataclass(frozen=True)
 class HubFile:
-    title: str
-    url: str
-    size: int
+    repo: str
+    name: str
+    size_bytes: int
     sha256: str | None
-    token: str | None = field(repr=False)
 
-    def read(self) -> bytes:
-        return b"".join(self.chunks())
-
-    def chunks(self) -> Generator[bytes, None, None]:
-        """The whole file, resumed where a connection breaks. Raises at the end if it came damaged."""
-        digest, received, attempts = hashlib.sha256(), 0, 0
-        while received < self.size:
-            cause = "the connection closed early"
+    def download(self, target: Path, advance: Callable[[int], None] = lambda count: None) -> Path:
+        """Write the file to `target`, and leave nothing else behind. `advance` is told of bytes received."""
+        bar: Any = lambda **_: nullcontext(SimpleNamespace(update=advance))  # noqa: E731
+        with TemporaryDirectory(dir=target.parent) as folder:  # the client adds its own records to it
             try:
-                for chunk in self._chunks_from(received):
-                    digest.update(chunk)
-                    received, attempts = received + len(chunk), 0
-                    yield chunk
-            except (OSError, HTTPException) as error:
-                cause = str(error) or type(error).__name__
-            if received < self.size:
-                if (attempts := attempts + 1) >= _ATTEMPTS_WITHOUT_PROGRESS:
-                    raise Unavailable(f"the download of {self.title} broke off ({cause})")
-                time.sleep(attempts - 1)
-        if self.sha256 and digest.hexdigest() != self.sha256:
-            raise Unavailable(f"{self.title} arrived damaged: its checksum is not the hub's")
+                path = huggingface_hub.hf_hub_download(
+                    self.repo, self.name, local_dir=folder, endpoint=_endpoint(), token=False, tqdm_class=bar
+                )
+            except Exception as error:  # which HTTP library raises it depends on the client's version
+                if isinstance(error, OSError) and error.errno:  # our disk, not the hub
+                    raise
+                raise Unavailable(f"the download of {self.name} failed: {_explain(error)}") from error
+            self._verify(Path(path))
+            return Path(path).replace(target)
 
-    def _chunks_from(self, offset: int) -> Generator[bytes, None, None]:
-        request = Request(self.url, headers={"Range": f"bytes={offset}-"} if offset else {})
-        request.add_header("User-Agent", "aura-cortex")
-        if self.token:  # for the hub alone, not for the storage host that it redirects to
-            request.add_unredirected_header("Authorization", f"Bearer {self.token}")
-        # urllib spends much less processor time on a gigabyte than httpx, whose certificates we keep.
-        with urlopen(request, timeout=_SILENCE_SECONDS, context=httpx.create_ssl_context()) as reply:
-            if offset and reply.status != HTTPStatus.PARTIAL_CONTENT:
-                raise Unavailable(f"the download of {self.title} broke off, and the hub cannot resume it")
-            while chunk := reply.read(_CHUNK_BYTES):
-                yield chunk
+    def _verify(self, path: Path) -> None:
+        """The client checks only the size."""
+        with path.open("rb") as file:
+            if self.sha256 and hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
+                raise Unavailable(f"{self.name} arrived damaged: its checksum is not the hub's")
 
 
-def find(repo: str, filename: str) -> HubFile:
-    """Look a file up, honouring the hub client's own settings, such as HF_ENDPOINT and HF_TOKEN."""
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read once, on import
-    import huggingface_hub
-
-    url = huggingface_hub.hf_hub_url(repo, filename, endpoint=os.environ.get("HF_ENDPOINT"))
-    host = urlsplit(url).netloc
+def find(repo: str, name: str) -> HubFile:
+    url = huggingface_hub.hf_hub_url(repo, name, endpoint=_endpoint())
     try:
-        about = huggingface_hub.get_hf_file_metadata(url, timeout=30)
-    except Exception as error:  # which HTTP library raises it depends on the client's version
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"refused it (HTTP {status})" if status else f"could not be reached ({error})"
-        absent = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
-        raise (NotOnHub if absent else Unavailable)(f"{host} {cause}") from error
+        about = huggingface_hub.get_hf_file_metadata(url, token=False, timeout=30)
+    except Exception as error:
+        absent = _status(error) in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+        raise (NotOnHub if absent else Unavailable)(_explain(error)) from error
     if not about.size:
-        raise Unavailable(f"{host} gave no size for {filename}")
+        raise Unavailable(f"{urlsplit(url).netloc} gave no size for {name}")
     # Only large files are tagged with their SHA-256.
     sha256 = about.etag if re.fullmatch(r"[0-9a-f]{64}", about.etag or "") else None
-    return HubFile(f"{repo}/{filename}", url, about.size, sha256, huggingface_hub.get_token())
+    return HubFile(repo, name, about.size, sha256)
+
+
+def _endpoint() -> str:
+    return os.environ.get("HF_ENDPOINT", "").rstrip("/") or constants.ENDPOINT
+
+
+def _status(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
+def _explain(error: Exception) -> str:
+    host, status = urlsplit(_endpoint()).netloc, _status(error)
+    return f"{host} refused it (HTTP {status})" if status else f"{host} could not be reached ({error})"

@@ -3,71 +3,47 @@
 import json
 import os
 import shutil
-import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from safetensors import SafetensorError
 
 from aura.errors import Unavailable
 from aura_services.embedded import hub
 from aura_services.embedded.catalogue import GIB, Recipe
+from aura_services.embedded.gguf_conversion import convert
 from aura_services.embedded.progress import working
 
-_CHUNKS_AHEAD = 32
+_CONVERTED_SHARE = 0.55  # Q8_0 takes 34 bytes where bfloat16 takes 64; the rest is for the tokenizer
 
 
 def fetch_gguf(recipe: Recipe, target: Path) -> None:
-    sources = [hub.find(recipe.repo, name) for name in recipe.weights]
-    size, as_it_is = sum(source.size for source in sources), recipe.weights[0].endswith(".gguf")
-    _require_space(target.parent, size if as_it_is else int(size * 0.55))
-    with working(f"Fetching {recipe.repo}", size) as advance, ExitStack() as downloads:
-        shards = [downloads.enter_context(closing(_read_ahead(each.chunks(), advance))) for each in sources]
+    as_it_is = recipe.weights[0].endswith(".gguf")
+    names = recipe.weights if as_it_is else ("config.json", "tokenizer.json", *recipe.weights)
+    sources = [hub.find(recipe.repo, name) for name in names]
+    size = sum(source.size_bytes for source in sources)
+    _require_space(target.parent, size if as_it_is else int(size * (1 + _CONVERTED_SHARE)))
+    with TemporaryDirectory(dir=target.parent) as folder:
+        with working(f"Fetching {recipe.repo}", size) as advance:
+            files = [source.download(Path(folder, source.name), advance) for source in sources]
         if as_it_is:
-            with target.open("wb") as file:
-                file.writelines(shards[0])
+            files[0].replace(target)
         else:
-            heads = [downloads.enter_context(closing(each.chunks())) for each in sources]
-            _convert(recipe.repo, heads, shards, target)
+            _convert(recipe.repo, files, target)
     with target.open("rb") as written:
         os.fsync(written.fileno())
 
 
-def _convert(
-    repo: str, heads: Sequence[Iterator[bytes]], shards: Sequence[Iterator[bytes]], target: Path
-) -> None:
-    from aura_services.embedded.gguf_conversion import convert
-
+def _convert(repo: str, files: Sequence[Path], target: Path) -> None:
+    config, tokenizer, *shards = files
     try:
-        config = json.loads(hub.find(repo, "config.json").read())
-        tokenizer = json.loads(hub.find(repo, "tokenizer.json").read())
-        convert(config, tokenizer, heads, shards, target)
-    except (KeyError, ValueError, MemoryError) as error:
+        with working(f"Converting {repo}", sum(shard.stat().st_size for shard in shards)) as advance:
+            convert(
+                json.loads(config.read_bytes()), json.loads(tokenizer.read_bytes()), shards, target, advance
+            )
+    except (KeyError, ValueError, MemoryError, SafetensorError) as error:
         raise Unavailable(f"its files could not be converted ({error!r})") from error
-
-
-def _read_ahead(chunks: Iterator[bytes], advance: Callable[[int], None]) -> Generator[bytes, None, None]:
-    """Download the next batch on another core while this one is converted."""
-
-    def batch() -> list[bytes]:
-        taken = []
-        for chunk in islice(chunks, _CHUNKS_AHEAD):
-            if abandoned.is_set():
-                break
-            advance(len(chunk))
-            taken.append(chunk)
-        return taken
-
-    abandoned = threading.Event()
-    with ThreadPoolExecutor(1) as downloader:
-        try:
-            coming = downloader.submit(batch)
-            while arrived := coming.result():
-                coming = downloader.submit(batch)
-                yield from arrived
-        finally:
-            abandoned.set()
 
 
 def _require_space(folder: Path, needed_bytes: int) -> None:

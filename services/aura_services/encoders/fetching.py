@@ -88,14 +88,13 @@ def _download(repo: str, name: str, target: Path) -> bool:
     except hub.NotOnHub:
         return False
     target.parent.mkdir(exist_ok=True)
-    with target.open("wb") as file:
-        file.writelines(source.chunks())
+    source.download(target)
     return True
 
 
 def _fetch(repo: str, draft: Path) -> None:
     for name in _NEEDED:
-        (draft / name).write_bytes(hub.find(repo, name).read())
+        hub.find(repo, name).download(draft / name)
     for name in _OPTIONAL:
         _download(repo, name, draft / name)
     # Converting comes first, so that every installation gets the same vectors whatever else a hub serves.
