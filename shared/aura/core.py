@@ -10,7 +10,7 @@ from typing import Any
 from aura.domain.access import Tokens
 from aura.domain.actions.limits import Allowance
 from aura.domain.actions.states import ActionLifecycle
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.base import CHARTER
 from aura.domain.knowledge.periods import BEGINNING, INSTANT
 from aura.domain.mind.ticks import Mind
@@ -50,7 +50,7 @@ class Core:
         self.progress = Progress(db, broker, self.reader, self.hints)
         self.locks = Locks(self.conninfo())
         log: tuple[Any, ...] = (broker, self.reader, self.writer)
-        self.charters = Repository(Charter, *log)
+        self.charters = Repository(CharterState, *log)
         self.tokens = Repository(Tokens, *log)
         self.actions = Repository(ActionLifecycle, *log)
         self.allowances = Repository(Allowance, broker, self.reader, self.writer, snapshot=())
@@ -97,7 +97,7 @@ class Core:
     def namer(self, cortex: str) -> Namer:
         return Namer(self._naming_key, cortex)
 
-    async def charter(self, cortex: str) -> Charter:
+    async def charter(self, cortex: str) -> CharterState:
         """From the log itself, so it is current however far the projections lag."""
         charter = await self.charters.load(plain(cortex), CHARTER)
         if not charter.exists:

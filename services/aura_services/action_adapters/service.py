@@ -15,7 +15,7 @@ from aura.commands.actions import conclude, facts_about, take
 from aura.core import Core
 from aura.domain.actions import authorization
 from aura.domain.actions.states import ActionLifecycle
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.actions import ActionStarted, ActionStep
 from aura.domain.events.charter import Operation
 from aura.log.layout import OUTSIDE
@@ -34,7 +34,7 @@ LONGEST_PAUSE_SECONDS = 300
 
 
 async def _halt(
-    known: Knowledge, charter: Charter, machine: ActionLifecycle, action: api.Action
+    known: Knowledge, charter: CharterState, machine: ActionLifecycle, action: api.Action
 ) -> ActionStep | None:
     return authorization.halt(await facts_about(known, charter, machine, action), NAME)
 

@@ -14,7 +14,7 @@ from aura.domain.actions import policy
 from aura.domain.actions.arguments import check_arguments, with_numbers_as
 from aura.domain.actions.authorization import Facts
 from aura.domain.actions.states import ActionLifecycle, digest_of
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.actions import (
     ActionApproved,
     ActionContent,
@@ -39,7 +39,9 @@ from aura.store.queries.signals import traces_of
 _OUTCOMES = {"succeeded": ActionSucceeded, "failed": ActionFailed, "unknown": ActionUnknown}
 
 
-def proposed(request: ActionRequest, by: str, seen: int, charter: Charter, namer: Namer) -> ActionProposed:
+def proposed(
+    request: ActionRequest, by: str, seen: int, charter: CharterState, namer: Namer
+) -> ActionProposed:
     operation = charter.operations.get(request.operation)
     if operation is None:
         declared = ", ".join(charter.operations) or "none"
@@ -108,7 +110,7 @@ def _request(cortex: str, action: api.Action) -> policy.Request:
 
 
 async def facts_about(
-    known: Knowledge, charter: Charter, machine: ActionLifecycle, action: api.Action
+    known: Knowledge, charter: CharterState, machine: ActionLifecycle, action: api.Action
 ) -> Facts:
     """`machine` comes from the log's own signatures, so the projections cannot authorize anything."""
     approved, operation = machine.approved_digest == action.digest, charter.operations.get(action.operation)
@@ -124,7 +126,7 @@ async def facts_about(
     )
 
 
-async def _staleness(known: Knowledge, charter: Charter, action: api.Action) -> str | None:
+async def _staleness(known: Knowledge, charter: CharterState, action: api.Action) -> str | None:
     operation = charter.operations.get(action.operation)
     if action.arguments is None:
         return "a signal that it rests on was erased"

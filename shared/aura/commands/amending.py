@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from aura.commands.readings import revived
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events import Event
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimAsserted, ClaimSuperseded, ClaimWithdrawn
@@ -20,7 +20,7 @@ class Consequences(NamedTuple):
 
 
 async def of_tick(
-    known: Knowledge, charter: Charter, events: Sequence[Event], read: Collection[str], by: str
+    known: Knowledge, charter: CharterState, events: Sequence[Event], read: Collection[str], by: str
 ) -> Consequences:
     signals = {*read, *(each.signal for each in events if isinstance(each, ClaimAsserted) and each.signal)}
     frames = await documents.of_signals(known, signals) if signals and events else {}
@@ -37,7 +37,7 @@ async def of_tick(
 
 
 async def of_contract(
-    known: Knowledge, charter: Charter, mentions: Collection[str], by: str, pending: Sequence[Event] = ()
+    known: Knowledge, charter: CharterState, mentions: Collection[str], by: str, pending: Sequence[Event] = ()
 ) -> Consequences:
     """`pending` holds the events that go into the same commit."""
     frames = await documents.about(known, mentions)

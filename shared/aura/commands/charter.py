@@ -11,7 +11,7 @@ from aura.core import Core
 from aura.domain.actions import policy
 from aura.domain.actions.limits import Limit
 from aura.domain.charter import (
-    Charter,
+    CharterState,
     OperationDeclaration,
     PredicateDeclaration,
     SettingsChange,
@@ -46,7 +46,7 @@ async def declare_vocabulary(core: Core, cortex: str, vocabulary: Vocabulary, by
 
 
 async def _change(
-    core: Core, cortex: str, command: Callable[[Charter], None], about: str | None = None
+    core: Core, cortex: str, command: Callable[[CharterState], None], about: str | None = None
 ) -> Written:
     await core.charter(cortex)
     return Written(id=about, position=await core.charters.change(cortex, CHARTER, command))

@@ -12,7 +12,7 @@ from aura.commands.citations import check_supersedes, cited
 from aura.commands.pacing import Pace
 from aura.core import Core
 from aura.domain.access import require_origin
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.inputs import at_field
@@ -55,7 +55,7 @@ class Intake:
         cortex: str,
         arrivals: Sequence[Arrival],
         origins: Sequence[tuple[str, ...]],
-        charter: Charter | None = None,
+        charter: CharterState | None = None,
     ) -> list[Checked | AuraError]:
         """Each arrival's events, or the reason for refusing it. Nothing is written."""
         namer = self._core.namer(cortex)
@@ -89,7 +89,7 @@ class Intake:
         arrival: Arrival,
         origins: tuple[str, ...],
         first: _First | None,
-        charter: Charter,
+        charter: CharterState,
         namer: Namer,
     ) -> Checked:
         signal, signal_id = arrival.signal, namer.signal(arrival.name)

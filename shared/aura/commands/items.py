@@ -9,7 +9,7 @@ from aura.commands import review
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events import Event
 from aura.domain.events.base import Reason
 from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemContent, ItemOpened, Watch
@@ -44,7 +44,9 @@ class Author(NamedTuple):
     seen: int  # the position that the author decided from
 
 
-async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, author: Author) -> list[Event]:
+async def opened(
+    known: Knowledge, charter: CharterState, proposal: ItemProposal, author: Author
+) -> list[Event]:
     """The new item, then the closing of each note that it replaces."""
     due = _due(proposal, charter)
     if proposal.parent:
@@ -81,7 +83,7 @@ async def opened(known: Knowledge, charter: Charter, proposal: ItemProposal, aut
     ]
 
 
-def _due(proposal: ItemProposal, charter: Charter) -> datetime | None:
+def _due(proposal: ItemProposal, charter: CharterState) -> datetime | None:
     if isinstance(proposal, WakeProposal):
         with at_field("at"):
             return parse_moment(proposal.at, charter.zone)[0]

@@ -4,14 +4,14 @@ from datetime import timedelta
 
 from aura.api import Action
 from aura.core import Core
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.actions import LimitReserved, Share
 from aura.domain.events.base import LIMITS
 from aura.store.knowledge import Knowledge
 from aura.store.queries import actions
 
 
-async def over_a_limit(known: Knowledge, charter: Charter, action: Action) -> str | None:
+async def over_a_limit(known: Knowledge, charter: CharterState, action: Action) -> str | None:
     for limit in (each for each in charter.limits if each.covers(action.operation)):
         since = known.valid_at - timedelta(seconds=limit.period_seconds)
         others = await actions.counted_arguments(known, action.id, limit.operations, since)
@@ -20,7 +20,7 @@ async def over_a_limit(known: Knowledge, charter: Charter, action: Action) -> st
     return None
 
 
-async def reserve(core: Core, known: Knowledge, charter: Charter, action: Action) -> bool:
+async def reserve(core: Core, known: Knowledge, charter: CharterState, action: Action) -> bool:
     """False where no limit covers it. Raises Overtaken if another action has reserved since `known`."""
     if limits := [limit for limit in charter.limits if limit.covers(action.operation)]:
         amounts = {each.argument: (action.arguments or {})[each.argument] for each in limits if each.argument}

@@ -8,7 +8,7 @@ from aura.commands.citations import cited, sources_of
 from aura.commands.readings import Readings
 from aura.domain.access import ANY
 from aura.domain.actions.repeats import refuse_a_repeat
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events import Event
 from aura.domain.events.mind import Refusal
 from aura.domain.events.reality import ClaimAsserted
@@ -41,7 +41,7 @@ class Checks:
     def __init__(
         self,
         known: Knowledge,
-        charter: Charter,
+        charter: CharterState,
         view: RenderedView,
         tick: str,
         by: str,

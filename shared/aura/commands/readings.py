@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from aura.commands.citations import check_supersedes
 from aura.domain.access import ANY
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events import Event
 from aura.domain.events.documents import DocumentRead
 from aura.domain.events.reality import ClaimAsserted
@@ -63,7 +63,7 @@ class Readings:
     """Those of one tick. `origins` are the ones that its author may speak for."""
 
     def __init__(
-        self, known: Knowledge, charter: Charter, tick: str, by: str, origins: tuple[str, ...]
+        self, known: Knowledge, charter: CharterState, tick: str, by: str, origins: tuple[str, ...]
     ) -> None:
         self._known, self._charter, self._tick, self._by, self._origins = known, charter, tick, by, origins
         self._signals: dict[str, tuple[StoredText, SignalText]] = {}
@@ -193,7 +193,7 @@ def _framed(text: SignalText, document: DocumentRead | None) -> SignalText:
     return replace(text, frame=document.content, source=replace(text.source, occurred_at=document.stated_at))
 
 
-def _inferred(known: Knowledge, charter: Charter, proposal: ClaimProposal) -> ClaimAsserted:
+def _inferred(known: Knowledge, charter: CharterState, proposal: ClaimProposal) -> ClaimAsserted:
     if not proposal.premises:
         raise Invalid("a claim needs evidence: a signal and a quote from it, or premises")
     if proposal.quote or proposal.also or proposal.derived:

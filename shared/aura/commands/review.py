@@ -8,7 +8,7 @@ from aura.commands import amending
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
     ClaimConfirmed,
@@ -205,7 +205,9 @@ async def _disagreeing(known: Knowledge, winner: Placed, sides: Iterable[Placed]
     return [side.id for side in sides if await says(side) != chosen]
 
 
-async def merged(known: Knowledge, charter: Charter, subjects: Sequence[str], reason: str, by: str) -> Ruling:
+async def merged(
+    known: Knowledge, charter: CharterState, subjects: Sequence[str], reason: str, by: str
+) -> Ruling:
     found = {entity.id: entity for entity in [await entities.require(known, subject) for subject in subjects]}
     if len(found) < 2:
         raise Conflict("these are one entity already")

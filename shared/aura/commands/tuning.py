@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from aura.api import Ranking, Tuning, Written
 from aura.commands.citations import sources_of
 from aura.core import Core
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.base import CHARTER, FACTS
 from aura.domain.events.recall import HitMarked, Query, WeightsProposed
 from aura.domain.names import fresh_id
@@ -32,7 +32,7 @@ async def mark(core: Core, cortex: str, query: str, hit: str, useful: bool, by: 
     return Written(id=hit, position=await core.writer.append(cortex, FACTS, [event]))
 
 
-def _succession(charter: Charter) -> list[Weights]:
+def _succession(charter: CharterState) -> list[Weights]:
     """The last are in force."""
     return [Weights(), *(each.weights for each in charter.approved_weights)]
 

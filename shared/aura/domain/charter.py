@@ -94,7 +94,7 @@ class OperationDeclaration(Input):
     max_tries: int = Field(default=4, ge=1, le=20)
 
 
-class Charter(LogAggregate):
+class CharterState(LogAggregate):
     def __init__(self) -> None:
         self.exists = False
         self.settings = CortexSettings()

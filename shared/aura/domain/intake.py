@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.reality import (
     ClaimAsserted,
     ClaimContent,
@@ -58,7 +58,7 @@ def claim_ids(signal: SignalInput, signal_id: str, namer: Namer) -> list[str]:
 
 
 def recorded(
-    arrival: Arrival, digest: str, charter: Charter, namer: Namer
+    arrival: Arrival, digest: str, charter: CharterState, namer: Namer
 ) -> tuple[SignalReceived, list[ClaimAsserted]]:
     signal, name, by, received_at, location, trace = arrival
     signal_id = namer.signal(name)
@@ -117,7 +117,7 @@ def asserted(
     claim_id: str,
     source: ClaimSource,
     span: tuple[int, int] | None,
-    charter: Charter,
+    charter: CharterState,
     namer: Namer,
 ) -> ClaimAsserted:
     valid_from, from_precision = _moment(claim.valid_from, "valid_from", charter)
@@ -171,13 +171,13 @@ def asserted(
     )
 
 
-def reading_of(raw: Any, predicate: str, charter: Charter, namer: Namer) -> tuple[ValueType, str]:
+def reading_of(raw: Any, predicate: str, charter: CharterState, namer: Namer) -> tuple[ValueType, str]:
     """The entry in a claim's `readings` by which its value is compared today."""
     value, _ = _typed(raw, charter.type_of(predicate) or _shape_of(raw))
     return value.type, namer.hash("value", value.key)
 
 
-def _moment(raw: str | None, field: str, charter: Charter) -> tuple[datetime | None, Precision]:
+def _moment(raw: str | None, field: str, charter: CharterState) -> tuple[datetime | None, Precision]:
     if raw is None:
         return None, "day"
     with at_field(field, "is not a date or time that can be read"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.knowledge.gate import day_after
 from aura.errors import Invalid
 from aura.language.dates import Day, parse_day
@@ -44,7 +44,7 @@ class _Found(NamedTuple):
 @dataclass(frozen=True)
 class Extraction:
     view: RenderedView
-    charter: Charter
+    charter: CharterState
     small: bool
 
     def schema(self) -> Schema:

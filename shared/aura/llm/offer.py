@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.mind.items import OUTCOMES, PLAIN_KINDS
 from aura.llm.extraction import Extraction
 from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
@@ -16,7 +16,7 @@ _MAYBE = any_of([TEXT, NULL])
 @dataclass(frozen=True)
 class Offer:
     view: RenderedView
-    charter: Charter
+    charter: CharterState
     small: bool  # a small model is offered fewer kinds of proposal, since it would misuse the rest
     may_ask: bool = False
 

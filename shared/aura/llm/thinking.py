@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from aura.commands.proposals import Checks
 from aura.commands.ticks import Thought
 from aura.domain.access import MODEL
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.language.text import canonical, shortened
 from aura.llm.calls import BadReply, Message
 from aura.llm.conversation import Conversation
@@ -24,7 +24,9 @@ MAX_REFUSALS_SHOWN = 10
 class Thinking:
     """`view` is the latest, so that it can be recorded when a call fails too."""
 
-    def __init__(self, conversation: Conversation, charter: Charter, small: bool, view: RenderedView) -> None:
+    def __init__(
+        self, conversation: Conversation, charter: CharterState, small: bool, view: RenderedView
+    ) -> None:
         self._conversation = conversation
         self._charter = charter
         self._small = small

@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 from aura.api import File, FileReport, Page, Written
 from aura.commands import ticks
 from aura.commands.importing import Import
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
 from aura.domain.inputs import Moment, Name, at_field
 from aura.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
@@ -77,7 +77,7 @@ async def upload(
     except NotFound:
         if not given.dry_run:
             raise
-        zone = Charter().zone
+        zone = CharterState().zone
     times = {}
     for name, text in (("as_of", given.as_of), ("modified", given.modified)):
         with at_field(name):

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.documents import ClauseChange, DocumentRead, Frame
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.intake import ClaimSource, asserted
@@ -75,7 +75,7 @@ class Amended:
 
 
 def amended(
-    documents: Sequence[DocumentRead], terms: Sequence[Term], charter: Charter, namer: Namer
+    documents: Sequence[DocumentRead], terms: Sequence[Term], charter: CharterState, namer: Namer
 ) -> Amended:
     addenda = sorted(
         (each for each in documents if each.content and each.content.amends),
@@ -108,12 +108,12 @@ def amended(
     return result
 
 
-def _operands_of(term: Term, charter: Charter) -> list[str]:
+def _operands_of(term: Term, charter: CharterState) -> list[str]:
     declared = charter.predicates.get(normal(term.predicate))
     return [normal(each) for each in (declared and declared.content.last_day_of) or ()]
 
 
-def _is_single(term: Term, charter: Charter) -> bool:
+def _is_single(term: Term, charter: CharterState) -> bool:
     declared = charter.predicates.get(normal(term.predicate))
     return declared is not None and declared.cardinality == "one"
 
@@ -123,7 +123,7 @@ class _Addendum:
     document: DocumentRead
     frame: Frame
     rank: int
-    charter: Charter
+    charter: CharterState
     namer: Namer
     result: Amended
 

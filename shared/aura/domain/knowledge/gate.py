@@ -10,7 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from aura.domain.access import may_speak_for
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.documents import Frame, Party
 from aura.domain.events.reality import ClaimAsserted, Spelling
 from aura.domain.inputs import at_field, validated
@@ -93,7 +93,11 @@ def may_read(origins: tuple[str, ...], origin: str, sent_by_reader: bool) -> boo
 
 
 def admitted(
-    proposal: ClaimProposal, signal: SignalText, charter: Charter, namer: Namer, currency: str | None = None
+    proposal: ClaimProposal,
+    signal: SignalText,
+    charter: CharterState,
+    namer: Namer,
+    currency: str | None = None,
 ) -> ClaimAsserted:
     """`currency` is the one that the subject's known values have, for a wish that names none."""
     text, frame = signal.text, signal.frame

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.documents import Frame
 from aura.language.durations import find_durations
 from aura.language.text import normal
@@ -12,14 +12,14 @@ from aura.llm.schemas import Said
 _MULTIPLE_REACH_CHARACTERS = 50
 
 
-def is_multiple(claim: Said, charter: Charter) -> bool:
+def is_multiple(claim: Said, charter: CharterState) -> bool:
     """An amount that is given as so many months of another."""
     return charter.type_of(claim["predicate"]) == "money" and str(claim["value"]).endswith(
         (" month", " months")
     )
 
 
-def with_derived(claims: Sequence[Said], charter: Charter, frame: Frame) -> list[Said]:
+def with_derived(claims: Sequence[Said], charter: CharterState, frame: Frame) -> list[Said]:
     first: dict[str, Said] = {}
     for claim in sorted(claims, key=lambda each: each.get("valid_from") or ""):
         if not is_multiple(claim, charter):
@@ -33,7 +33,7 @@ def _also(claim: Said, other: Said) -> list[Said]:
     return [*claim.get("also", ()), *([] if same else [{"quote": other["quote"], "start": other["start"]}])]
 
 
-def _multiple(claim: Said, first: dict[str, Said], charter: Charter) -> Said:
+def _multiple(claim: Said, first: dict[str, Said], charter: CharterState) -> Said:
     """If the amount that it multiplies was not read, the claim stays as it is, and the gate says why not."""
     ends = [span.end for span, each in find_durations(claim["quote"]) if each.text == claim["value"]]
     after = {
@@ -47,7 +47,7 @@ def _multiple(claim: Said, first: dict[str, Said], charter: Charter) -> Said:
     return claim
 
 
-def _last_days(first: dict[str, Said], charter: Charter) -> Iterator[Said]:
+def _last_days(first: dict[str, Said], charter: CharterState) -> Iterator[Said]:
     for name, predicate in charter.predicates.items():
         if predicate.content.last_day_of and name not in first:
             start, term = (first.get(normal(each)) for each in predicate.content.last_day_of)
@@ -57,7 +57,7 @@ def _last_days(first: dict[str, Said], charter: Charter) -> Iterator[Said]:
                 yield term | changed | {"also": _also(term, start)}
 
 
-def _begun(claim: Said, first: dict[str, Said], charter: Charter, frame: Frame) -> Said:
+def _begun(claim: Said, first: dict[str, Said], charter: CharterState, frame: Frame) -> Said:
     holds_from = charter.predicates[normal(claim["predicate"])].content.holds_from
     start = first.get(normal(holds_from or ""))
     if not start or claim.get("valid_from") or (claim.get("valid_to") or "9") <= start["value"]:

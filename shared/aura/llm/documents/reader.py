@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.charter import PredicateDeclared
 from aura.domain.events.documents import Frame, Party
 from aura.domain.inputs import validated
@@ -54,7 +54,7 @@ class DocumentReader:
         self,
         conversation: Conversation,
         signal: SignalText,
-        charter: Charter,
+        charter: CharterState,
         namer: Namer,
         small: bool,
         limits: ReadingLimits,

@@ -5,7 +5,7 @@ import re
 from aura.commands.readings import signal_text
 from aura.commands.ticks import Thought
 from aura.domain.access import MODEL
-from aura.domain.charter import Charter
+from aura.domain.charter import CharterState
 from aura.domain.events.mind import Delivery, ViewRecord
 from aura.domain.mind.proposals import Declined
 from aura.language.outline import MAX_HEADING_CHARACTERS
@@ -67,7 +67,7 @@ def _is_a_list(text: str) -> bool:
 async def read_document(
     conversation: Conversation,
     known: Knowledge,
-    charter: Charter,
+    charter: CharterState,
     signal: StoredText,
     small: bool,
     brief: bool = False,
