@@ -33,7 +33,7 @@ _COLUMNS = {
 }
 
 
-class Layout:
+class PassageArrays:
     """Growing replaces the arrays and changes none, so a search may keep them while it waits."""
 
     def __init__(self, shelf: Shelf) -> None:
@@ -85,10 +85,10 @@ class Corpus(NamedTuple):
 
 async def corpus_of(known: Knowledge) -> Corpus:
     shelf = await passage_index.shelf(known)
-    held: dict[str, Layout] = known.aids.layouts
+    held: dict[str, PassageArrays] = known.aids.layouts
     layout = held.pop(known.cortex, None)
     if layout is None or layout.version != (shelf.table, shelf.erased):
-        layout = Layout(shelf)
+        layout = PassageArrays(shelf)
     held[known.cortex] = layout
     if layout.count < shelf.passages:
         rows = await passage_index.features(known, layout.count, shelf.passages)

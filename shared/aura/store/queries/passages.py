@@ -14,7 +14,7 @@ class Said(NamedTuple):
     text: str
 
 
-class Heading(NamedTuple):
+class SignalHeading(NamedTuple):
     name: str
     origin: str
     speaker: str | None
@@ -61,9 +61,9 @@ async def said(known: Knowledge, signal: str, start: int | None, most: int) -> S
     )
 
 
-async def heading(known: Knowledge, signal: str) -> Heading:
+async def heading(known: Knowledge, signal: str) -> SignalHeading:
     (found,) = await known.db.all(
-        Heading, "SELECT name, origin, speaker, occurred_at FROM signals WHERE id = %s", [signal]
+        SignalHeading, "SELECT name, origin, speaker, occurred_at FROM signals WHERE id = %s", [signal]
     )
     return found
 
