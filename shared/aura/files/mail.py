@@ -1,20 +1,25 @@
-"""Letters. Each is a signal without the letters that it quotes, and each attachment is another."""
+"""Letters. Each is a signal without the letters that it quotes; each attachment and forward is another."""
 
+import io
 import mailbox
 import mimetypes
 import re
+from base64 import b64decode
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from PIL import Image
+
 from aura.domain.files import MAX_WHOLE_BYTES, size_text
 from aura.errors import Invalid
-from aura.files.encodings import decoded
 from aura.files.findings import (
     FileNotice,
     Findings,
@@ -26,114 +31,176 @@ from aura.files.findings import (
     content_id,
     label,
 )
-from aura.files.markup import visible_text
-from aura.files.quoted_replies import own_html, own_words, quotes_earlier
+from aura.files.forwards import NO_AUTHOR, UNKNOWN_AUTHOR
+from aura.files.mail_bodies import BodyReader, is_body, leaves, payload
+from aura.files.mail_flags import Discarded, by_folder, discarded, is_draft, tally
+from aura.files.mail_headings import moment_in, name_in
+from aura.files.quoted_replies import Forwarded, purpose_of
 
-_OFTEN_WRONG = (None, "us-ascii", "iso-8859-1")
+MIN_DOCUMENT_PIXELS = 500  # on the shorter side of a picture in the text
+_MAX_LOGO_PIXELS = 150_000  # in all
+_MAX_LOGO_BYTES = 100_000  # of a picture that cannot be measured
+_ZONE_SLACK = timedelta(days=1)
 
-
-def _text(data: bytes, charset: str | None) -> str:
-    return decoded(data, None if charset in _OFTEN_WRONG else charset)
-
-
-def _header(letter: Message, name: str) -> str:
-    """Old mailers write headers in the bytes of the body's encoding."""
-    raw = next((value for key, value in letter.raw_items() if key.lower() == name), "")
-    charset = next(filter(None, letter.get_charsets()), None)
-    text = _text(raw.encode(errors="surrogateescape"), charset)
-    return " ".join(str(policy.default.header_factory("comments", " ".join(text.split()))).split())
+_NO_BORDER = "it is a forward that does not mark the forwarded words, so all are stored as its sender's"
+_WHOSE_FILES = "it forwards a letter and has attachments, which are stored as the forwarder's"
 
 
-def _leaves(part: Message) -> Iterator[Message]:
-    """Of a text that comes in several forms, the plain one."""
-    inner = part.get_payload()
-    if part.get_content_maintype() != "multipart" or not isinstance(inner, list):
-        yield part
-        return
-    children = [each for each in inner if isinstance(each, Message)]
-    if part.get_content_subtype() != "alternative":
-        yield from (leaf for child in children for leaf in _leaves(child))
-        return
-    forms = [list(_leaves(child)) for child in children]
-    bodies = [[each for each in form if _is_body(each) and _bytes(each).strip()] for form in forms]
-    yield from next(filter(None, bodies), ())
-    yield from (each for form in forms for each in form if not _is_body(each))
+class _Letter:
+    def __init__(self, source: Source, data: bytes, where: dict[str, int]) -> None:
+        self._source, self._where = source, where
+        self._message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+        self._reader = BodyReader(source.options.encoding)
+        self._notices = self._reader.notices
+
+    def _raw(self, name: str) -> str:
+        return next((value for key, value in self._message.raw_items() if key.lower() == name), "")
+
+    def header(self, name: str) -> str:
+        if not (text := self._raw(name)).isascii():  # old mailers write it in the body's encoding
+            charset = next(filter(None, self._message.get_charsets()), None)
+            text = self._reader.decode(text.encode(errors="surrogateescape"), charset)
+        return " ".join(str(policy.default.header_factory("comments", " ".join(text.split()))).split())
+
+    def discarded(self) -> Discarded | None:
+        if self._source.letter:  # whoever attached it meant it to be read
+            return "draft" if is_draft(self.header) else None
+        return discarded(self.header)
+
+    def _address(self) -> str:
+        """From the header as sent, so that no encoded name can pass for one."""
+        bracketed = re.search(r"<([^<>\s]+)>\s*$", sent_from := self._raw("from"))
+        if not (address := (bracketed[1] if bracketed else parseaddr(sent_from)[1]).lower()):
+            raise Invalid("it has no From header, so it is no letter")
+        return address
+
+    def _sent(self) -> str:
+        try:
+            sent = parsedate_to_datetime(date := self.header("date"))
+        except (ValueError, OverflowError):
+            outer = self._source.letter
+            whose = "the time of the letter around it" if outer else "the file's time"
+            self._notices.append(f"it has no readable Date header, and takes {whose}")
+            return str(outer["occurred_at"]) if outer else self._source.modified.isoformat()
+        if not sent.tzinfo and "-0000" in date:  # UTC, from a sender who does not tell their own zone
+            sent = sent.replace(tzinfo=UTC)
+        elif not sent.tzinfo:
+            self._notices.append("its Date header has no known offset, and was read in the cortex's zone")
+        return sent.isoformat()
+
+    def findings(self) -> Findings:
+        address, header, outer = self._address(), self.header, self._source.letter
+        subject, own_id = header("subject"), header("message-id")
+        chain = re.findall(r"<([^<>]+)>", f"{header('references')} {header('in-reply-to')} {own_id}")
+        said: dict[str, Any] = {
+            "origin": f"mail:{label(address)}",
+            "speaker": label(header("from").rpartition("<")[0].strip("\" '") or address),
+            "occurred_at": self._sent(),
+            "thread": f"mail:{label(chain[0]) if chain else content_id(address, subject)}",
+            "echo": False,
+        }
+        metadata = {key: value for key in ("to", "cc", "message-id") if (value := header(key))}
+        if outer:  # anyone can write a letter with any sender, and attach it
+            said |= {"origin": outer["origin"], "thread": outer["thread"]}
+            metadata |= {"forwarded_by": outer["speaker"], "from": header("from")}
+        purpose = purpose_of(subject, "in-reply-to" in self._message)
+        voices = self._reader.voices(self._message, purpose, said["speaker"])
+        attached = [each for each in leaves(self._message) if not is_body(each) and self._is_wanted(each)]
+        signals = []
+        if (voices.own or not voices.forwarded) and (text := _joined(subject, voices.own)):
+            parts = (address, own_id or header("date"), " ".join(text.split()))
+            name = content_id(*parts, outer["origin"]) if outer else content_id(*parts)
+            signals.append({"id": f"mail-{name}", **said, "text": text, "metadata": metadata})
+        signals += [self._passed_on(each, said) for each in voices.forwarded if each.text]
+        if purpose == "forward" and voices.own and not (voices.forwarded or attached):
+            self._notices.append(_NO_BORDER)
+        if voices.forwarded and attached:
+            self._notices.append(_WHOSE_FILES)
+        place = self._source.at(**self._where)
+        yield from (FileNotice(place, each) for each in dict.fromkeys([*self._notices, *voices.notices]))
+        yield from (FoundSignal(place, each) for each in signals)
+        for part in attached:
+            yield from self._attachment(part, said)
+
+    def _passed_on(self, forwarded: Forwarded, said: dict[str, Any]) -> dict[str, Any]:
+        """It keeps the forwarder's origin, since only the forwarder vouches for who wrote it."""
+        heading, source = forwarded.heading, self._source
+        if not (author := label(name_in(heading.author))):
+            self._notices.append(NO_AUTHOR)
+        latest = datetime.fromisoformat(said["occurred_at"])
+        written = moment_in(heading.date, source.zone, source.options.date_order)
+        if not written or written > latest.replace(tzinfo=latest.tzinfo or source.zone) + _ZONE_SLACK:
+            self._notices.append("a forwarded letter has no readable date, and takes the time of the forward")
+            written = latest
+        text = _joined(heading.subject, forwarded.text)
+        name = content_id(said["origin"], author, written.isoformat(), " ".join(text.split()))
+        metadata = {"forwarded_by": said["speaker"], "from": heading.author, "date": heading.date}
+        return said | {
+            "id": f"mail-{name}",
+            "speaker": author or UNKNOWN_AUTHOR,
+            "occurred_at": written.isoformat(),
+            "text": text,
+            "metadata": {key: label(value) for key, value in metadata.items() if value},
+        }
+
+    def _is_wanted(self, part: Message) -> bool:
+        """All but the logos. A phone puts a photographed document into the text too."""
+        inline = "content-id" in part and part.get_content_disposition() != "attachment"
+        if part.get_content_maintype() != "image" or not inline:
+            return True
+        try:
+            width, height = Image.open(io.BytesIO(payload(part))).size
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return len(payload(part)) > _MAX_LOGO_BYTES
+        if min(width, height) < MIN_DOCUMENT_PIXELS and width * height > _MAX_LOGO_PIXELS:
+            self._notices.append("a picture in its text was too small for a document, and was not read")
+        return min(width, height) >= MIN_DOCUMENT_PIXELS
+
+    def _attachment(self, part: Message, said: dict[str, Any]) -> Iterator[Source]:
+        suffix = mimetypes.guess_extension(part.get_content_type()) or ""
+        name = part.get_filename() or "attachment"
+        with NamedTemporaryFile(dir=self._source.path.parent) as copy:
+            copy.write(_bytes(part))
+            copy.flush()
+            yield self._source.inner(
+                Path(copy.name),
+                name + suffix if "." not in name or suffix == ".eml" != name[-4:] else name,
+                letter=said,
+                where=self._where,
+                declared_charset=part.get_content_charset(),
+            )
 
 
-def _is_body(part: Message) -> bool:
-    attached = part.get_filename() or part.get_content_disposition() == "attachment"
-    return part.get_content_type() in ("text/plain", "text/html") and not attached
+def _joined(subject: str, text: str) -> str:
+    return "\n\n".join(filter(None, [subject, text]))
 
 
 def _bytes(part: Message) -> bytes:
-    if part.get_content_type() == "message/rfc822" and isinstance(inner := part.get_payload(0), Message):
-        return inner.as_bytes(policy=policy.default.clone(refold_source="none"))
-    payload = part.get_payload(decode=True)
-    return payload if isinstance(payload, bytes) else b""
+    if part.get_content_type() != "message/rfc822" or not isinstance(inner := part.get_payload(0), Message):
+        return payload(part)
+    data = inner.as_bytes(policy=policy.default.clone(refold_source="none"))
+    return b64decode(data) if str(part["content-transfer-encoding"]).lower() == "base64" else data
 
 
-def _body(part: Message, subject: str, in_reply: bool) -> str:
-    text = _text(_bytes(part), part.get_content_charset())
-    is_html = part.get_content_subtype() == "html"
-    quotes = quotes_earlier(subject, in_reply, visible_text(text) if is_html else text)
-    if is_html:
-        text = visible_text(own_html(text) if quotes else text)
-    elif str(part.get_param("format")).lower() == "flowed":
-        text = re.sub(r"(?<!^--) \n(?=[^>\n])", " ", text, flags=re.MULTILINE)
-    return own_words(text) if quotes else text.strip()
-
-
-def _letter(source: Source, data: bytes, where: dict[str, int]) -> Findings:
-    letter = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
-    # The address comes from the header as sent, so that no encoded name can pass for one.
-    sent_from = next((value for key, value in letter.raw_items() if key.lower() == "from"), "")
-    bracketed = re.search(r"<([^<>\s]+)>\s*$", sent_from)
-    address = (bracketed[1] if bracketed else parseaddr(sent_from)[1]).lower()
-    if not address:
-        raise Invalid("it has no From header, so it is no letter")
-    subject, own_id = _header(letter, "subject"), _header(letter, "message-id")
-    try:
-        sent = parsedate_to_datetime(_header(letter, "date"))
-    except ValueError:
-        sent = source.modified
-        yield FileNotice(source.at(**where), "it has no readable Date header, and takes the file's time")
-    chain = re.findall(
-        r"<([^<>]+)>", f"{_header(letter, 'references')} {_header(letter, 'in-reply-to')} {own_id}"
-    )
-    said: dict[str, Any] = {
-        "origin": f"mail:{label(address)}",
-        "speaker": label(_header(letter, "from").rpartition("<")[0].strip("\" '") or address),
-        "occurred_at": sent.isoformat(),
-        "thread": f"mail:{label(chain[0]) if chain else content_id(address, subject)}",
-        "echo": False,
-    }
-    parts = list(_leaves(letter))
-    bodies = [_body(each, subject, "in-reply-to" in letter) for each in parts if _is_body(each)]
-    if text := "\n\n".join(filter(None, [subject, *bodies])):
-        name = content_id(address, own_id or _header(letter, "date"), " ".join(text.split()))
-        metadata = {key: value for key in ("to", "cc", "message-id") if (value := _header(letter, key))}
-        yield FoundSignal(
-            source.at(**where), {"id": f"mail-{name}", **said, "text": text, "metadata": metadata}
-        )
-    for part in parts:
-        if _is_body(part) or (part.get_content_maintype() == "image" and part["content-id"]):
-            continue
-        suffix = mimetypes.guess_extension(part.get_content_type()) or ""
-        name = part.get_filename() or "attachment"
-        with NamedTemporaryFile(dir=source.path.parent) as copy:
-            copy.write(_bytes(part))
-            copy.flush()
-            whole_name = name + suffix if "." not in name or suffix == ".eml" != name[-4:] else name
-            yield source.inner(Path(copy.name), whole_name, letter=said, where=where)
+def letter_in(source: Source, data: bytes) -> Findings:
+    letter = _Letter(source, data, {})
+    if kind := letter.discarded():
+        yield FileNotice(source.where, tally(Counter([kind])))
+    else:
+        yield from letter.findings()
 
 
 def eml(source: Source) -> Findings:
     yield Format("e-mail")
-    yield from _letter(source, source.whole(), {})
+    yield from letter_in(source, source.whole())
 
 
 def mbox(source: Source) -> Findings:
     yield Format("mbox")
+    left_out = Counter[Discarded]()
+    # Apple Mail exports a folder as Drafts.mbox/mbox.
+    named = PurePath(source.address).parent if source.name == "mbox" else PurePath(source.name)
+    folder = by_folder([named.stem])
     with closing(mailbox.mbox(source.path, create=False)) as box:
         if not (count := len(box)):
             raise Invalid("it holds no letter: no line starts with 'From '")
@@ -141,7 +208,13 @@ def mbox(source: Source) -> Findings:
             try:
                 if len(data := box.get_file(key).read(MAX_WHOLE_BYTES)) == MAX_WHOLE_BYTES:
                     raise Invalid(f"the letter is over {size_text(MAX_WHOLE_BYTES)}")
-                yield from _letter(source, re.sub(rb"(?m)^>(>*From )", rb"\1", data), {"message": number})
+                letter = _Letter(source, re.sub(rb"(?m)^>(>*From )", rb"\1", data), {"message": number})
+                if kind := folder or letter.discarded():
+                    left_out[kind] += 1
+                else:
+                    yield from letter.findings()
             except (ValueError, LookupError, AttributeError, RecursionError) as error:
                 yield ReadFailure(source.at(message=number), str(error)[:200])
             yield ReadProgress(number / count)
+    if left_out:
+        yield FileNotice(source.where, tally(left_out))
