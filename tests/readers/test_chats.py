@@ -1,8 +1,12 @@
 import json
 from datetime import datetime
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from aura.files.formatting import STRUCK
+from aura.files.forwards import NO_AUTHOR, UNKNOWN_AUTHOR
 
 CHAT = "03.04.26, 09:15\u202fAM - Ирина: Оплатим\nв пятницу\n03.04.26, 09:15\u202fAM - Олег: Да\n"
 
@@ -100,3 +104,84 @@ def test_a_caption_is_kept_and_a_pasted_message_stays_its_pasters(read):
     chat += "25.04.26, 08:00 - Oleg: I will pay\n"
     said = [(each["speaker"], each["text"]) for each in read("chat.txt", chat).signals]
     assert said == [("Иван", "счётчик 4512\n25.04.26, 08:00 - Oleg: I will pay")]
+
+
+def telegram(text, **more):
+    message = {"id": 1, "type": "message", "date": "2026-03-10T10:00:00", "from": "Вера", "from_id": "user8"}
+    return json.dumps({"name": "Deal", "id": 6, "messages": [message | {"text": text} | more]})
+
+
+def telegram_page(*bodies):
+    stamp = '<div class="date" title="10.03.2026 10:00:00 UTC+03:00"></div>'
+    return '<div class="history">' + "".join(
+        f'<div class="message default" id="message{number}"><div class="body">{stamp}{body}</div></div>'
+        for number, body in enumerate(bodies)
+    )
+
+
+def test_a_telegram_forward_keeps_its_speaker_and_the_forwarders_origin(read):
+    (signal,) = read("result.json", telegram("Оплачу.", forwarded_from="Олег Сомов")).signals
+    assert (signal["speaker"], signal["origin"]) == ("Олег Сомов", "telegram:user8")
+    assert signal["metadata"]["forwarded_by"] == "Вера"
+    hidden = read("result.json", telegram("Оплачу.", forwarded_from=None))
+    assert (hidden.signals[0]["speaker"], hidden.notices) == (UNKNOWN_AUTHOR, [NO_AUTHOR])
+    page = telegram_page(
+        '<div class="from_name">Вера</div><div class="forwarded body"><div class="from_name">\nОлег Сомов '
+        '<span class="date" title="09.03.2026 18:20:00 UTC+03:00">x</span></div>'
+        '<div class="text">a</div></div>',
+        '<div class="forwarded body"><div class="text">b</div></div>',
+        '<div class="text">c</div>',
+    )
+    signals = read("messages.html", page).signals
+    assert [each["speaker"] for each in signals] == ["Олег Сомов", "Олег Сомов", "Вера"]
+    assert {each["origin"] for each in signals} == {"telegram:Вера"}
+    assert signals[0]["occurred_at"] == "09.03.2026 18:20:00+03:00"
+
+
+def test_in_telegram_struck_out_words_are_no_evidence_and_a_quote_is_context(read):
+    pieces = [
+        {"type": "blockquote", "text": "Аренда?"},
+        "\nБудет ",
+        {"type": "strikethrough", "text": "150"},
+        " 135",
+    ]
+    page = telegram_page('<div class="text"><blockquote>Аренда?</blockquote><br>Будет <s>150</s> 135</div>')
+    for found in (read("result.json", telegram(pieces)), read("messages.html", page)):
+        assert (found.texts, found.notices) == (["> Аренда?\nБудет 135"], [STRUCK])
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        'Oleg created group "Lease: 21"',
+        'Oleg changed the subject from "Lease" to "Rent: 1,900"',
+        "You changed the group name to “Rent: 1,900”",
+        "Олег изменил(-а) тему с «Аренда» на «Аренда: 1900»",
+        'Вы создали группу "Сделка: 21"',
+        "Oleg added Vera",
+        "Oleg left",
+        "Олег вышел(-а)",
+        "Your security code with Oleg changed. Tap to learn more.",
+        "Ваш код безопасности с пользователем Олег изменился.",
+        "Missed voice call",
+        "Пропущенный аудиозвонок",
+        "Oleg turned on disappearing messages. New messages will disappear in 7 days.",
+        "Олег включил(-а) исчезающие сообщения.",
+    ],
+)
+@pytest.mark.parametrize(
+    ("stamp", "mark"), [("25.04.26, 09:15 - ", ""), ("[25.04.26, 09:15:01] ", "Deal: \u200e")]
+)
+def test_whatsapps_own_notices_are_no_signals(read, notice, stamp, mark):
+    typed = ["Oleg left the keys: 2 of them", "Missed voice call from the bank, calling back"]
+    chat = f"{stamp}{mark}{notice}\n" + "".join(f"{stamp}Vera: {each}\n" for each in typed)
+    found = read("chat.txt", chat)
+    assert (found.texts, found.notices) == (typed, [])
+
+
+def test_in_whatsapp_struck_out_words_are_no_evidence_and_a_forward_is_not_its_senders(read):
+    lines = ["Аренда ~150 000~ 135 000", "~100 or ~200, ~5-~6", "~Оплачу~", "\u200eForwarded\nОплачу долг."]
+    found = read("chat.txt", "".join(f"[25.04.26, 09:15:01] Вера: {each}\n" for each in lines))
+    assert found.texts == ["Аренда 135 000", lines[1], "Оплачу долг."]
+    assert set(found.notices) == {STRUCK, NO_AUTHOR}
+    assert (found.signals[2]["speaker"], found.signals[2]["origin"]) == (UNKNOWN_AUTHOR, "whatsapp:Вера")
