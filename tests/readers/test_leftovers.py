@@ -3,12 +3,15 @@ import zipfile
 from email.message import EmailMessage
 
 import pytest
+from compressed_rtf import compress
 
 from aura.domain.knowledge.mentions import Names
 from aura.errors import TooLarge
 from aura.files.all_text import Leftovers
+from tests.readers.test_mail import compound, item
 
 NAME = "Олег Даль"
+RTF = rb"{\rtf1\ansi\ansicpg1251 x\par \'ce\'eb{\b \'e5\'e3} \'c4\'e0\'eb\'fc\par y}"
 
 
 def zipped(data):
@@ -34,6 +37,13 @@ def mailed(to="b@example.com", attachment=b"nothing"):
         zipped(f"<c>x</c><c>{NAME}</c><c>y</c>"),
         mailed() + mailed(to=f"{NAME} <o@example.com>"),
         mailed(attachment=zipped(f'<w:del w:author="{NAME}"/>')),
+        RTF,
+        rb"{\rtf1 " + "".join(rf"\u{ord(each)}\'3f" for each in NAME).encode() + b"}",
+        compound(item({0x1009: compress(RTF)})),
+        compound({"__attach_version1.0_#00000000": item({0x3701: zipped(NAME)}, 8)}),
+        compound({"WordDocument": b"\0" + f"\r{NAME}\r".encode("utf-16-le")}),
+        compound({"Workbook": b"\0\x09\x00\x01" + NAME.encode("utf-16-le")}),
+        zipped("<text:p>x</text:p><text:p>Ол<text:span>ег</text:span><text:s/>Даль</text:p>"),
     ],
     ids=lambda data: str(len(data)),
 )
