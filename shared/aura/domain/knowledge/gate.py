@@ -31,6 +31,7 @@ from aura.language.outline import Outline, Row, TextTable
 from aura.language.references import parse_reference
 from aura.language.spans import find_dates, find_money, find_numbers
 from aura.language.spans.quantities import unit_in
+from aura.language.spans.span import blanked
 from aura.language.spelling import quoted
 from aura.language.text import normal
 
@@ -47,6 +48,18 @@ _PER = {
 _PER_SOMETHING_ELSE = re.compile(
     r" ?(?:(?:per|a) (?:week|day|sq)|в (?:неделю|день|сутки)|за (?:1 |один )?кв)", re.I
 )
+
+# In a letter or a chat: the lines that are quoted from someone else, and the paragraph that answers them.
+_QUOTING = ("mail:", "telegram:", "whatsapp:")
+_QUESTION = re.compile(r"^((?:>(?![0-9=]).*(?:\n|\Z))+)\s*((?:^[^>\n].*\n?)*)", re.M)
+_ANSWER_TAG = r"(?:\[[^\]\n]{1,40}\]:? *)?"
+_YES = re.compile(
+    rf"{_ANSWER_TAG}(?:yes|ok|okay|agreed|confirmed|correct|(?:i|we) (?:agree|confirm)|that(?:'s| is) right"
+    r"|да|верно|соглас(?:ен|на|ны)|подтвержда(?:ю|ем))(?:[.,!]|$)",
+    re.I | re.M,
+)
+_NO = re.compile(rf"{_ANSWER_TAG}(?:no|нет)(?:[.,!]|$)", re.I | re.M)
+_RESERVATION = re.compile(r"\b(?:but|not|if|unless|only|except|но|не|если|только|кроме)\b|n['’]t|\?", re.I)
 
 Offsets = tuple[int, int]
 
@@ -107,17 +120,18 @@ def admitted(
             spans.append(span_of(more.quote, more.start, text))
     if (row := signal.row_at(spans[0][0])) and row[1] is not row[0].header and len(row[1].cells) > 2:
         spans.append((row[0].header.span.start, row[0].header.span.end))
-    quotes = [text[start:end] for start, end in spans]
+    own = _without_questions(proposal, signal, spans)
+    quotes = [own.text[start:end] for start, end in spans]
     with at_field("subject"):
         settled: dict[str, Any] = {"subject": _subject(proposal.subject, signal, spans[0])}
     value_type = charter.type_of(proposal.predicate)
     with at_field("value"):
         if proposal.derived:
-            settled["value"] = _derived(proposal, proposal.derived, quotes, signal, charter.zone)
+            settled["value"] = _derived(proposal, proposal.derived, quotes, own, charter.zone)
             settled["mode"] = "inferred" if proposal.mode == "stated" else proposal.mode
         elif proposal.value is not None and (value_type == "entity" or _is_named(proposal.value)):
-            settled["value"] = _entity(validated(SUBJECT, proposal.value), signal, spans).model_dump()
-        elif value_type == "money" and (amount := _priced(proposal, signal, spans, currency)):
+            settled["value"] = _entity(validated(SUBJECT, proposal.value), own, spans).model_dump()
+        elif value_type == "money" and (amount := _priced(proposal, own, spans, currency)):
             settled["value"] = amount
     if frame and not proposal.valid_from:
         settled["valid_from"] = frame.start_at(spans[0][0])
@@ -139,6 +153,37 @@ def admitted(
     clauses = tuple(signal.outline.label_at(start) for start, _ in spans)
     content = claim.content.model_copy(update={"clauses": clauses if any(clauses) else ()})
     return claim.model_copy(update={"more_spans": tuple(spans[1:]), "content": content})
+
+
+def _without_questions(proposal: ClaimProposal, signal: SignalText, spans: list[Offsets]) -> SignalText:
+    """Quoted lines bear nothing out, unless a plain yes or no settles them. Both then join `spans`."""
+    if not signal.source.origin.startswith(_QUOTING) or signal.name.startswith("file-"):
+        return signal
+    denies = proposal.negated or str(proposal.value).lower() in ("false", "no", "нет")
+    unsettled = []
+
+    def cited(start: int, end: int) -> bool:
+        return any(first < end and start < last for first, last in spans)
+
+    for found in _QUESTION.finditer(signal.text):
+        (start, end), answer = found.span(1), found[2].rstrip()
+        if not cited(start, found.start(2) + 1):
+            continue
+        reserved = _RESERVATION.search(answer) or find_numbers(answer) or find_money(answer)
+        if found[1].count("?") < 2 and (_NO.match(answer) if denies else _YES.match(answer) and not reserved):
+            # It answers only the last sentence.
+            earlier = re.match(r".*[.!?]\s+(?:> )*(?=[A-ZА-ЯЁ])|.*^> ?>[^\n]*\n", found[1], re.S | re.M)
+            end = start + (earlier.end() if earlier else 0)
+            pair = [(end, start + len(found[1].rstrip())), (found.start(2), found.start(2) + len(answer))]
+            if any(cited(*each) for each in pair):
+                spans += [each for each in pair if each[0] < each[1] and not cited(*each)]
+        unsettled.append((start, end))
+    if not unsettled:
+        return signal
+    own = replace(signal, text=blanked(signal.text, unsettled))
+    if not any(re.search(r"\w", own.text[start:end]) for start, end in spans):
+        raise Invalid('quote: lines that start with ">" are someone else\'s words; quote the answer to them')
+    return own
 
 
 def _is_named(value: object) -> bool:
