@@ -185,3 +185,7 @@ def test_in_whatsapp_struck_out_words_are_no_evidence_and_a_forward_is_not_its_s
     assert found.texts == ["Аренда 135 000", lines[1], "Оплачу долг."]
     assert set(found.notices) == {STRUCK, NO_AUTHOR}
     assert (found.signals[2]["speaker"], found.signals[2]["origin"]) == (UNKNOWN_AUTHOR, "whatsapp:Вера")
+
+
+def test_a_no_break_space_after_the_name_loses_no_message(read):
+    assert read("chat.txt", "25.04.26, 09:15 - Олег:\xa0Счёт: 900\n").texts == ["Счёт: 900"]

@@ -107,7 +107,7 @@ def citation_at(lines: Sequence[Line], at: int) -> Heading | None:
 
 def heading_at(lines: Sequence[Line], at: int) -> Heading | None:
     """A mailer's dividing line, a block of "From:" and "Sent:", or both."""
-    text = lines[at].text[:300]
+    text = lines[at].text[:300].replace("\xa0", " ")
     forward, original = _FORWARDED.fullmatch(text.strip()), _ORIGINAL.match(text)
     divided = forward or original or _RULE.fullmatch(text)
     if not (divided or ((first := _FIELD.match(text)) and first.lastgroup == "from")):

@@ -28,6 +28,7 @@ from aura.files.whatsapp_notices import is_notice, tells_of_a_deed
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2068\u2069\ufeff"
 _STAMP = r"([\d./-]{5,11}),?\s(\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
 _OPENING = re.compile(rf"[{_DIRECTION_MARKS}]*(?:\[{_STAMP}\]\s|{_STAMP}\s[-–]\s)")
+_AFTER_NAME = re.compile(":[ \xa0\u202f]")
 _NO_WORDS = re.compile(
     r"<[^<>]*(omitted|attached|медиа|прикреплено)[^<>]*>|null|This message was deleted"
     r"|You deleted this message|Данное сообщение удалено|Вы удалили данное сообщение"
@@ -62,9 +63,8 @@ def _opened(line: str, number: int) -> Message | None:
     if not (found := _OPENING.match(line)):
         return None
     day, clock = found[1] or found[3], clock_of(found[2] or found[4])
-    return (
-        Message(number, day, clock, line[found.end() :], bool(found[1])) if clock and Digits.of(day) else None
-    )
+    rest = _AFTER_NAME.sub(": ", line[found.end() :], 1)
+    return Message(number, day, clock, rest, bool(found[1])) if clock and Digits.of(day) else None
 
 
 def _messages(file: TextIO) -> Iterator[tuple[Message, Digits]]:
