@@ -9,10 +9,11 @@ from zoneinfo import ZoneInfo
 from aura.domain.files import DateOrder, DecimalMark
 from aura.domain.knowledge.values import ValueType, parse_value
 from aura.errors import Invalid
-from aura.files.file_dates import DayOrder, Digits, clock_of, day_of, full_year
+from aura.files.file_dates import DayOrder, Digits, clock_of, day_of, full_year, numbered_day
+from aura.files.units import scale_in, unit_of
 from aura.language.dates import parse_day, parse_moment
-from aura.language.money import parse_money
-from aura.language.numbers import decimal_text, parse_number, reads_two_ways
+from aura.language.money import Money, parse_money
+from aura.language.numbers import EXACT, decimal_text, parse_number, reads_two_ways
 from aura.language.spelling import quoted
 from aura.language.text import normal
 
@@ -20,13 +21,19 @@ _NOTHING = frozenset({"", "-", "–", "—", "n/a", "н/д", "#n/a", "#н/д", "
 _YES_OR_NO = frozenset({"true", "false", "yes", "no", "да", "нет", "истина", "ложь"})
 _CODE_HEADER = re.compile(
     r"#|\b(no|id|ids|code|number|zip|postcode|phone|tel|mobile|account|iban|inn|tin|ein|kpp|bic|clause|version"
-    r"|номер|код|индекс|тел|телефон|счет|р/с|инн|кпп|огрн|огрнип|бик|снилс|артикул|пункт|версия)\b"
+    r"|номер|код|индекс|тел|телефон|счет|р/с|инн|кпп|огрн|огрнип|бик|снилс|артикул|пункт|версия|статья|article)\b"
 )
 _COUNT_HEADER = re.compile(r"number of|no\.? of|balance|amount|сумма|остаток")
 _CODE = re.compile(r"0\d[\d\s-]*|\+\d[\d\s()-]{9,}|\d{16,}")
 _FIGURE = re.compile(r"[-−–+(]?\s?[\d.,]([\d.,'’\s]*\d)?([eE][-+]?\d+)?\s?%?[)-]?")
 _DIGIT_RUN = re.compile(r"\d[\d.,]*\d")
 _SHORT_NAMED = re.compile(r"(\d{1,2}[- ][^\W\d]{3,9}\.?[- ])(\d\d)")
+_NOTE_MARK = re.compile(r"(?<!\b10)(?<![мm⁰¹²³⁴-⁹])⁽?[⁰¹²³⁴-⁹]+(,[⁰¹²³⁴-⁹]+)*⁾?(?![⁰¹²³⁴-⁹]|\s?[\d.,]*\d)")
+_RAISED = re.compile("[⁰¹²³⁴-⁹]")
+_DATE_HEADER = re.compile(
+    r"(дата|date)\b.*|.*(?<!\bto)(?<!\bby)(?<!\bat)(?<!\bon) date|срок( оплаты)?|deadline"
+)
+_LIKELY_YEARS = range(1980, 2061)  # for day numbers in a column that only its header calls dates
 _ENOUGH_TEXTS = 200
 _UTC = ZoneInfo(str(UTC))
 
@@ -39,6 +46,16 @@ class Exact(str):
 
 def is_blank(cell: str) -> bool:
     return cell.lower() in _NOTHING
+
+
+def is_figure(cell: str) -> bool:
+    """Whether it is a number with no word of what it counts."""
+    return bool(_FIGURE.fullmatch(_unmarked(cell))) and "%" not in cell
+
+
+def _unmarked(cell: str) -> str:
+    """Without a footnote's mark: 4500¹ is 4500. A power of ten and м² are left alone."""
+    return _NOTE_MARK.sub("", cell).strip() or cell if _RAISED.search(cell) else cell
 
 
 def _mark_shown_by(digits: str) -> DecimalMark | None:
@@ -58,18 +75,33 @@ def _signed(cell: str) -> str:
 class Cells:
     """One column. It is shown every cell, then settled, and then reads each."""
 
-    def __init__(self, header: str) -> None:
+    def __init__(self, header: str, unit: str = "", from_1904: bool = False) -> None:
         self.header = header
+        self.unit = unit_of(unit) if unit else None
+        self.marked: str | None = None  # the first cell with a footnote's mark
+        self.day_number: str | None = None  # the first cell that may be one
+        self._day_numbers = 0  # of those in the likely years
+        self._from_1904 = from_1904
+        self._header_power = scale_in(header)
         self.marks = set[DecimalMark]()
         self.days = DayOrder()
         self._kinds = Counter[str]()
         self._doubt: tuple[int, str] | None = None
+        self._money_in_doubt = False
         self._mark: DecimalMark | None = None
         self._order: DateOrder | None = None
 
     def see(self, cell: str, line: int) -> None:
-        if not is_blank(cell):
-            self._kinds[self._kind(cell, line)] += 1
+        if is_blank(cell):
+            return
+        plain = _unmarked(cell)
+        kind = "text" if _RAISED.search(plain) else self._kind(plain, line)
+        self._kinds[kind] += 1
+        if plain != cell and kind != "text":
+            self.marked = self.marked or cell
+        if kind in ("whole", "amount") and (day := numbered_day(plain, self._from_1904)):
+            self.day_number = self.day_number or plain
+            self._day_numbers += day.year in _LIKELY_YEARS
 
     def _kind(self, cell: str, line: int) -> str:
         if isinstance(cell, Exact):
@@ -109,12 +141,23 @@ class Cells:
                 self.marks.add(mark)
             elif line is not None and reads_two_ways(digits[0]):
                 self._doubt = self._doubt or (line, cell)
+            elif reads_two_ways(digits[0]):
+                self._money_in_doubt = True
 
     def likely_type(self) -> ValueType:
         """Where most cells are amounts or dates, the others are mistakes. Other mixtures are text."""
         kinds, total, name = self._kinds, self._kinds.total(), normal(self.header).replace("_", " ")
         if kinds["date"] > total / 2 and not kinds["moment"]:
             return "date"
+        if self._day_numbers and kinds["date"] + self._day_numbers == total:
+            called_dates = _DATE_HEADER.fullmatch(name) and not _COUNT_HEADER.search(name)
+            if not (self.unit and self.unit.currency) and (called_dates or kinds["date"] >= total / 2):
+                return "date"
+        if self.unit and kinds["money"] + kinds["whole"] + kinds["amount"] > total / 2:
+            if self.unit.currency:
+                return "money"
+            if not kinds["money"]:
+                return "number"
         if kinds["money"] > total / 2 and not kinds["whole"] + kinds["amount"]:
             return "money"
         if total and kinds["boolean"] == total:
@@ -124,21 +167,33 @@ class Cells:
             return "text"
         return "number" if figures > total / 2 and (figures == total or kinds["amount"]) else "text"
 
-    def settle_dates(self, given: DateOrder | None, others: list["Cells"], unit: str) -> None:
+    def settle_dates(
+        self, given: DateOrder | None, others: list["Cells"], unit: str, earlier: DateOrder | None
+    ) -> DateOrder | None:
+        """Returns the order, if some date depends on it."""
         elsewhere = set.intersection(*(each.days.fitting for each in (self, *others)))
-        self._order = given or self.days.settled(unit, elsewhere)
+        self._order = given or self.days.settled(unit, elsewhere, earlier)
+        return self._order
 
     def settle_numbers(
-        self, given: DecimalMark | None, others: list["Cells"], usual: DecimalMark | None, unit: str
-    ) -> None:
+        self,
+        given: DecimalMark | None,
+        others: list["Cells"],
+        usual: DecimalMark | None,
+        unit: str,
+        earlier: DecimalMark | None,
+    ) -> DecimalMark | None:
+        """Returns the mark, if the file shows one or some number depends on it."""
         marks = self.marks or {mark for each in others for mark in each.marks}
         self._mark = given or (min(marks) if len(marks) == 1 else None)
+        if not marks and not given and (self._doubt or self._money_in_doubt):
+            self._mark = earlier
         if self._mark or not self._doubt:
-            return
+            return self._mark
         line, cell = self._doubt
         if not marks and usual and usual in cell:
             self._mark = usual
-            return
+            return usual
         raise Invalid(
             f"the number {quoted(cell)} in {unit} {line} is ambiguous: its separator may mark thousands or a "
             "fraction, and nothing in the file settles it. Give --decimal point or --decimal comma"
@@ -154,6 +209,9 @@ class Cells:
 
     def moment(self, cell: str) -> str:
         """In ISO 8601. Midnight is the date alone."""
+        cell = _unmarked(cell)
+        if numbered := numbered_day(cell, self._from_1904):
+            return numbered.isoformat().removesuffix("T00:00:00")
         if named := _SHORT_NAMED.fullmatch(cell):
             cell = f"{named[1]}{full_year(named[2])}"
         if not (digits := Digits.of(cell)):
@@ -171,7 +229,33 @@ class Cells:
         parse_moment(f"{day}T{rest}", _UTC)
         return f"{day}T{rest}"
 
+    def _measured(self, cell: str, kind: ValueType, currency: str | None) -> str | None:
+        """By the unit under the header. An amount of money also takes a scale that the header names."""
+        unit = self.unit
+        power = (unit.power if unit else 0) or (self._header_power if kind == "money" else 0)
+        if not (unit or power):
+            return None
+        if not is_figure(cell):
+            if unit and unit.power and scale_in(cell) != power:
+                raise Invalid(
+                    f"{quoted(cell)} has a unit of its own, and its column is in {quoted(unit.text)}"
+                )
+            return None
+        number = parse_number(self._figure(cell)).scaleb(power, EXACT)
+        if kind == "number":
+            return decimal_text(number)
+        own = unit.currency if unit else None
+        code = parse_money(f"1 {currency}").currency if currency else own
+        if own and code != own:
+            raise Invalid(f"its column is in {own}, and the mapping gives {code}")
+        return Money(number, code).text if code else None
+
     def value(self, cell: str, kind: ValueType, currency: str | None) -> str:
+        if kind in ("number", "money"):
+            if _RAISED.search(cell := _unmarked(cell)):
+                raise Invalid(f"{quoted(cell)} has raised digits, which may be a power or a note's mark")
+            if (measured := self._measured(cell, kind, currency)) is not None:
+                return measured
         if kind == "number":
             return decimal_text(parse_number(self._figure(cell)))
         if kind == "money":

@@ -1,7 +1,7 @@
 """Dates in digits, whose order is settled for a whole file or column and never guessed."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from aura.domain.files import DateOrder
@@ -12,6 +12,7 @@ _DIGITS = re.compile(r"(\d{4}|\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d
 _CLOCK = re.compile(r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d))?(?:\s*([ap])\.?\s?m\.?)?", re.ASCII | re.IGNORECASE)
 _IN_NAME = re.compile(r"(?<!\d)(?:(20\d\d)([-_.]?)(\d\d)\2(\d\d)|(\d\d)\.(\d\d)\.(20\d\d))(?!\d)", re.ASCII)
 _LAST_SHORT_YEAR = 68  # of this century, as in POSIX
+_DAY_NUMBER = re.compile(r"[1-7]\d{4}([.,]\d+)?", re.ASCII)  # from 1927 to 2119
 
 
 def full_year(digits: str) -> int:
@@ -62,13 +63,19 @@ class DayOrder:
             self._doubt = self._doubt or (line, text)
             self._dotted &= digits.mark == "." and len(digits.third) == 4
 
-    def settled(self, unit: str, elsewhere: set[DateOrder] | None = None) -> DateOrder | None:
-        """None where no date depends on it. `elsewhere` is what fits the rest of the file."""
+    def settled(
+        self, unit: str, elsewhere: set[DateOrder] | None = None, earlier: DateOrder | None = None
+    ) -> DateOrder | None:
+        """None where no date depends on it. `elsewhere` is what fits the rest of the file, and `earlier` is
+        the order of its last export.
+        """
         if self._doubt is None:
             return None
         for fitting in (self.fitting, self.fitting & (elsewhere or set())):
             if len(fitting) == 1:
                 return min(fitting)
+        if earlier in self.fitting:
+            return earlier
         if self._dotted and self.fitting:
             return "dmy"
         line, text = self._doubt
@@ -81,6 +88,14 @@ class DayOrder:
 
 def day_of(digits: Digits, order: DateOrder | None) -> date | None:
     return digits.read(order) if order else next(iter(digits.readings().values()), None)
+
+
+def numbered_day(text: str, from_1904: bool) -> datetime | None:
+    """Excel keeps a date as a count of days, which shows once its cell has lost its format."""
+    if not _DAY_NUMBER.fullmatch(text):
+        return None
+    start = datetime.combine(date(1904, 1, 1) if from_1904 else date(1899, 12, 30), time())
+    return start + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
 
 
 def clock_of(text: str) -> time | None:

@@ -1,22 +1,20 @@
 """Rows of cells as signals: claims where a mapping fits, and otherwise text to search.
 
-Rows wait in a temporary SQLite file while their columns are settled, so memory stays flat.
+Rows wait in temporary files while their tables are found and their columns settled, so memory stays flat.
 """
 
 import pickle
 import re
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from fnmatch import fnmatchcase
+from dataclasses import dataclass
 from itertools import chain, groupby, islice
-from typing import NamedTuple
+from tempfile import TemporaryFile
 
-from aura.domain.files import MAX_COLUMNS, DecimalMark, TableMap
+from aura.domain.files import MAX_COLUMNS, TableMap
 from aura.errors import Invalid
-from aura.files.cells import Exact
-from aura.files.file_dates import date_in_name
+from aura.files.cells import is_figure
 from aura.files.findings import (
     FileNotice,
     Findings,
@@ -28,140 +26,151 @@ from aura.files.findings import (
     Source,
     Where,
     content_id,
-    label,
 )
+from aura.files.grids import Grid, Line, Region, Spool
+from aura.files.headers import Head, look
 from aura.files.mapping import Fitted, listed
+from aura.files.table_choice import Choice, choice_for, columns_needed, maps_for
+from aura.files.table_layout import Layout, opening_of
+from aura.files.table_texts import text_signal
+from aura.files.units import scale_in, unit_of
 from aura.language.spelling import quoted
-from aura.language.text import clean, normal
 
-HEADER_WITHIN = 50
+__all__ = ["Grid", "Line", "tables"]
+
 MOST_ROWS_TOGETHER = 1000
 LIST_FROM_SHARE = 0.25  # of rows that repeat a subject and date; fewer are slips, and are disputed
 _TOTALS = re.compile(r"(итого|всего|общий итог)\b.*|(grand |sub-?)?totals?( for .*|[,:(].*)?")
 
 
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
-    fault: str | None = None
-
-
-class Grid(NamedTuple):
+@dataclass
+class _Table:
+    grid: Grid
+    choice: Choice
+    asked: TableMap | None  # though it may not fit
     where: Where
-    lines: Iterator[Line]
-    unit: str  # 'line' or 'row'
-    header_first: bool = False
-    decimal: DecimalMark | None = None  # what the format itself suggests
+    parts: list[tuple[Region, int, int]]  # each with the first and last line of its header, which may repeat
 
-    def at(self, number: int) -> Where:
-        return self.where | {self.unit: number}
+    def titles(self) -> Iterator[Line]:
+        for region, first, _ in self.parts:
+            yield from region._replace(last=first - 1).lines()
 
-
-def _tidy(lines: Iterable[Line]) -> Iterator[Line]:
-    for number, cells, fault in lines:
-        cells = [
-            each if isinstance(each, Exact) else _unwrapped(clean(each.rstrip("\0")).strip())
-            for each in cells
-        ]
-        if fault or any(cells):
-            yield Line(number, cells, fault)
-
-
-def _unwrapped(cell: str) -> str:
-    """Exporters write ="007" to keep a spreadsheet from dropping the zeros."""
-    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
-
-
-def _filled(line: Line) -> int:
-    return sum(map(bool, line.cells))
-
-
-def _likely_header(opening: list[Line]) -> int:
-    """The first row that is about as full as the table's usual row."""
-    usual = max(Counter(map(_filled, opening)).items(), key=lambda each: (each[0] > 1, each[1], each[0]))[0]
-    full = next(place for place, line in enumerate(opening) if _filled(line) >= usual)
-    # A header may leave a cell blank, but unlike a title it reaches the last column.
-    last = max((place for place, each in enumerate(opening[full].cells) if each), default=0)
-    above = opening[full - 1]
-    return full - bool(full and any(above.cells[last:]) and _filled(above) > max(1, usual / 2))
-
-
-def _map_for(source: Source, grid: Grid) -> TableMap | None:
-    """A letter's attachment is its sender's word, and never a source of claims."""
-    for each in () if source.letter else source.options.maps():
-        named = fnmatchcase(normal(source.name), normal(each.files))
-        if named and fnmatchcase(normal(grid.where.get("sheet", "")), normal(each.sheet)):
-            return each
-    return None
+    def body(self) -> Iterator[Line]:
+        for region, _, last in self.parts:
+            yield from region._replace(first=last + 1).lines()
 
 
 def tables(source: Source, grids: Iterable[Grid]) -> Findings:
-    """The sheets of one file. One that lacks the subject column is kept as text, if another has it."""
-    unfitted, any_fitted, any_rows = [], False, False
-    for grid in grids:
-        lines = _tidy(grid.lines)
-        if not (opening := list(islice(lines, HEADER_WITHIN))):
-            continue
-        any_rows, given = True, _map_for(source, grid)
-        if given is None:
-            yield from _table(
-                source, grid, None, opening, 0 if grid.header_first else _likely_header(opening), lines
-            )
-            continue
-        named = [n for n, line in enumerate(opening) if normal(given.subject) in map(normal, line.cells)]
-        if named and not (grid.header_first and named[0]):
-            any_fitted, header = True, next((n for n in named if _filled(opening[n]) > 1), named[0])
-            yield from _table(source, grid, given, opening, header, lines)
-        else:
-            unfitted.append(
-                (grid, given, opening, 0 if grid.header_first else _likely_header(opening), lines)
-            )
-    if not any_rows:
-        raise Invalid("it is empty")
-    for grid, given, opening, header, lines in unfitted:
-        if not any_fitted:
-            columns = listed(opening[header].cells)
-            raise Invalid(f"there is no column {quoted(given.subject)}; the columns are {columns}")
-        yield from _table(source, grid, None, opening, header, lines)
+    """The sheets of one file. A table that lacks the subject column is kept as text, if another has it."""
+    unfitted, any_fitted, any_rows = list[_Table](), False, False
+    with TemporaryFile() as file:
+        for grid in grids:
+            spool = Spool(file)
+            yield from spool.fill(grid.lines)
+            yield from grid.afterword
+            found, notices = _tables_in(source, grid, Region(spool, 0, spool.last, 0, spool.width))
+            yield from notices
+            for table in found:
+                any_rows, any_fitted = True, any_fitted or bool(table.choice.map)
+                if table.asked and not table.choice.map:
+                    unfitted.append(table)
+                else:
+                    yield from _read(source, table)
+        if not any_rows:
+            raise Invalid("it is empty")
+        for table in unfitted:
+            if table.asked and not any_fitted:
+                names = table.choice.head.names
+                columns = f"the columns are {listed(names)}" if names else "no row looks like a header"
+                raise Invalid(f"there is no column {quoted(table.asked.subject)}; {columns}")
+            yield from _read(source, table)
 
 
-def _table(
-    source: Source, grid: Grid, given: TableMap | None, opening: list[Line], header: int, rest: Iterator[Line]
-) -> Findings:
-    headers = [" ".join(each.split()) for each in opening[header].cells]
-    while headers and not headers[-1]:
-        headers.pop()
-    yield from (ReadFailure(grid.at(each.number), each.fault) for each in opening[: header + 1] if each.fault)
+def _tables_in(source: Source, grid: Grid, whole: Region) -> tuple[list[_Table], list[FileNotice]]:
+    maps = maps_for(source, grid)
+    layout = Layout([columns_needed(each) for each in (*maps, *(each.map for each in source.remembered))])
+    found: dict[object, _Table] = {}
+    for region in [whole] if grid.header_first or whole.right > MAX_COLUMNS else layout.regions(whole):
+        if not (opening := opening_of(region)):
+            continue
+        choice = choice_for(source, grid, opening, maps)
+        head, start = choice.head, opening[0].number
+        first, last = (head.rows[0].number, head.rows[-1].number) if head.rows else (start, start - 1)
+        table = _Table(grid, choice, maps[0] if maps else None, grid.at(first), [])
+        found.setdefault((*head.names, *head.units), table).parts.append((region, first, last))
+    notices = [FileNotice(grid.at(number), text) for text, number in layout.doubts.items()]
+    if len(found) > 1:
+        starts = ", ".join(str(each.parts[0][1]) for each in islice(found.values(), 30))
+        text = (
+            f"it holds {len(found)} tables, each read by its own header; they start in {grid.unit}s {starts}"
+        )
+        notices.append(FileNotice(grid.where, text))
+    else:
+        for table in found.values():
+            table.where = grid.where
+    return list(found.values()), notices
+
+
+def _read(source: Source, table: _Table) -> Findings:
+    grid, head = table.grid, table.choice.head
+    yield from (ReadFailure(grid.at(each.number), each.fault) for each in head.rows if each.fault)
+    yield from (FileNotice(table.where, each) for each in head.notes)
     try:
-        if len(headers) > MAX_COLUMNS:
+        if len(head.names) > MAX_COLUMNS:
             raise Invalid(f"it has over {MAX_COLUMNS:,} columns")
         with closing(sqlite3.connect("")) as db:
             db.execute("CREATE TABLE rows (subject text, start text, number int, cells blob)")
-            if given:
-                lines = chain(opening[header + 1 :], rest)
-                yield from _claims(source, grid, given, Fitted(source, given, headers), lines, db)
+            if given := table.choice.map:
+                yield from _titles_left_out(table)
+                yield from _claims(source, table, given, db)
             else:
-                yield from _texts(
-                    source, grid, headers, chain(opening[:header], opening[header + 1 :], rest), db
-                )
+                yield from _texts(source, table, db)
     except Invalid as error:
-        yield ReadFailure(grid.where, error.detail)
+        yield ReadFailure(table.where, error.detail)
 
 
-def _claims(
-    source: Source, grid: Grid, given: TableMap, fitted: Fitted, lines: Iterable[Line], db: sqlite3.Connection
-) -> Findings:
+def _titles_left_out(table: _Table) -> Findings:
+    """Titles make no claims. That matters where one has figures, or changes what the rows mean."""
+    header, told = table.parts[0][1], set[str]()
+    first = min(
+        table.choice.head.rows[0].places, default=0
+    )  # a title that starts later may head some columns
+    for line in table.titles():
+        where, text = table.grid.at(line.number), "; ".join(filter(None, line.cells))
+        if line.fault:
+            yield ReadFailure(where, line.fault)
+        elif text in told:
+            continue
+        elif scale_in(text):
+            yield FileNotice(
+                where, f"the title {quoted(text)} names a scale, which was not applied to the rows"
+            )
+        elif line.number > header:
+            yield FileNotice(
+                where, f"the rows under {quoted(text)} repeat the header, and were read as one table"
+            )
+        elif "number" in map(look, line.cells) or (line.number == header - 1 and not line.cell(first)):
+            yield FileNotice(where, f"skipped: {quoted(text)} lies above the header")
+        told.add(text)
+
+
+def _claims(source: Source, table: _Table, given: TableMap, db: sqlite3.Connection) -> Findings:
+    grid, earlier = table.grid, table.choice.earlier
+    if earlier and table.choice.is_remembered:
+        text = f"it was read as {quoted(earlier.name)} was before, with the subject {quoted(given.subject)}"
+        yield FileNotice(table.where, f"{text}. To read it another way, give --subject or --map")
+    fitted = Fitted(source, given, table.choice.head, grid.from_1904)
     headers, width, count = fitted.headers, len(fitted.headers), 0
     unnamed = set() if given.columns else {place for place, each in enumerate(headers) if not each}
-    for line in lines:
-        number, cells, fault = line
+    for line in table.body():
+        number, cells, fault, _ = line
         if filled := {place for place in unnamed if any(cells[place : place + 1])}:
             unnamed -= filled
             yield FileNotice(grid.at(number), f"column {min(filled) + 1} has no header, and is left out")
         row = (cells + [""] * width)[:width]
         if row == headers:
             continue
-        if not _is_subject(row, fitted) or (not fault and _filled(line) == 1 == len(cells)):
+        if not _is_subject(row, fitted) or (not fault and len(cells) == 1):
             yield FileNotice(
                 grid.at(number), f"skipped: {quoted(next(filter(None, cells)))} is a total or a remark"
             )
@@ -179,12 +188,20 @@ def _claims(
     (repeats,) = db.execute(
         "SELECT total(n - 1) FROM (SELECT count(DISTINCT cells) AS n FROM rows GROUP BY subject, start)"
     ).fetchone()
-    fitted.settle(repeats > LIST_FROM_SHARE * count, grid.decimal, grid.unit)
+    used = fitted.settle(
+        repeats > LIST_FROM_SHARE * count, grid.decimal, grid.unit, earlier.map if earlier else None
+    )
+    yield from (FileNotice(table.where, each) for each in fitted.notes())
     if not count:
-        yield FileNotice(grid.where, "the table has a header and no row")
+        yield FileNotice(table.where, "the table has a header and no row")
         return
-    origin = given.origin or source.options.origin
-    yield FoundTable(grid.where, source.name, source.modified, origin, given.subject, headers, fitted.columns)
+    yield FoundTable(
+        table.where, source.name, source.modified, used.origin, given.subject, headers, fitted.columns, used
+    )
+    yield from _rows(grid, fitted, db, count)
+
+
+def _rows(grid: Grid, fitted: Fitted, db: sqlite3.Connection, count: int) -> Findings:
     ordered = db.execute(
         """SELECT subject, start,
                (SELECT min(start) FROM rows WHERE subject = r.subject)
@@ -210,36 +227,45 @@ def _is_subject(row: list[str], fitted: Fitted) -> bool:
     return not _TOTALS.fullmatch(name.lower())
 
 
-def _texts(
-    source: Source, grid: Grid, headers: list[str], lines: Iterable[Line], db: sqlite3.Connection
-) -> Findings:
-    count = 0
-    for line in lines:
+def _row_text(line: Line, head: Head) -> str:
+    cells = list(line.cells)
+    for place, unit in enumerate(head.units):
+        if unit and is_figure(line.cell(place)):
+            cells[place] = f"{cells[place]} {unit_of(unit).text}"
+    named = zip(chain(head.names * (line.filled > 1), [""] * len(cells)), cells, strict=False)
+    return "; ".join(f"{header}: {cell}" if header else cell for header, cell in named if cell)
+
+
+def _texts(source: Source, table: _Table, db: sqlite3.Connection) -> Findings:
+    grid, head, count = table.grid, table.choice.head, 0
+    plain = head._replace(names=[], units=[])
+    untitled = chain(table.titles(), () if head.is_sure else head.rows)
+    for line, under in chain(((each, plain) for each in untitled), ((each, head) for each in table.body())):
         if line.fault:
             yield ReadFailure(grid.at(line.number), line.fault)
             continue
-        named = zip(chain(headers * (_filled(line) > 1), [""] * len(line.cells)), line.cells, strict=False)
-        text = "; ".join(f"{header}: {cell}" if header else cell for header, cell in named if cell)
+        text = _row_text(line, under)
         db.execute("INSERT INTO rows VALUES (?, '', ?, ?)", [content_id(text), line.number, text])
         if (count := count + 1) % 5000 == 0:
             yield ReadProgress(0)
-    if not count:
-        db.execute("INSERT INTO rows VALUES (?, '', 1, ?)", [content_id(headers), "; ".join(headers)])
-    said = source.letter or {
-        "origin": source.options.origin or f"file:{label(source.name)}#{content_id(source.address)[:6]}",
-        "occurred_at": source.options.as_of or date_in_name(source.name) or source.modified.isoformat(),
-    }
+    if not count and head.names:
+        alone = [content_id(head.names), table.parts[0][1] or 1, "; ".join(head.names)]
+        db.execute("INSERT INTO rows VALUES (?, '', ?, ?)", alone)
     if not source.letter:
-        yield FileNotice(
-            grid.where, f"its rows are kept as text. For claims, give --subject: one of {listed(headers)}"
+        advice = f"give --subject: one of {listed(head.names)}" if head.names else "add a header row"
+        kept = (
+            "its rows are kept as text" if head.names else "it has no header, and its rows are kept as text"
         )
-    by = content_id(source.letter["origin"] if source.letter else source.options.origin)[:6]
+        yield FileNotice(table.where, f"{kept}. For claims, {advice}")
+    if not head.is_sure:
+        text = "this was taken for the header, and is also kept as a row in case it is none"
+        yield FileNotice(grid.at(head.rows[0].number), text)
     ordered = db.execute(
         """SELECT subject, row_number() OVER (PARTITION BY subject ORDER BY number), number, cells
            FROM rows ORDER BY number"""
     )
+    signal = text_signal(source)
     for done, (content, times, number, text) in enumerate(ordered, 1):
-        name = f"row-{by}{content}-{times}"
-        yield FoundSignal(grid.at(number), {"id": name, **said, "text": text, "interpret": False})
+        yield FoundSignal(grid.at(number), signal("row", f"{content}-{times}", text))
         if done % 200 == 0:
             yield ReadProgress(done / count)
