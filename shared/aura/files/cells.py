@@ -10,7 +10,7 @@ from aura.domain.files import DateOrder, DecimalMark
 from aura.domain.knowledge.values import ValueType, parse_value
 from aura.errors import Invalid
 from aura.files.file_dates import DayOrder, Digits, clock_of, day_of, full_year, numbered_day
-from aura.files.units import scale_in, unit_of
+from aura.files.units import Unit, scale_in, scale_named, unit_of
 from aura.language.dates import parse_day, parse_moment
 from aura.language.money import Money, parse_money
 from aura.language.numbers import EXACT, decimal_text, parse_number, reads_two_ways
@@ -44,6 +44,12 @@ class Exact(str):
     __slots__ = ()
 
 
+class ShownInThousands(Exact):
+    """The whole number, though its format shows it divided. A column's "тыс." is then already counted."""
+
+    __slots__ = ()
+
+
 def is_blank(cell: str) -> bool:
     return cell.lower() in _NOTHING
 
@@ -51,6 +57,12 @@ def is_blank(cell: str) -> bool:
 def is_figure(cell: str) -> bool:
     """Whether it is a number with no word of what it counts."""
     return bool(_FIGURE.fullmatch(_unmarked(cell))) and "%" not in cell
+
+
+def with_unit(cell: str, unit: Unit | None) -> str:
+    if not (unit and is_figure(cell)):
+        return cell
+    return f"{cell} {unit.base if isinstance(cell, ShownInThousands) else unit.text}".strip()
 
 
 def _unmarked(cell: str) -> str:
@@ -82,7 +94,7 @@ class Cells:
         self.day_number: str | None = None  # the first cell that may be one
         self._day_numbers = 0  # of those in the likely years
         self._from_1904 = from_1904
-        self._header_power = scale_in(header)
+        self.header_power = scale_named(header)
         self.marks = set[DecimalMark]()
         self.days = DayOrder()
         self._kinds = Counter[str]()
@@ -232,7 +244,7 @@ class Cells:
     def _measured(self, cell: str, kind: ValueType, currency: str | None) -> str | None:
         """By the unit under the header. An amount of money also takes a scale that the header names."""
         unit = self.unit
-        power = (unit.power if unit else 0) or (self._header_power if kind == "money" else 0)
+        power = (unit.power if unit else 0) or (self.header_power if kind == "money" else 0)
         if not (unit or power):
             return None
         if not is_figure(cell):
@@ -241,7 +253,9 @@ class Cells:
                     f"{quoted(cell)} has a unit of its own, and its column is in {quoted(unit.text)}"
                 )
             return None
-        number = parse_number(self._figure(cell)).scaleb(power, EXACT)
+        number = parse_number(self._figure(cell))
+        if not isinstance(cell, ShownInThousands):
+            number = number.scaleb(power, EXACT)
         if kind == "number":
             return decimal_text(number)
         own = unit.currency if unit else None

@@ -28,7 +28,8 @@ _COLUMN_WORD = re.compile(
     r"|организаци|объект|адрес|город|статус|дат|сумм|телефон|номер|должност|комментари|примечани|описани|отдел)"
     r"[аеиыяй]{0,2}\b|\b(фио|имя|фамилия|инн|тип|код|id|e-?mail|(name|title|deal|contract|client|customer|tenant"
     r"|firm|company|city|country|date|amount|phone|owner|manager|role|type|note|comment|description|item)s?"
-    r"|address|status)\b"
+    r"|address|status|rent|price|debt|balance|total|cost|fee|salary|quantity|qty|product|employee"
+    r"|плата|оплата|аренда|долг|остаток|цена|стоимость|количество|оклад|площадь|товар|склад|срок)\b"
 )
 _UNITS_LABEL = re.compile(r"ед(\.|иниц[аы]) ?изм.*|units?( of measure.*)?|uom")
 
@@ -189,7 +190,9 @@ def _continues(upper: Line, lower: Line, body: Sequence[Line]) -> bool:
     own = lower._replace(cells=["" if each == upper.cell(n) else each for n, each in enumerate(lower.cells)])
     differs = stands_out(own, body) and not (resembles(own, body) and not _is_run(own))
     if _is_divided(upper, lower):
-        return differs or (_has_stub(upper, lower) and not resembles(own, body))
+        if _has_stub(upper, lower):
+            return differs or not resembles(own, body)
+        return differs and all(column_look(body, n) != "blank" for n in own.places if not upper.cell(n))
     return differs and _has_stub(upper, lower) and all(holds_values(body, n) for n in own.places)
 
 
@@ -291,6 +294,8 @@ def head_of(opening: list[Line]) -> Head:
         return head
     if stands_out(line, body):
         return NO_HEAD if _is_mostly_data(line, body) else head
+    if line.filled == 2 and look(line.cells[line.places[1]]) == "name":  # as in "Клиент | ООО Вереск"
+        return NO_HEAD
     if resembles(line, body) and not (column_words(line) and (is_labels(line) or _is_run(line))):
         return NO_HEAD
     return head._replace(is_sure=bool(column_words(line)))
@@ -308,12 +313,8 @@ def head_with(opening: list[Line], subject: str) -> Head | None:
     named = [n for n, line in enumerate(opening) if wanted in map(normal, line.cells)]
     if likely.rows and likely.is_sure:  # further down, the same word is only some row's value
         named = [n for n in named if opening[n].number <= likely.rows[-1].number or is_labels(opening[n])]
-        if likely.has(subject) and not any(
-            opening[n].number < likely.rows[0].number
-            and is_labels(opening[n])
-            and column_words(opening[n]) > 1
-            for n in named
-        ):
+        above = [opening[n] for n in named if opening[n].number < likely.rows[0].number]
+        if likely.has(subject) and not any(is_labels(each) and column_words(each) > 1 for each in above):
             return likely
     if not named:
         return likely if likely.has(subject) else None

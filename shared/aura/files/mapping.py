@@ -9,7 +9,7 @@ from aura.domain.files import ColumnMap, DateOrder, DecimalMark, TableMap
 from aura.domain.inputs import at_field
 from aura.domain.knowledge.values import ValueType
 from aura.errors import Invalid
-from aura.files.cells import Cells, is_blank, is_figure
+from aura.files.cells import Cells, is_blank, with_unit
 from aura.files.findings import FoundColumn, Source
 from aura.files.headers import Head
 from aura.language.currencies import CODES
@@ -149,15 +149,17 @@ class Fitted:
             if number := cells.day_number:
                 example = f"{number} is {cells.moment(number)}"
                 yield f"{cells.header}: numbers were read as Excel's day numbers, so {example}"
+        for each, column in zip(self._mapped, self.columns, strict=True):
+            if column.type == "money" and (power := self._cells[each.place].header_power):
+                text = f"bare figures were multiplied by {10**power:,}, as its header says"
+                yield f"{column.header}: {text}; those with a currency of their own were not"
         for cells in (*self._dates, *self._figures):
             if cells.marked:
                 yield f"{cells.header}: {quoted(cells.marked)} was read as a value with a note's mark"
 
     def _said(self, row: list[str], place: int) -> str:
         unit = self._cells[place].unit if place in self._cells else None
-        return (
-            f"{self.headers[place]}: {row[place]}{f' {unit.text}' if unit and is_figure(row[place]) else ''}"
-        )
+        return f"{self.headers[place]}: {with_unit(row[place], unit)}"
 
     def _entity(self, row: list[str], place: int, ids: dict[str, int]) -> dict[str, Any]:
         known = {scheme: str(row[each]) for scheme, each in ids.items() if not is_blank(row[each])}

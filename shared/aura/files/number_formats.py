@@ -9,7 +9,7 @@ from typing import NamedTuple
 from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from aura.files.cells import Exact
+from aura.files.cells import Exact, ShownInThousands
 
 _LITERAL = re.compile(r'\[\$([^\]]*)\]|\[[^\]]*\]|"([^"]*)"|\\(.)|[_*].|([$€£₽])')
 _CURRENCY = re.compile(r"[$€£₽¥₸₴]|руб|р\.|\b[A-Z]{3}\b")
@@ -21,8 +21,14 @@ class _Format(NamedTuple):
     is_date: bool
     is_duration: bool
     is_percent: bool
+    is_divided: bool
     pattern: str  # of a code: a zero for each digit, and dashes
     currency: str
+
+
+def _is_divided(style: str) -> bool:
+    """Whether it only shows the number in thousands or millions."""
+    return bool(re.search(r"[0#],(?![0#])", _LITERAL.sub("", style.partition(";")[0])))
 
 
 def _currency_of(style: str) -> str:
@@ -31,7 +37,7 @@ def _currency_of(style: str) -> str:
     for marked, *plain in _LITERAL.findall(style):
         words += _DOLLARS.get(marked, marked) if marked.startswith("$") else marked.partition("-")[0]
         words += "".join(plain)
-    if re.search(r"[0#],(?![0#])", _LITERAL.sub("", style)):  # it only shows the number in thousands
+    if _is_divided(style):
         words = re.sub(r"тыс\.?|млн\.?|\b[KkMm]\b", "", words)
     return words.strip() if _CURRENCY.search(words) else ""
 
@@ -43,6 +49,7 @@ def _format(style: str) -> _Format:
         is_date_format(style),
         is_timedelta_format(style),
         "%" in re.sub(r'"[^"]*"|\\.|[_*].', "", style),
+        _is_divided(style),
         bare if re.fullmatch(r"00+|0+(-0+)+( 0+)?", bare) else "",
         _currency_of(style),
     )
@@ -73,7 +80,8 @@ def shown(value: float, style: str, from_1904: bool = False) -> str:
         return digits
     if form.is_percent:
         return Exact(f"{number.scaleb(2):f}%")
-    return Exact(f"{number:f} {form.currency}" if form.currency else f"{number:f}")
+    kind = ShownInThousands if form.is_divided else Exact
+    return kind(f"{number:f} {form.currency}" if form.currency else f"{number:f}")
 
 
 def number_in(text: str) -> float:

@@ -56,7 +56,7 @@ class _Styles:
     def font(self, name: str, font: Font) -> Font:
         for each in self._lineage(name):
             own = attributes(child(each, "text-properties"))
-            if strike := own.get("text-line-through-style"):
+            if strike := own.get("text-line-through-style") or own.get("text-line-through-type"):
                 font = font._replace(is_struck=strike != "none")
             if position := own.get("text-position"):
                 is_level = re.match(r"0(\.0+)?%", position)

@@ -1,5 +1,6 @@
 """Where the tables of one sheet lie: below or beside each other, each under its own header."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
@@ -10,16 +11,20 @@ from aura.files.headers import (
     column_look,
     column_words,
     head_of,
-    holds_values,
     is_labels,
+    look,
     resembles,
     stands_out,
 )
+from aura.language.spelling import quoted
 from aura.language.text import normal
 
 _MAX_CUTS = 3  # one inside another
 _RECENT_ROWS = 10
 _MAX_TITLE_ROWS = 5
+_MAX_DOUBTS = 10
+_NO_KEY = re.compile(r"(статус|валюта|ед|вид|тип|примечание|комментарий|status|currency|unit|type|notes?)\b")
+_DIGIT = re.compile(r"\d")
 
 
 def opening_of(region: Region) -> list[Line]:
@@ -72,12 +77,13 @@ class Layout:
             return True
         if is_spaced or column_look(beside, other.left) not in ("label", "name"):
             return False
-        # Each table has a column that says what its rows are about, and then its values.
-        has_own_rows = {each.number for each in beside} - {each.number for each in rows if each.filled}
-        if (has_own_rows and len(left) < HEADER_WITHIN) or (
-            any(column_look(rows, n) == "number" for n in range(one.left + 1, one.right))
-            and any(holds_values(beside, n) for n in range(other.left, other.right))
-        ):
+        has_own_rows = {each.number for each in beside} - {each.number for each in rows}
+        if has_own_rows and len(left) < HEADER_WITHIN:
+            return True
+        # Each of two tables has a column that tells its rows apart, and then its amounts.
+        keys = [each.cell(other.left) for each in beside]
+        is_key = len(set(keys)) == len(keys) and not _NO_KEY.match(second.names[other.left].lower())
+        if is_key and _has_amounts(rows, one) and _has_amounts(beside, other):
             return True
         doubt = (
             f"the columns on both sides of the empty column {other.left} were read as one table; "
@@ -87,22 +93,39 @@ class Layout:
         return False
 
     def _below(self, region: Region) -> list[Region]:
-        starts, table = [region.first], _Table()
-        titles: list[int] = []  # the lone cells since the last full row
-        gap = 0
+        starts, table, gap = [region.first], _Table(), 0
+        titles: list[int] = []  # the lone cells that lead up to this line
         for line in region.with_blanks():
             if (filled := line.filled) < 2:
+                if filled:
+                    titles = [*titles, line.number][-_MAX_TITLE_ROWS:]
+                elif len(titles) == gap:  # those were remarks under the table above
+                    titles = []
                 gap += 1
-                titles = (
-                    [*titles, line.number][-_MAX_TITLE_ROWS:] if filled and (titles or gap > 1) else titles
-                )
                 continue
             if table.ends_at(line, gap, region):
-                starts.append(titles[0] if titles else line.number)
+                if not table.is_preamble_of(line):
+                    starts.append(titles[0] if titles else line.number)
                 table = _Table()
+            elif table.may_end_at(line) and len(self.doubts) < _MAX_DOUBTS:
+                doubt = (
+                    f"{quoted('; '.join(filter(None, line.cells)))} was read as a row; "
+                    "if it is the header of another table, put that on a sheet of its own"
+                )
+                self.doubts.setdefault(doubt, line.number)
             table.add(line, gap)
             titles, gap = [], 0
         return [region._replace(first=a, last=b - 1) for a, b in pairwise([*starts, region.last + 1])]
+
+
+def _has_amounts(rows: list[Line], region: Region) -> bool:
+    return any(column_look(rows, n) == "number" for n in range(region.left + 1, region.right))
+
+
+def _is_statement(line: Line) -> bool:
+    """As in "Брусника | по запросу". A header starts all its cells alike."""
+    first, *others = (each for each in line.cells if each)
+    return first[0].isupper() and all(each[0].islower() for each in others) and column_words(line) < 2
 
 
 class _Table:
@@ -111,50 +134,82 @@ class _Table:
     def __init__(self) -> None:
         self._header: Line | None = None
         self._names = set[str]()
+        self._corner = (0, "")  # the header's first cell, with its column
         self._rows = deque[Line](maxlen=_RECENT_ROWS)
         self._count = 0
         self._usual_gap = 0
+        self._had_figures = self._has_figures = False
 
     def add(self, line: Line, gap: int) -> None:
         self._count += 1
-        if not self._header and self._count < HEADER_WITHIN and is_labels(line):
-            self._header, self._names = line, {each.lower() for each in line.cells if each}
+        if self._count < HEADER_WITHIN and self._is_header(line):
+            self._header = line
+            self._names |= {each.lower() for each in line.cells if each}
+            if not self._corner[1] or line.places[0] <= self._corner[0]:
+                self._corner = line.places[0], line.cells[line.places[0]].lower()
             self._rows.clear()
         else:
             # Some exports leave an empty line after every row.
             self._usual_gap = min(gap, self._usual_gap) if self._rows else gap
             self._rows.append(line)
 
+    def _is_header(self, line: Line) -> bool:
+        """A fuller row of words right under one is the header, or its lower row."""
+        if self._header and (self._rows or line.filled <= self._header.filled):
+            return False
+        return is_labels(line) and not _is_statement(line)
+
+    def is_preamble_of(self, line: Line) -> bool:
+        """Whether it is only some pairs of a name and a value, above the real header."""
+        header, rows = self._header, list(self._rows)
+        if header is None or self._count > _RECENT_ROWS or not header.filled == 2 < line.filled:
+            return False
+        if column_words(header) > 1 or not self._names.isdisjoint(map(str.lower, line.cells)):
+            return False
+        return self._count > len(rows) + 1 or len({look(each.cell(header.places[1])) for each in rows}) > 1
+
     def ends_at(self, line: Line, gap: int, region: Region) -> bool:
+        self._had_figures, self._has_figures = self._has_figures, bool(_DIGIT.search("".join(line.cells)))
         shares = not self._names.isdisjoint(map(str.lower, line.cells))
-        is_apart = gap > (self._usual_gap if len(self._rows) > 1 else 0)
-        if not (self._rows and (shares or gap) and is_labels(line)):
+        if not (self._rows and (shares or gap or (self._had_figures and not self._has_figures))):
             return False
         rows, header = list(self._rows), self._header
+        is_apart = gap > (self._usual_gap if len(rows) > 1 else 0)
         if header is None:
-            return self._count >= HEADER_WITHIN and is_apart and stands_out(line, rows)
-        if not (stands_out(header, rows) or column_words(header) > 1 or (shares and gap)):
-            return line.cells == header.cells  # so far these may be titles
-        if not gap and rows[-1].number - header.number < 3 and all(map(is_labels, rows)):
+            return self._count >= HEADER_WITHIN and is_apart and is_labels(line) and stands_out(line, rows)
+        place, corner = self._corner
+        if not gap and all(each.cell(place).lower() in ("", corner) and is_labels(each) for each in rows):
             return False  # so far these may be rows of the header
-        if resembles(line, rows):
+        if line.cell(place).lower() == corner and (
+            line.cells == header.cells or (column_words(Line(0, [corner])) and is_labels(header))
+        ):
+            return True
+        if not is_labels(line) or resembles(line, rows):
+            return False
+        if not (stands_out(header, rows) or column_words(header) > 1 or (shares and gap)):
             return False
         if shares and (stands_out(line, rows) or (gap and column_words(line))):
-            return True
-        after = region._replace(first=line.number + 1).lines()
-        if not (gap and (following := list(islice(after, 3)))):
+            return line.cell(place).lower() == corner or not _is_statement(line)
+        following = list(islice(region._replace(first=line.number + 1).lines(), 3))
+        if not following or _is_statement(line):
             return False
         if not is_apart:
-            return column_words(line) > 1
+            return column_words(line) > 1 and (stands_out(line, rows) or stands_out(line, following))
         if stands_out(line, following):
-            # A row such as "Брусника | по запросу" is followed by rows like those before it.
             goes_on = line.places == rows[-1].places and any(
                 resembles(each._replace(cells=each.cells[: line.places[0] + 1]), rows) for each in following
             )
             return not goes_on or bool(column_words(line))
-        return column_words(line) > (0 if stands_out(line, rows) else 1) or (
-            line.places[-1] > max(each.places[-1] for each in (header, *rows)) and bool(column_words(line))
-        )
+        is_wider = line.places[-1] > max(each.places[-1] for each in (header, *rows))
+        return column_words(line) > (0 if is_wider or stands_out(line, rows) else line.filled - 1)
+
+    def may_end_at(self, line: Line) -> bool:
+        """Whether it has only words, where the rows before it had amounts."""
+        if self._has_figures or not (self._had_figures and self._header and len(self._rows) > 0):
+            return False
+        rows = list(self._rows)
+        over_amounts = [n for n in line.places if column_look(rows, n) == "number"]
+        return bool(over_amounts) and is_labels(line) and not _is_statement(line)
 
 
 def _bands(region: Region) -> list[tuple[int, int]]:

@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 
 from aura.domain.files import MAX_COLUMNS, TableMap
 from aura.errors import Invalid
-from aura.files.cells import is_figure
+from aura.files.cells import is_blank, with_unit
 from aura.files.findings import (
     FileNotice,
     Findings,
@@ -33,7 +33,7 @@ from aura.files.mapping import Fitted, listed
 from aura.files.table_choice import Choice, choice_for, columns_needed, maps_for
 from aura.files.table_layout import Layout, opening_of
 from aura.files.table_texts import text_signal
-from aura.files.units import scale_in, unit_of
+from aura.files.units import scale_named, unit_of
 from aura.language.spelling import quoted
 
 __all__ = ["Grid", "Line", "tables"]
@@ -132,16 +132,15 @@ def _read(source: Source, table: _Table) -> Findings:
 def _titles_left_out(table: _Table) -> Findings:
     """Titles make no claims. That matters where one has figures, or changes what the rows mean."""
     header, told = table.parts[0][1], set[str]()
-    first = min(
-        table.choice.head.rows[0].places, default=0
-    )  # a title that starts later may head some columns
+    # A title that starts further right may be meant as the header of some columns.
+    first = min((each for line in table.choice.head.rows for each in line.places), default=0)
     for line in table.titles():
         where, text = table.grid.at(line.number), "; ".join(filter(None, line.cells))
         if line.fault:
             yield ReadFailure(where, line.fault)
         elif text in told:
             continue
-        elif scale_in(text):
+        elif scale_named(text):
             yield FileNotice(
                 where, f"the title {quoted(text)} names a scale, which was not applied to the rows"
             )
@@ -168,7 +167,7 @@ def _claims(source: Source, table: _Table, given: TableMap, db: sqlite3.Connecti
             unnamed -= filled
             yield FileNotice(grid.at(number), f"column {min(filled) + 1} has no header, and is left out")
         row = (cells + [""] * width)[:width]
-        if row == headers:
+        if row == headers or (not fault and all(map(is_blank, cells))):
             continue
         if not _is_subject(row, fitted) or (not fault and len(cells) == 1):
             yield FileNotice(
@@ -230,8 +229,8 @@ def _is_subject(row: list[str], fitted: Fitted) -> bool:
 def _row_text(line: Line, head: Head) -> str:
     cells = list(line.cells)
     for place, unit in enumerate(head.units):
-        if unit and is_figure(line.cell(place)):
-            cells[place] = f"{cells[place]} {unit_of(unit).text}"
+        if unit and line.cell(place):
+            cells[place] = with_unit(cells[place], unit_of(unit))
     named = zip(chain(head.names * (line.filled > 1), [""] * len(cells)), cells, strict=False)
     return "; ".join(f"{header}: {cell}" if header else cell for header, cell in named if cell)
 

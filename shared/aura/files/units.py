@@ -10,6 +10,9 @@ from aura.language.numerals import SCALES
 from aura.language.spelling import any_of
 
 _SCALE = re.compile(rf"(?<![^\W\d])({any_of(SCALES | {'thousands': 3})})(?![^\W\d])\.?", re.IGNORECASE)
+_NAMED_SCALE = re.compile(
+    r"(?<!\d)(?<!\d )\b(тыс|тысячах|млн|миллионах|млрд|thousands?|millions?|mln|bn)\b", re.I
+)
 _SHORT_SCALE = re.compile(r"['’]?000s?\b|\bт\.(?= ?р)|\bk(?=eur|usd|gbp|rub|[€$£ ])|(?<=[€$£ ])k$", re.I)
 _SHORT_MILLIONS = re.compile(r"(?:(?<=[€$£])|(?<=eur|usd|gbp|rub) )m$|^m ?(?=eur|usd|gbp|rub|[€$£])", re.I)
 _MEASURE = re.compile(
@@ -41,8 +44,13 @@ def _currency(words: str) -> str | None:
 
 
 def scale_in(text: str) -> int:
-    """The power of ten that a title or a header names."""
+    """The power of ten in a unit or an amount."""
     return SCALES.get(found[1].lower(), 3) if (found := _SCALE.search(text)) else 0
+
+
+def scale_named(text: str) -> int:
+    """The power of ten that a title or a header gives to its figures. "До 5 млн" gives none."""
+    return scale_in(found[1]) if (found := _NAMED_SCALE.search(text)) else 0
 
 
 @lru_cache(maxsize=1000)
