@@ -6,6 +6,9 @@ COPY services services
 RUN python -m venv /opt/aura && /opt/aura/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.12-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-rus \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/aura /opt/aura
 # A new named volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home aura \

@@ -7,18 +7,18 @@ import pytest
 from aura.domain.files import ReadOptions
 from aura.files import dispatch
 from aura.files.findings import FileNotice, FoundSignal, FoundTable, ReadFailure, Rows, Source
+from aura_services.embedded.programs import tesseract
 
 
 @pytest.fixture(scope="session")
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("readers") / "file"
 
-    def read(name, data, types=None, **options):
+    def read(name, data, types=None, tesseract=tesseract, **options):
         path.write_bytes(data.encode() if isinstance(data, str) else data)
         modified, zone = datetime(2026, 5, 1, tzinfo=UTC), ZoneInfo("Europe/Moscow")
-        found = list(
-            dispatch.read(Source(path, name, name, modified, ReadOptions(**options), zone, types or {}))
-        )
+        given = ReadOptions(**options)
+        found = list(dispatch.read(Source(path, name, name, modified, given, zone, types or {}, tesseract=tesseract)))
         items = [each for each in found if isinstance(each, FoundSignal)]
         items += [item for each in found if isinstance(each, Rows) for item in each.items]
         claims = [claim for each in items for claim in each.signal.get("claims", ())]

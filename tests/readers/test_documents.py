@@ -3,7 +3,7 @@ import struct
 import pytest
 
 from aura.domain.files import MAX_DEPTH
-from tests.harness.documents import SCAN, numbered_word, pdf, pdf_table, word, zipped
+from tests.harness.documents import numbered_word, pdf_table, word, zipped
 
 
 def test_a_tracked_change_reads_as_accepted_and_is_flagged(read):
@@ -34,14 +34,6 @@ def test_a_page_keeps_its_headings_numbers_and_rows(read):
     )
     lines = ["# Rent", "3. Monthly.", "(a) By bank.", "4. In advance.", "Year | Rent | Fee", "Total | | 9"]
     assert read("a.html", page).texts == ["\n\n".join(lines)]
-
-
-def test_a_scan_needs_ocr(read):
-    found = read("a.pdf", pdf(SCAN))
-    assert not found.items and "needs OCR" in found.failed[0].cause
-    found = read("a.pdf", pdf("The rent is\ndue monthly.", SCAN))
-    assert found.texts == ["The rent is due monthly."]
-    assert found.failed[0].where == {"page": 2}
 
 
 def test_a_page_gives_only_what_a_person_sees(read):

@@ -1,9 +1,10 @@
-"""The three servers of the embedded stack: found, or fetched once into the cache."""
+"""The servers of the embedded stack, and the OCR program: found, or fetched once into the cache."""
 
 import os
 import re
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from aura.errors import Unavailable
@@ -24,6 +25,18 @@ def postgres_bin() -> Path:
 
 def ollama() -> Path:
     return conda_prefix("ollama", ["ollama >=0.12 cpu*"], "Ollama") / "bin" / "ollama"
+
+
+def tesseract() -> Path:
+    """One on the PATH will do if it knows both languages."""
+    if found := shutil.which("tesseract"):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            languages = subprocess.run(
+                [found, "--list-langs"], capture_output=True, timeout=30
+            ).stdout.split()
+            if b"rus" in languages and b"eng" in languages:
+                return Path(found).absolute()
+    return conda_prefix("tesseract", ["tesseract 5.*"], "Tesseract") / "bin" / "tesseract"
 
 
 def nats_at_hand() -> Path | None:

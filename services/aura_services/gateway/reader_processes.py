@@ -1,15 +1,19 @@
 """The processes that read files for the gateway."""
 
 import asyncio
+import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from pathlib import Path
 from tempfile import gettempdir
 
+from aura.errors import Unavailable
 from aura.files.findings import Finding, ReadFailure, Source
 from aura.files.worker import LENGTH_BYTES, framed
+from aura_services.embedded.programs import tesseract
 
 FILES_AT_ONCE = 4
 SILENCE_SECONDS = 600
@@ -19,6 +23,14 @@ IDLE_SECONDS = 60
 def _end(worker: Process) -> None:
     with suppress(ProcessLookupError):
         worker.kill()
+
+
+def _tesseract() -> Path | str:
+    """Fetched here, since a reader has neither the proxy settings nor the cache's place."""
+    try:
+        return tesseract()
+    except Unavailable as error:
+        return error.detail
 
 
 class Readers:
@@ -35,6 +47,7 @@ class Readers:
         # None of the gateway's environment, which says where its secrets are.
         env = {
             "PYTHONPATH": ":".join(filter(None, sys.path)),
+            "PATH": os.environ.get("PATH", os.defpath),  # for LibreOffice
             "TMPDIR": gettempdir(),
             "OPENBLAS_NUM_THREADS": "1",
         }
@@ -56,9 +69,12 @@ class Readers:
                     async with asyncio.timeout(SILENCE_SECONDS):
                         length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
                         batch = pickle.loads(await worker.stdout.readexactly(length))
-                    if not batch:
+                    if batch is None:
+                        worker.stdin.write(framed(await asyncio.to_thread(_tesseract)))
+                    elif batch:
+                        yield batch
+                    else:
                         break
-                    yield batch
                 self._idle[worker] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, worker)
             except TimeoutError:
                 yield [ReadFailure({}, f"its reader found nothing for {SILENCE_SECONDS} s, and was stopped")]

@@ -44,3 +44,4 @@ class Place(Answer):
     row: int | None = None
     line: int | None = None
     message: int | None = None
+    ocr: bool = False  # the page is a picture, and its text was recognised

@@ -1,18 +1,23 @@
 """ZIP archives. No name in one is ever used as a path."""
 
+import posixpath
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from zipfile import BadZipFile, ZipFile, ZipInfo
 from zlib import error as ZlibError
 
-from aura.domain.files import MAX_MEMBERS, MAX_UNPACKED_BYTES, size_text
+from pydantic import TypeAdapter
+
+from aura.domain.files import MAX_MAP_CHARACTERS, MAX_MEMBERS, MAX_UNPACKED_BYTES, ReadOptions, size_text
+from aura.domain.inputs import validated
 from aura.errors import Invalid
 from aura.files.findings import Findings, Format, ReadFailure, ReadProgress, Source
-from aura.files.kinds import is_document, is_litter
+from aura.files.kinds import MAP_NAME, is_document, is_litter
 
 _HAS_PASSWORD, _NAMED_IN_UTF8 = 0x1, 0x800
 
@@ -27,12 +32,29 @@ def require_bounded(members: Sequence[ZipInfo], most_bytes: int = MAX_UNPACKED_B
 
 def _name_of(member: ZipInfo) -> str:
     """With no flag, a name is in UTF-8 on a Mac and in the DOS code page on a Russian Windows."""
+    name = member.filename.replace("\\", "/")
     if member.flag_bits & _NAMED_IN_UTF8:
-        return member.filename
-    raw = member.filename.encode("cp437", errors="replace")
+        return name
+    raw = name.encode("cp437", errors="replace")
     with suppress(UnicodeDecodeError):
         return raw.decode()
     return raw.decode("cp866")
+
+
+def _with_nearest_map(inner: Source, name: str, package: ZipFile, maps: Mapping[str, ZipInfo]) -> Source:
+    """A stranger's attachment does not choose how it is read, and --subject overrules a mapping."""
+    folders = [folder for folder in maps if not folder or name.startswith(f"{folder}/")]
+    if not folders or inner.letter or inner.options.subject:
+        return inner
+    with package.open(maps[max(folders, key=len)]) as file:
+        data = file.read(4 * MAX_MAP_CHARACTERS)
+    try:
+        options = validated(
+            TypeAdapter(ReadOptions), inner.options.model_dump() | {"map": data.decode("utf-8-sig")}
+        )
+    except UnicodeDecodeError:
+        raise Invalid(f"{MAP_NAME} is not UTF-8; save it as UTF-8") from None
+    return replace(inner, options=options)
 
 
 def archive(source: Source) -> Findings:
@@ -40,10 +62,19 @@ def archive(source: Source) -> Findings:
     with ZipFile(source.path) as package:
         require_bounded(package.infolist())
         members = sorted(package.infolist(), key=lambda each: (each.date_time, each.filename))
+        maps = {
+            posixpath.dirname(name): each
+            for each in members
+            if posixpath.basename(name := _name_of(each)) == MAP_NAME
+        }
         for number, member in enumerate(members):
             yield ReadProgress(number / len(members))
             name, modified = _name_of(member), source.modified
-            if member.is_dir() or any(is_litter(part) for part in name.split("/") if part.strip(".")):
+            if (
+                member.is_dir()
+                or posixpath.basename(name) == MAP_NAME
+                or any(is_litter(part) for part in name.split("/") if part.strip("."))
+            ):
                 continue
             with suppress(ValueError):
                 modified = datetime(*member.date_time, tzinfo=source.zone)
@@ -54,8 +85,12 @@ def archive(source: Source) -> Findings:
                     continue
                 try:
                     if is_document(inner.name):
+                        inner = _with_nearest_map(inner, name, package, maps)
                         with package.open(member) as packed:
                             shutil.copyfileobj(packed, copy)
+                except Invalid as error:
+                    yield ReadFailure(inner.where, error.detail)
+                    continue
                 except (BadZipFile, ZlibError, NotImplementedError) as error:
                     yield ReadFailure(inner.where, f"it cannot be unpacked: {error}")
                     continue

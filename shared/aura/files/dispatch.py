@@ -11,7 +11,13 @@ from aura.files.encodings import charset_of, declared_charset
 from aura.files.findings import FileNotice, Finding, Findings, Format, ReadFailure, ReadProgress, Source
 from aura.files.kinds import READERS, TEXT_READERS, is_document, refusal, suffix_of
 
-_SIGNATURES = {rb"%PDF-": ".pdf", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": ".html"}
+_SIGNATURES = {
+    rb"%PDF-": ".pdf",
+    rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)": ".html",
+    rb"\{\\rtf": ".rtf",
+    rb"\xff\xd8\xff|\x89PNG\r\n": ".jpg",
+}
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _DECLARED_WITHIN = 8192
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 
@@ -48,6 +54,22 @@ def read(source: Source) -> Iterator[Finding]:
     return within(source, 0)
 
 
+def _true_suffix(source: Source, suffix: str, head: bytes) -> str:
+    """Programs save RTF or HTML as .doc, and people rename files."""
+    if suffix in (".txt", ".md") or READERS[suffix].startswith(("workbooks.", "outlook.")):
+        return ".pdf" if head.startswith(b"%PDF-") else suffix
+    if head.startswith(_OFFICE_97):
+        if suffix not in (".doc", ".docx", ".rtf") or _ENCRYPTED in source.whole():
+            raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
+        return ".doc"
+    if suffix in (".doc", ".rtf") and head.startswith(b"PK"):
+        return ".docx"
+    kind = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
+    if kind == ".doc":
+        raise Invalid("it is damaged, or is no .doc file")
+    return kind
+
+
 def _findings(source: Source) -> Findings:
     with source.path.open("rb") as file:
         head = file.read(1024)
@@ -56,12 +78,7 @@ def _findings(source: Source) -> Findings:
         raise Invalid(refusal(source.name))
     if not head:
         raise Invalid("it is empty")
-    if READERS[suffix].startswith(("workbooks.", "outlook.")):
-        pass
-    elif head.startswith(_OFFICE_97):
-        raise Invalid(f"it has a password, or is in an old Office format; save it as a plain {suffix}")
-    elif suffix not in (".txt", ".md"):
-        suffix = next((kind for sign, kind in _SIGNATURES.items() if re.match(sign, head)), suffix)
+    suffix = _true_suffix(source, suffix, head)
     if READERS[suffix].startswith(TEXT_READERS):
         with source.path.open("rb") as file:
             declared = declared_charset(file.read(_DECLARED_WITHIN)) if suffix in (".html", ".htm") else None

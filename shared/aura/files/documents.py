@@ -8,25 +8,52 @@ from aura.errors import Invalid
 from aura.files import whatsapp
 from aura.files.file_dates import date_in_name
 from aura.files.findings import FileNotice, Findings, Format, FoundSignal, Source, content_id, label
-from aura.files.markup import read_page
+from aura.files.formatting import TRACKED, Asides, Comment
+from aura.files.markup import markdown_shown, read_page
+from aura.language.text import shortened
 
 PIECE_CHARACTERS = 1_000_000  # a longer text is several signals
+_QUOTED_CHARACTERS = 200
 
 
 def document(
-    source: Source, text: str, written: datetime | None = None, pages: Sequence[int] = (), **metadata: Any
+    source: Source,
+    text: str,
+    asides: Asides,
+    written: datetime | None = None,
+    pages: Sequence[int] = (),
+    ocr_pages: Sequence[int] = (),
 ) -> Findings:
-    """`pages` holds the offset at which each page starts."""
-    if not text.strip():
+    """`pages` holds the offset at which each page starts, and `ocr_pages` counts from 1."""
+    yield from (FileNotice(source.where, each) for each in asides.notices)
+    if not (text.strip() or asides.comments):
         raise Invalid("it holds no text")
+    metadata: dict[str, Any] = {"unaccepted_changes": True} if TRACKED in asides.notices else {}
+    metadata |= {"ocr": True} if ocr_pages else {}
     start = 0
-    while start < len(text):
+    while text[start:].strip():
         end = start + PIECE_CHARACTERS
         if end < len(text):
             end = text.rfind("\n", start + PIECE_CHARACTERS // 2, end) + 1 or end
-        where = {"pages": [each - start for each in pages]} if pages else {}
+        where = {"pages": [each - start for each in pages], "ocr_pages": list(ocr_pages)} if pages else {}
         yield _piece(source, text[start:end].rstrip(), written, where, metadata)
         start = end
+    yield from _comments(source, asides.comments, written)
+
+
+def _comments(source: Source, comments: Sequence[Comment], written: datetime | None) -> Findings:
+    """A remark in the margin is no term of the document, so it can be found but no model reads it."""
+    if comments:
+        yield FileNotice(
+            source.where, f"its comments ({len(comments)}) are kept apart from its text, for search"
+        )
+    for author, text, about in comments:
+        about = shortened(" ".join(about.split()), _QUOTED_CHARACTERS)
+        said = f"Comment{f' on “{about}”' * bool(about)}: {text.strip()}"[:PIECE_CHARACTERS]
+        found = _piece(source, said, written, {}, {"comment": True})
+        yield found._replace(
+            signal=found.signal | {"interpret": False, "speaker": label(author or "") or None}
+        )
 
 
 def _piece(
@@ -54,10 +81,12 @@ def _pieces(file: TextIO) -> Iterator[tuple[int, str]]:
 
 def _plain(source: Source, encoding: str, title: str) -> Findings:
     yield Format(f"{title} in {encoding}")
-    line = 0
+    line, asides = 0, Asides()
     with source.path.open(encoding=encoding) as file:
         for line, piece in _pieces(file):
-            yield _piece(source, piece, None, {"line": line}, {})
+            if shown := (markdown_shown(piece, asides).strip() if title == "Markdown" else piece):
+                yield _piece(source, shown, None, {"line": line}, {})
+    yield from (FileNotice(source.where, each) for each in asides.notices)
     if not line:
         raise Invalid("it is empty")
 
@@ -87,6 +116,5 @@ def html(source: Source) -> Findings:
         yield from page_of_chat(source, page)
     else:
         yield Format("HTML")
-        seen = read_page(page)
-        yield from (FileNotice(source.where, each) for each in seen.notices)
-        yield from document(source, seen.text)
+        text, notices = read_page(page)
+        yield from document(source, text, Asides(dict.fromkeys(notices)))

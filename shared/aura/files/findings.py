@@ -1,7 +1,8 @@
 """What a reader is given, and what it finds."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from aura.domain.files import MAX_WHOLE_BYTES, ReadOptions, RememberedTable, TableMap, size_text
 from aura.domain.knowledge.values import ValueType
-from aura.errors import Invalid
+from aura.errors import Invalid, Unavailable
 from aura.language.text import canonical, clean, shortened
 
 Where = dict[str, Any]  # fields of a Place
@@ -68,6 +69,12 @@ class Rows(NamedTuple):
     alone: bool  # the table has no other date for the subject
 
 
+def _tesseract_on_path() -> Path:
+    if not (found := shutil.which("tesseract")):
+        raise Unavailable("there is no tesseract on the PATH")
+    return Path(found)
+
+
 @dataclass(frozen=True)
 class Source:
     path: Path
@@ -80,6 +87,7 @@ class Source:
     where: Where = field(default_factory=dict)
     letter: dict[str, Any] | None = None  # of an attachment: its letter's origin, time, speaker and thread
     remembered: Sequence[RememberedTable] = ()  # the latest first
+    tesseract: Callable[[], Path] = _tesseract_on_path  # asked at first need
     declared_charset: str | None = None  # of an attachment
     encoding: str = "utf-8"  # of a kind that is text throughout, once it is settled
 

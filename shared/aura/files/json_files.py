@@ -88,7 +88,7 @@ def json_file(source: Source) -> Findings:
         yield Format("Telegram")
         for _, chat in (each for path in ("chats", "left_chats") for each in under(f"{path}.list.item")):
             yield from telegram.messages(source, chat, chat.get("messages", ()))
-    elif isinstance(first, dict) and {"id", "date", "type", "text"} <= first.keys() and "role" not in first:
+    elif isinstance(first, dict) and {"id", "date", "type"} <= first.keys() and _is_telegram(first):
         yield Format("Telegram")
         yield from telegram.messages(source, heading, (each for _, each in under("messages.item")))
     elif is_message(first):
@@ -106,6 +106,10 @@ def json_file(source: Source) -> Findings:
         yield from tables(source, [*sheets, *around])
     else:
         raise Invalid("it holds no object: expected signals, messages or records")
+
+
+def _is_telegram(message: dict[str, Any]) -> bool:
+    return "role" not in message and not message.keys().isdisjoint(("text", "from_id", "actor_id"))
 
 
 def _lines(source: Source, encoding: str) -> Iterator[tuple[int, Any]]:

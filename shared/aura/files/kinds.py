@@ -2,13 +2,19 @@
 
 from pathlib import PurePath
 
+MAP_NAME = "aura-map.toml"
+PICTURES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 # Named and not imported, since their libraries are slow to load.
 READERS = {
     **dict.fromkeys((".txt", ".text"), "documents.text"),
     **dict.fromkeys((".md", ".markdown"), "documents.markdown"),
     **dict.fromkeys((".html", ".htm"), "documents.html"),
     ".pdf": "pdf.pdf",
-    ".docx": "word.docx",
+    **dict.fromkeys(PICTURES, "pictures.picture"),
+    **dict.fromkeys((".docx", ".docm"), "word.docx"),
+    ".doc": "word.doc",
+    ".odt": "odt.odt",
+    ".rtf": "rtf.rtf",
     ".eml": "mail.eml",
     ".mbox": "mail.mbox",
     ".msg": "outlook.msg",
@@ -20,7 +26,7 @@ READERS = {
 }
 TEXT_READERS = ("documents.", "delimited.", "json_files.")  # those of files that are text throughout
 _SAVE_AS = {
-    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx"),
+    ".pages": ".docx",
     ".numbers": ".xlsx",
     **dict.fromkeys((".ppt", ".pptx", ".odp"), ".pdf"),
     ".pst": ".mbox",
@@ -33,7 +39,7 @@ def suffix_of(name: str) -> str:
 
 
 def is_document(name: str) -> bool:
-    """Whether passing over it would lose something. Pictures, sounds and programs are passed over."""
+    """Whether passing over it would lose something. Sounds, films and programs are passed over."""
     return suffix_of(name) in READERS or suffix_of(name) in _SAVE_AS
 
 

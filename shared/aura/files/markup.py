@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 from soupsieve import SelectorSyntaxError
 
-from aura.files.formatting import CHECKED, HIDDEN, STRUCK, UNCHECKED, lowered, raised
+from aura.files.formatting import CHECKED, HIDDEN, STRUCK, UNCHECKED, Asides, Look, lowered, raised, row_text
 from aura.files.word_numbering import written
 
 MAX_STYLE_RULES = 500  # that hide, strike or raise
@@ -29,6 +29,12 @@ _EFFECTS = {
     "lowered": ("sub", r"vertical-align\s*:\s*sub\b"),
 }
 _NOT_IN_FORCE = re.compile(r"/\*.*?\*/|<!--|-->|@[^{};]{0,500}(?:;|\{(?:[^{}]|\{[^{}]*\})*+\})", re.S)
+_MARKDOWN_EFFECTS = re.compile(
+    r"(?P<code>^(?P<fence>```|~~~).{0,20000}?^(?P=fence)|`[^`\n]{1,2000}`)"
+    r"|(?P<struck>(?<![~\\])~~(?=[^\s~])(?:(?!\n\n|~~).){1,5000}~~)|(?P<comment><!--.{0,5000}?-->)"
+    r"|<(?P<tag>del|s|strike|sup|sub)>.{0,5000}?</(?P=tag)>",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
 
 
 class PageText(NamedTuple):
@@ -53,7 +59,7 @@ def _pieces(root: Tag) -> Iterator[str]:
         elif node is None:
             yield "\n"
         elif isinstance(node, NavigableString) and not isinstance(node, PreformattedString):
-            yield re.sub(r"[ \t\r\n]+", " ", node)
+            yield re.sub(r"[ \t\r\n]+", " ", node).replace("\xad", "")
 
 
 def _text_of(root: Tag) -> str:
@@ -78,6 +84,21 @@ def read_page(html: str, structure: bool = True) -> PageText:
         for table in page.find_all("table"):
             _align(table)
     return PageText(_text_of(page), notices)
+
+
+def markdown_shown(text: str, asides: Asides) -> str:
+    """Markdown stays as it is written, but for what it strikes out, hides or raises."""
+
+    def shown(found: re.Match[str]) -> str:
+        if found["code"]:
+            return found[0]
+        if found["struck"] or found["comment"]:
+            return asides.shown(found[0], Look(struck=True, hidden=bool(found["comment"])))
+        page = read_page(f"[{found[0]}]", structure=False)
+        asides.notice(*page.notices)
+        return page.text[1:-1]
+
+    return _MARKDOWN_EFFECTS.sub(shown, text)
 
 
 def _affected(page: BeautifulSoup, elements: str, declaration: str) -> list[Tag]:
@@ -139,7 +160,7 @@ def _align(table: Tag) -> None:
             for part in range(min(_count(cell, "colspan", 1) or 1, _MAX_SPAN)):
                 while column in texts:
                     column += 1
-                texts[column] = "" if part else " ".join(_text_of(cell).replace("|", "¦").split())
+                texts[column] = "" if part else row_text([_text_of(cell)])
                 above[column] = (number + _count(cell, "rowspan", 1) - 1, texts[column])
         row.string = " | ".join(texts.get(each, "") for each in range(max(texts) + 1))
 

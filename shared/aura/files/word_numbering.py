@@ -1,66 +1,39 @@
-"""The numbers and heading levels that Word works out from a DOCX's styles, and that are not in its text."""
+"""The numbers that Word works out from a DOCX's styles, and that are not in its text."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-MAX_STYLE_DEPTH = 20
+from aura.files.word_styles import Styles, attribute, children_by
 
 _ALPHABETS = {"Letter": "abcdefghijklmnopqrstuvwxyz", "russian": "абвгдежзиклмнопрстуфхцчшщыэюя"}
 _ROMAN = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40),
           ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))  # fmt: skip
 
 
-def attribute(element: Element | None, name: str = "val") -> str | None:
-    found = () if element is None else element.attrib.items()
-    return next((value for key, value in found if key.rpartition("}")[2] == name), None)
-
-
-def _by(root: Element | None, tag: str, key: str) -> dict[str | None, Element]:
-    return {attribute(each, key): each for each in ([] if root is None else root.findall(f"{{*}}{tag}"))}
-
-
 class Numbering:
     """Show it each paragraph once, in order."""
 
-    def __init__(self, numbering: Element | None, styles: Element | None) -> None:
-        self._styles = _by(styles, "style", "styleId")
-        self._lists = _by(numbering, "num", "numId")
-        self._abstracts = _by(numbering, "abstractNum", "abstractNumId")
+    def __init__(self, numbering: Element | None, styles: Styles) -> None:
+        self._styles = styles
+        self._lists = children_by(numbering, "num", "numId")
+        self._abstracts = children_by(numbering, "abstractNum", "abstractNumId")
         self._counts: dict[Element, dict[int, int]] = defaultdict(dict)
         self._restarted: set[tuple[Element, int]] = set()
 
-    def _styled(self, paragraph: Element) -> Iterator[Element]:
-        """The paragraph, its style, and the styles that that one is based on."""
-        yield paragraph
-        style = self._styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle")))
-        for _ in range(MAX_STYLE_DEPTH):
-            if style is None:
-                return
-            yield style
-            style = self._styles.get(attribute(style.find("{*}basedOn")))
-
-    def _property(self, paragraph: Element, path: str) -> str | None:
-        return next(filter(None, (attribute(each.find(path)) for each in self._styled(paragraph))), None)
-
-    def is_heading(self, paragraph: Element) -> bool:
-        named = (self._property(paragraph, "{*}name") or "").lower()
-        return named == "title" or self._property(paragraph, "{*}pPr/{*}outlineLvl") not in (None, "9")
-
     def label(self, paragraph: Element) -> str:
-        own = self._lists.get(self._property(paragraph, "{*}pPr/{*}numPr/{*}numId"))
+        own = self._lists.get(self._styles.of_paragraph(paragraph, "{*}pPr/{*}numPr/{*}numId"))
         if own is None or (abstract := self._abstract(own)) is None:
             return ""
-        overrides = _by(own, "lvlOverride", "ilvl")
-        levels = _by(abstract, "lvl", "ilvl")
+        overrides = children_by(own, "lvlOverride", "ilvl")
+        levels = children_by(abstract, "lvl", "ilvl")
         levels |= {key: new for key, each in overrides.items() if (new := each.find("{*}lvl")) is not None}
         style = attribute(paragraph.find("{*}pPr/{*}pStyle"))
         by_style = (
             key for key, each in levels.items() if style and attribute(each.find("{*}pStyle")) == style
         )
         key = attribute(paragraph.find("{*}pPr/{*}numPr/{*}ilvl")) or next(by_style, None)
-        key = key or self._property(paragraph, "{*}pPr/{*}numPr/{*}ilvl") or "0"
+        key = key or self._styles.of_paragraph(paragraph, "{*}pPr/{*}numPr/{*}ilvl") or "0"
         if key not in levels:
             return ""
         depth, counts = int(key), self._counts[abstract]

@@ -1,6 +1,7 @@
 """Reads files in a process of its own, so that no file can stall or swamp the one that asked.
 
 Each message, in either direction, is a pickle behind its length. An empty list ends a file's findings.
+None asks for Tesseract; the answer is its path, or why there is none.
 """
 
 import logging
@@ -10,8 +11,12 @@ import resource
 import sys
 import time
 from contextlib import suppress
-from typing import BinaryIO
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, cast
 
+from aura.errors import Unavailable
 from aura.files.dispatch import read
 from aura.files.findings import Finding, FoundSignal, Rows
 
@@ -37,13 +42,28 @@ def _weight(found: Finding) -> float:
 
 
 def _serve(requests: BinaryIO, answers: BinaryIO) -> None:
-    def send(batch: list[Finding]) -> None:
+    def send(batch: list[Finding] | None) -> None:
         answers.write(framed(batch))
         answers.flush()
 
-    while length := int.from_bytes(requests.read(LENGTH_BYTES)):
+    def receive() -> Any:
+        length = int.from_bytes(requests.read(LENGTH_BYTES))
+        return pickle.loads(requests.read(length)) if length else None
+
+    @cache
+    def asked_for_tesseract() -> Path | str:
+        send(None)
+        return cast(Path | str, receive())
+
+    def tesseract() -> Path:
+        if isinstance(answer := asked_for_tesseract(), str):
+            raise Unavailable(answer)
+        return answer
+
+    while source := receive():
+        asked_for_tesseract.cache_clear()
         batch, weight, due = list[Finding](), 0.0, time.monotonic() + 1
-        for found in read(pickle.loads(requests.read(length))):
+        for found in read(replace(source, tesseract=tesseract)):
             batch.append(found)
             if (weight := weight + _weight(found)) >= BATCH_WEIGHT or time.monotonic() > due:
                 send(batch)

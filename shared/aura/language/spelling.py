@@ -9,12 +9,23 @@ from aura.errors import Invalid
 LONGEST_INPUT = 1000
 _LONGEST_QUOTE = 80
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_RAISED = "⁰¹²³⁴-⁹₀-₉"
+_RAISED_AFTER_A_DIGIT = re.compile(f"(?<=[0-9])(?=[{_RAISED}])")
+# 10⁶ is a power, and 100⁵⁰ may be roubles and kopecks.
+_NOTE_MARK = re.compile(f"(?<=[0-9])(?<!\\b10)[{_RAISED}](?![{_RAISED}])")
+
+
+def marks_apart(text: str) -> str:
+    """To come before NFKC, which would make 45001 of 4500¹."""
+    return text if text.isascii() else _RAISED_AFTER_A_DIGIT.sub("\t^", text)
 
 
 def folded(text: str) -> str:
-    """Lower case, with е for ё and plain spaces. Every offset stays where it was."""
+    """Lower case, with е for ё and plain spaces, and no note marks. Every offset stays where it was."""
+    if text.isascii():
+        return text.lower()
     # İ is the one letter whose lower case is two code points.
-    return _ODD_SPACE.sub(" ", text.replace("İ", "i").lower().replace("ё", "е"))
+    return _NOTE_MARK.sub("\t", _ODD_SPACE.sub(" ", text.replace("İ", "i").lower().replace("ё", "е")))
 
 
 def normalized(text: str) -> str:

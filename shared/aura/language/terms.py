@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import Stemmer
 
+from aura.language.spelling import marks_apart
 from aura.language.text import normal
 
 LONGEST_TERM = 64
@@ -83,7 +84,7 @@ def _of_token(token: str) -> tuple[str, ...]:
 def terms(text: str) -> list[str]:
     """In order, with repeats. Words such as "the" count only where there is nothing else."""
     # Normalising would turn "№41" into the one word "no41".
-    text = _ACCENTS.sub("", normal(text.replace("№", " ")))
+    text = _ACCENTS.sub("", normal(marks_apart(text).replace("№", " ")))
     tokens = _TOKENS.findall(text)
     found = [term for token in tokens for term in _of_token(token)]
     found += [re.sub(r"\D", "", number[0]) for number in _THOUSANDS.finditer(text)]

@@ -22,6 +22,7 @@ class Location(Record):
     line: int | None = None
     message: int | None = None
     pages: tuple[int, ...] = ()  # the offset in the text at which each starts
+    ocr_pages: tuple[int, ...] = ()  # counted from 1
 
 
 class SignalContent(Record):

@@ -39,7 +39,9 @@ def place_text(place: Place, words: Mapping[str, str] | None = None) -> str:
     """`words` translates 'sheet', 'page', 'row', 'line' and 'message'."""
     given = place.model_dump(exclude_none=True)
     within = (f"{(words or {}).get(key, key)} {given[key]}" for key in _WITHIN if key in given)
-    return ", ".join([f"{place.name} › {place.part}" if place.part else place.name, *within])
+    return ", ".join(
+        [f"{place.name} › {place.part}" if place.part else place.name, *within, *["OCR"] * place.ocr]
+    )
 
 
 def clause_text(clause: str) -> str:

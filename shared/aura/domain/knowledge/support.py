@@ -16,7 +16,7 @@ from aura.language.money import parse_money
 from aura.language.spans import Span, find_dates, find_money, find_numbers
 from aura.language.spans.quantities import find_ordinals, quantities
 from aura.language.spans.span import blanked
-from aura.language.spelling import folded, normalized, quoted
+from aura.language.spelling import folded, marks_apart, normalized, quoted
 
 # A number keeps its separators, so that no part of "41/26" or "90 000" passes for the whole.
 _TOKEN = re.compile(
@@ -135,7 +135,7 @@ def _tokens(text: str) -> list[str]:
 
 def _composed(text: str) -> str:
     # NFKC would turn № into the word "No".
-    return "№".join(unicodedata.normalize("NFKC", part) for part in text.split("№"))
+    return "№".join(unicodedata.normalize("NFKC", part) for part in marks_apart(text).split("№"))
 
 
 def _without(text: str, spans: Iterable[Span]) -> str:
