@@ -148,11 +148,11 @@ def test_a_token_keeps_its_limits_in_an_upload(stack, cortex, ingest):
 
 
 def test_a_bad_file_stops_no_other_and_sets_the_exit_status(stack, cortex, tmp_path):
-    for name, data in {"a.pdf": "no", "b.doc": "x", "c.txt": "Fine.", "d.jpg": "x", "~$e.docx": "x"}.items():
+    for name, data in {"a.pdf": "no", "b.doc": "x", "c.txt": "Fine.", "d.gif": "x", "~$e.docx": "x"}.items():
         (tmp_path / name).write_text(data)
     done = stack.cli("ingest", tmp_path, tmp_path / "gone.txt", "--no-interpret", cortex=cortex, check=False)
     assert done.returncode == 1
-    for part in ("1 new, 0 already known, 3 failed", "save it as .docx", "No such file", "Skipped 1"):
+    for part in ("1 new, 0 already known, 3 failed", "is no .doc file", "No such file", "Skipped 1"):
         assert part in done.stdout
 
 

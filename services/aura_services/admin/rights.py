@@ -41,7 +41,8 @@ MAY_WRITE = {
         *("action.succeeded", "action.failed", "limits.set", "effects.paused", "effects.resumed"),
         *("cortex.configured", "predicate.declared", "operation.declared", "policy.set"),
         *("token.issued", "token.revoked", "item.accepted", "reflection.due"),
-        *("file.stored", "file.repeats", "file.read", "table.exported"),
+        *("file.stored", "file.repeats", "file.read", "table.exported", "table.mapped"),
+        *("import.started", "import.ended", "import.undone"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
     ),
 }

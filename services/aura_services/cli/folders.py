@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aura.files.file_dates import date_in_name
-from aura.files.kinds import is_document, is_litter
+from aura.files.kinds import MAP_NAME, is_document, is_litter
 
-MAP_NAME = "aura-map.toml"
 WATCH_SECONDS = 1.0
 
 

@@ -2,7 +2,7 @@
 
 from aura.api.actions import Action, PolicyWritten, Trial
 from aura.api.base import Answer, Page, Place, Remark, Written
-from aura.api.files import Column, Failure, File, FileReport, Notice, Table
+from aura.api.files import Column, Failure, File, FileReport, Notice, Table, Undone
 from aura.api.installation import AuditEntry, Charter, Commit, CortexStatus, Holder, Status, Token
 from aura.api.knowledge import (
     Band,
@@ -117,6 +117,7 @@ __all__ = [
     "Token",
     "Trial",
     "Tuning",
+    "Undone",
     "View",
     "WorkingState",
     "Written",

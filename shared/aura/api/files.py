@@ -1,9 +1,19 @@
 """Files, and the report of an import."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from aura.api.base import Answer, Place
+from aura.api.base import Answer, Place, Written
+
+
+class Failure(Answer):
+    place: Place
+    cause: str
+
+
+class Notice(Answer):
+    place: Place
+    text: str
 
 
 class File(Answer):
@@ -16,16 +26,23 @@ class File(Answer):
     recorded_at: datetime
     erased: bool
     refused: int = 0  # readings of it that wait for a person
+    # Of its last import. `unfinished` is still being read or was cut off, and `partial` had failures.
+    state: Literal["read", "partial", "failed", "unfinished", "undone"] = "read"
+    version: int = 1  # among the files that came under its address
+    format: str | None = None
+    new: int = 0
+    known: int = 0
+    claims: int = 0
+    failures: int = 0
+    failed: list[Failure] = []  # the first 100
+    notices: list[Notice] = []
+    waiting: int = 0  # texts that the model has yet to read
+    parked: int = 0  # texts that it could not read
 
 
-class Failure(Answer):
-    place: Place
-    cause: str
-
-
-class Notice(Answer):
-    place: Place
-    text: str
+class Undone(Written):
+    retracted: int = 0  # claims
+    kept: int = 0  # signals that another file holds too
 
 
 class Column(Answer):

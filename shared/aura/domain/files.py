@@ -17,6 +17,7 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MEMBERS = 100_000
 MAX_DEPTH = 5  # archives and attachments, one inside another
 MAX_COLUMNS = 1000
+MAX_MAP_CHARACTERS = 30_000
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
@@ -100,7 +101,7 @@ class ReadOptions(Input):
     origin: Name | None = Field(None, description="Of documents, tables and signals that name none.")
     subject: Name | None = Field(None, description="The column that names what each row is about.")
     valid_from: Name | None = Field(None, description="The column with the date from which a row holds.")
-    map: str | None = Field(None, max_length=30_000, description="The text of a mapping file.")
+    map: str | None = Field(None, max_length=MAX_MAP_CHARACTERS, description="The text of a mapping file.")
     date_order: DateOrder | None = None
     decimal: Annotated[DecimalMark | None, BeforeValidator(_mark)] = None
     encoding: Annotated[Name, AfterValidator(text_encoding)] | None = Field(

@@ -144,7 +144,41 @@ CREATE INDEX ON files USING gin (sources);
 CREATE TABLE repeats (signal text, file text, PRIMARY KEY (signal, file));
 CREATE INDEX ON repeats (file);
 
-CREATE TABLE file_reads (way text PRIMARY KEY, items int NOT NULL);
+CREATE TABLE file_reads (way text PRIMARY KEY, items int NOT NULL, file text);
+CREATE INDEX ON file_reads (file);
+
+-- One row for each time that a file was read.
+CREATE TABLE imports (
+    file text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    series text NOT NULL,
+    name text,
+    address text,
+    ended bigint,
+    undone bigint,
+    counts jsonb,
+    outcome jsonb,
+    sources text[] NOT NULL,
+    PRIMARY KEY (file, position)
+);
+CREATE INDEX ON imports (series, position);
+CREATE INDEX ON imports (cortex, name);
+CREATE INDEX ON imports USING gin (sources);
+
+CREATE TABLE undone_signals (signal text PRIMARY KEY, position bigint NOT NULL);
+
+CREATE TABLE mappings (
+    file text NOT NULL,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    columns text NOT NULL,
+    undone boolean NOT NULL DEFAULT false,
+    mapping jsonb,
+    sources text[] NOT NULL
+);
+CREATE INDEX ON mappings (cortex, columns);
+CREATE INDEX ON mappings USING gin (sources);
 
 CREATE TABLE exports (
     id text NOT NULL,

@@ -13,12 +13,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.requests import ClientDisconnect
 
-from aura.api import File, FileReport, Page, Written
-from aura.commands import ticks
+from aura.api import File, FileReport, Page, Undone, Written
+from aura.commands import ticks, undoing
+from aura.commands.import_record import address_by_name
 from aura.commands.importing import Import
 from aura.domain.charter import CharterState
 from aura.domain.files import MAX_FILE_BYTES, ReadOptions, size_text
-from aura.domain.inputs import Moment, Name, at_field
+from aura.domain.inputs import Input, Moment, Name, Note, at_field
 from aura.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
 from aura.files.findings import Source
 from aura.language.dates import parse_moment
@@ -36,7 +37,7 @@ _BYTES = {"content": {"application/octet-stream": {"schema": {"type": "string", 
 class Upload(ReadOptions):
     name: Name = Field(description="Its ending says what kind of file it is.")
     modified: Moment | None = Field(None, description="The file's own time. Default: now.")
-    address: str | None = Field(None, max_length=4000, description="Tells it from namesakes. Only hashed.")
+    address: str | None = Field(None, max_length=4000, description="Tells it from its namesakes.")
     dry_run: bool = False
 
 
@@ -86,7 +87,8 @@ async def upload(
         path = Path(stack.enter_context(TemporaryDirectory(prefix="aura-upload-"))) / "file"
         digest = await _received(request, path)
         modified = min(times["modified"], core.now())
-        source = Source(path, given.name, given.address or digest, modified, options, zone, {})
+        address = given.address or await address_by_name(core, caller.cortex, given.name)
+        source = Source(path, given.name, address, modified, options, zone, {})
         job = Import(
             core, state.intake, state.settings, caller.cortex, caller.token, source, digest, given.dry_run
         )
@@ -109,8 +111,23 @@ async def _progress(job: Import, task: asyncio.Task[FileReport]) -> AsyncIterato
 
 
 @router.get("/files")
-async def list_files(known: Known, part: Part) -> Page[File]:
-    return await files.files(known, part)
+async def list_files(known: Known, part: Part, latest_first: bool = False) -> Page[File]:
+    return await files.files(known, part, latest_first)
+
+
+@router.get("/files/{id}")
+async def file(known: Known, id: str) -> File:
+    return await files.file(known, id)
+
+
+class Undoing(Input):
+    reason: Note = "the import was undone"
+
+
+@router.post("/files/{id}/undo")
+async def undo(caller: Operator, id: str, body: Undoing | None = None) -> Undone:
+    """Retract the claims that only this file holds, so that it can be imported afresh."""
+    return await undoing.undo(caller.core, caller.cortex, id, (body or Undoing()).reason, caller.name)
 
 
 @router.post("/files/{id}/reread")

@@ -72,6 +72,15 @@ class Signals(Calls):
         return self._list(api.File, "/files", **times)
 
     @request
+    def file(self, file: str, **times: Unpack[Times]) -> Call[api.File]:
+        return self._read(api.File, f"/files/{part(file)}", **times)
+
+    @request
+    def undo_import(self, file: str, reason: str = "the import was undone") -> Call[api.Undone]:
+        """Retracts the claims that only this file holds."""
+        return self._write(api.Undone, "POST", f"/files/{part(file)}/undo", {"reason": reason})
+
+    @request
     def reread(self, file: str) -> Call[Written]:
         return self._post(f"/files/{part(file)}/reread")
 

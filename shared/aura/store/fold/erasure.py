@@ -13,6 +13,8 @@ from aura.store.fold.review import claims_withdrawn
 _CONTENT = {
     "rejections": ("detail", "body"),
     "files": ("name", "sha256", "key"),
+    "imports": ("name", "address", "outcome"),
+    "mappings": ("mapping",),
     "marks": ("query",),
     "remarks": ("reason",),
     "ticks": ("reply", "refusals", "calls"),

@@ -19,6 +19,7 @@ _LATEST = """
 SELECT signal AS id, tick, mention AS about, origin, stated_at, frame AS content FROM documents d
 WHERE {} AND frame IS NOT NULL AND position = (
     SELECT max(position) FROM documents WHERE signal = d.signal AND position <= %(position)s)
+AND NOT EXISTS (SELECT FROM undone_signals u WHERE u.signal = d.signal AND u.position <= %(position)s)
 ORDER BY position
 """
 # When the signal was last put in line.
@@ -103,7 +104,8 @@ async def stored_text(known: Knowledge, signal: str | None) -> StoredText | None
     found = await known.db.all(
         StoredText,
         """SELECT id, name, origin, text, speaker, thread, thread_id, occurred_at, received_at, sent_by, echo
-           FROM signals WHERE id = %s AND text <> ''""",
+           FROM signals s WHERE id = %s AND text <> ''
+           AND NOT EXISTS (SELECT FROM undone_signals WHERE signal = s.id)""",
         [signal],
     )
     return next(iter(found), None)

@@ -1,7 +1,7 @@
 """The files that were taken in, and where in one a thing was said."""
 
 from bisect import bisect_right
-from typing import Any
+from typing import Any, NamedTuple
 
 from aura.api import File, Page, Place
 from aura.errors import NotFound
@@ -10,23 +10,50 @@ from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import OPEN
 
 _FILES = f"""
-SELECT id, name, size, sha256, sent_by, position, key IS NULL AS erased,
+SELECT id, coalesce(i.name, f.name) AS name, size, sha256, sent_by, f.position, key IS NULL AS erased,
        (SELECT recorded_at FROM commits WHERE position = f.position) AS recorded_at,
        (SELECT count(*) FROM signals s JOIN refusals r ON r.signal = s.id WHERE s.file = f.id
-           AND {OPEN}) AS refused
-FROM files f WHERE cortex = %(cortex)s AND position <= %(position)s
+           AND {OPEN}) AS refused,
+       CASE WHEN undone <= %(position)s THEN 'undone'
+            WHEN i.file IS NULL AND EXISTS (SELECT FROM file_reads WHERE file = f.id) THEN 'read'
+            WHEN i.file IS NULL THEN 'partial'
+            WHEN ended IS NULL OR ended > %(position)s THEN 'unfinished'
+            WHEN coalesce(failures, 0) = 0 THEN 'read'
+            WHEN new + known > 0 THEN 'partial' ELSE 'failed' END AS state,
+       greatest(1, (SELECT count(DISTINCT file) FROM imports
+                    WHERE series = i.series AND position <= i.position)) AS version,
+       format, coalesce(new, 0) AS new, coalesce(known, 0) AS known, coalesce(claims, 0) AS claims,
+       coalesce(failures, 0) AS failures,
+       coalesce(failed, '[]') AS failed, coalesce(notices, '[]') AS notices,
+       unread.waiting, unread.parked
+FROM files f
+LEFT JOIN LATERAL (SELECT * FROM imports WHERE file = f.id AND position <= %(position)s
+                   ORDER BY position DESC LIMIT 1) i ON true,
+jsonb_to_record(CASE WHEN ended <= %(position)s THEN counts || coalesce(outcome, '{{}}') ELSE '{{}}' END)
+    AS r(new int, known int, claims int, failures int, format text, failed jsonb, notices jsonb),
+LATERAL (SELECT count(*) FILTER (WHERE (b.parked <= %(position)s) IS NOT TRUE) AS waiting,
+                count(*) FILTER (WHERE b.parked <= %(position)s) AS parked
+         FROM signals s JOIN inbox b ON b.id = s.id
+         WHERE s.file = f.id AND b.position <= %(position)s AND (b.done <= %(position)s) IS NOT TRUE) unread
+WHERE f.cortex = %(cortex)s AND f.position <= %(position)s
 """
+
+
+class StoredOriginal(NamedTuple):
+    name: str
+    key: str
+    parts: list[str]
 
 
 def place_of(stored: dict[str, Any] | None, offset: int | None) -> Place | None:
     if stored is None:
         return None
     page = bisect_right(stored["pages"], offset) if "pages" in stored and offset is not None else None
-    return Place.model_validate(stored | {"page": page})
+    return Place.model_validate(stored | {"page": page, "ocr": page in stored.get("ocr_pages", ())})
 
 
-async def files(known: Knowledge, part: Slice) -> Page[File]:
-    sql = f"{_FILES} ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s"
+async def files(known: Knowledge, part: Slice, latest_first: bool = False) -> Page[File]:
+    sql = f"{_FILES} ORDER BY f.position {'DESC' * latest_first}, id OFFSET %(offset)s LIMIT %(limit)s"
     return part.page(await known.db.all(File, sql, known.bind(**part.bind())), known.position)
 
 
@@ -35,10 +62,16 @@ async def require_file(known: Knowledge, id: str) -> None:
         raise NotFound(f"there is no file {id[:80]!a} in cortex {known.cortex}; `aura files` lists them")
 
 
-async def original(known: Knowledge, id: str) -> tuple[str, str, list[str]]:
-    """Its name, key and parts."""
+async def file(known: Knowledge, id: str) -> File:
     await require_file(known, id)
-    found = await known.db.rows("SELECT name, key, parts FROM files WHERE id = %s", [id])
-    if found[0][1] is None:
+    if not (found := await known.db.first(File, f"{_FILES} AND id = %(id)s", known.bind(id=id))):
+        raise NotFound(f"file {id} came later than that")
+    return found
+
+
+async def original(known: Knowledge, id: str) -> StoredOriginal:
+    await require_file(known, id)
+    sql = "SELECT name, key, parts FROM files WHERE id = %s AND key IS NOT NULL"
+    if not (found := await known.db.first(StoredOriginal, sql, [id])):
         raise NotFound(f"the original of {id} was destroyed, because something in it was erased")
-    return found[0]
+    return found

@@ -5,14 +5,18 @@ from datetime import datetime
 from typing import NamedTuple
 
 from aura.domain.events.files import TableExported
+from aura.domain.files import RememberedTable
 from aura.store.database import Database
+
+MAX_REMEMBERED_TABLES = 500
 
 # A person's correction supersedes, and is not the table's word.
 _SAID = """
 SELECT n - 1 AS place, readings, valid_from, valid_to, signal, id
 FROM unnest(%(slots)s::bigint[], %(starts)s::timestamptz[]) WITH ORDINALITY asked(slot, start, n), LATERAL (
     SELECT * FROM claims WHERE slot = asked.slot AND origin_hash = %(origin)s AND stated_at <= %(at)s
-    AND supersedes IS NULL AND NOT negated AND {}) said
+    AND supersedes IS NULL AND NOT negated
+    AND NOT EXISTS (SELECT FROM undone_signals u WHERE u.signal = claims.signal OFFSET 0) AND {}) said
 """
 _ON_THE_DAY = "valid_from = start"
 _IN_FORCE = "(NOT undated OR valid_to > %(at)s)"
@@ -100,4 +104,57 @@ async def cell_claims(
             "origin": export.origin,
             "at": export.at,
         },
+    )
+
+
+async def remembered_tables(db: Database, cortex: str) -> list[RememberedTable]:
+    """The latest first. An import that was undone may have had the wrong day order or decimal mark."""
+    found = await db.column(
+        """SELECT CASE WHEN undone THEN mapping #- '{map,date_order}' #- '{map,decimal}' ELSE mapping END
+           FROM (SELECT DISTINCT ON (columns) * FROM mappings WHERE cortex = %s AND mapping IS NOT NULL
+                 ORDER BY columns, undone, position DESC) latest ORDER BY position DESC LIMIT %s""",
+        [cortex, MAX_REMEMBERED_TABLES],
+    )
+    return [RememberedTable.model_validate(each) for each in found]
+
+
+async def addresses_of(db: Database, cortex: str, name: str) -> list[str]:
+    """Up to two of those under which files of this name came."""
+    return await db.column(
+        "SELECT DISTINCT address FROM imports WHERE cortex = %s AND name = %s LIMIT 2", [cortex, name]
+    )
+
+
+async def undone_among(db: Database, signals: Iterable[str]) -> set[str]:
+    return set(await db.column("SELECT signal FROM undone_signals WHERE signal = ANY(%s)", [list(signals)]))
+
+
+async def signals_held(db: Database, file: str) -> dict[str, bool]:
+    """Those that the file brought or repeats and that are not undone, and whether another file holds each."""
+    return await db.mapping(
+        str,
+        bool,
+        """SELECT s.id, s.file IS NULL OR EXISTS (
+               SELECT FROM (SELECT s.file UNION ALL SELECT file FROM repeats WHERE signal = s.id) other(file)
+               WHERE other.file <> %(file)s AND (
+                   SELECT undone FROM imports WHERE file = other.file ORDER BY position DESC LIMIT 1) IS NULL)
+           FROM (SELECT id FROM signals WHERE file = %(file)s
+                 UNION SELECT signal FROM repeats WHERE file = %(file)s) held JOIN signals s USING (id)
+           WHERE NOT EXISTS (SELECT FROM undone_signals WHERE signal = s.id)""",
+        {"file": file},
+    )
+
+
+async def claims_in_force(db: Database, signals: Sequence[str]) -> dict[str, str]:
+    """Each with its signal. Among them are those that an addendum made by editing one."""
+    return await db.mapping(
+        str,
+        str,
+        """WITH own AS (SELECT * FROM claims WHERE signal = ANY(%(signals)s))
+           SELECT id, signal FROM (
+               SELECT * FROM own UNION ALL
+               SELECT c.* FROM own JOIN claims c ON c.slot = own.slot AND c.revises = own.id
+               WHERE own.tick IS NOT NULL) found
+           WHERE retracted IS NULL AND erased IS NULL""",
+        {"signals": list(signals)},
     )

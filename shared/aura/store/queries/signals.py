@@ -26,7 +26,8 @@ SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sen
                    AND position BETWEEN i.position AND %(position)s ORDER BY position DESC LIMIT 1),
                 CASE WHEN i.status = 'parked' THEN 'its worker stopped at each try; see its log' END) AS cause
 FROM signals s LEFT JOIN LATERAL (
-    SELECT position, CASE WHEN parked <= %(position)s THEN 'parked'
+    SELECT position, CASE WHEN state = 'undone' AND done <= %(position)s THEN 'stored'
+                          WHEN parked <= %(position)s THEN 'parked'
                           WHEN done <= %(position)s THEN 'interpreted' ELSE 'waiting' END AS status
     FROM inbox WHERE about = s.id AND position <= %(position)s ORDER BY position DESC LIMIT 1) i ON true
 WHERE s.position <= %(position)s AND

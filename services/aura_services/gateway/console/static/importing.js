@@ -7,7 +7,7 @@ import { place, t, term } from "./words.js";
 
 const MAP_NAME = "aura-map.toml";
 const SYSTEM = /^(\.|~\$)|^(thumbs\.db|desktop\.ini)$/i;
-const MEDIA = /\.(jpe?g|png|gif|webp|heic|svg|mp[34]|mov|ogg|opus)$/i;
+const MEDIA = /\.(gif|heic|svg|mp[34]|mov|ogg|opus)$/i;
 
 async function filesIn(entry) {
   if (entry.isFile) return [Object.assign(await new Promise((...done) => entry.file(...done)), { address: entry.fullPath.lastIndexOf("/") > 0 ? entry.fullPath : null })];
@@ -58,16 +58,17 @@ export function importing() {
     choice("date_order", t("03.04.26 means"), { dmy: t("3 April"), mdy: t("4 March") }), choice("decimal", t("1,234 means"), { comma: t("a fraction"), point: t("thousands") }))),
     h("label.check", h("input", { type: "checkbox", name: "dry_run", value: "true" }), t("Only preview, and store nothing")));
   async function take(files) {
-    const options = Object.fromEntries(new FormData(form)), map = files.find((file) => file.name === MAP_NAME);
-    options.map = await map?.text();
+    const options = Object.fromEntries(new FormData(form)), maps = files.filter((file) => file.name === MAP_NAME);
+    const folder = (file) => file.address?.slice(0, -file.name.length) ?? "";
+    const nearestMap = (file) => maps.filter((map) => folder(file).startsWith(folder(map))).sort((a, b) => folder(b).length - folder(a).length)[0];
     const age = (file) => /20\d\d-\d\d-\d\d/.exec(file.name)?.[0] ?? new Date(file.lastModified).toISOString();
-    const cards = files.filter((file) => file !== map && !SYSTEM.test(file.name) && !MEDIA.test(file.name)).sort((a, b) => age(a).localeCompare(age(b)))
+    const cards = files.filter((file) => !maps.includes(file) && !SYSTEM.test(file.name) && !MEDIA.test(file.name)).sort((a, b) => age(a).localeCompare(age(b)))
       .map((file) => [file, h("article.card.result", h("strong", file.name), h("progress", { "aria-label": file.name }))]);
     const batch = h("", cards.map(([, card]) => card));
     results.prepend(batch);
     for (const [file, card] of cards) {
       try {
-        const report = await upload(file, options, card.lastChild);
+        const report = await upload(file, { ...options, map: await nearestMap(file)?.text() }, card.lastChild);
         session.position = Math.max(session.position, report.position);
         fill(card, outcome(report, options.dry_run));
       } catch (error) {
