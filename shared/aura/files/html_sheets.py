@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PreformattedString
 
 from aura.errors import Invalid
-from aura.files.markup import _apply_styles
+from aura.files.markup import apply_styles
 from aura.files.sheets import MAX_SHEET_COLUMNS, Row, Sheet
 
 _BREAKS = frozenset({"br", "p", "div", "li", "caption", "h1", "h2", "h3", "h4", "h5", "h6"})
@@ -20,7 +20,7 @@ def sheet(html: str) -> Sheet:
         )
     for each in page.find_all(["script", "title"]):
         each.clear()
-    notices = _apply_styles(page)
+    notices = apply_styles(page)
     return Sheet("", _rows(page), doubts=notices)
 
 

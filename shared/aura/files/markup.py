@@ -74,7 +74,7 @@ def visible_text(html: str) -> str:
 def read_page(html: str, structure: bool = True) -> PageText:
     """With `structure`, headings are marked, ordered lists are numbered, and a table's row is one line."""
     page = BeautifulSoup(html, "html.parser")
-    notices = _apply_styles(page)
+    notices = apply_styles(page)
     _fill_in_fields(page)
     if structure:
         for heading in page.find_all(re.compile("^h[1-6]$")):
@@ -113,7 +113,7 @@ def _affected(page: BeautifulSoup, elements: str, declaration: str) -> list[Tag]
     return [each for each in found if each.name not in ("html", "body")]
 
 
-def _apply_styles(page: BeautifulSoup) -> list[str]:
+def apply_styles(page: BeautifulSoup) -> list[str]:
     notices = []
     for effect, found in [(effect, _affected(page, *signs)) for effect, signs in _EFFECTS.items()]:
         for element in {id(each): each for each in found}.values():
