@@ -33,5 +33,5 @@ constraints: install
 	$(PYTHON) -m venv .venv
 	@echo "Installing the Python packages; this takes about a minute."
 	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -q -j 0 .venv/lib shared services  # on every core, unlike pip
+	$(BIN)/python -m compileall -q -j 0 -x olefile2 .venv/lib shared services  # on every core; olefile2 is Python 2
 	touch $@
