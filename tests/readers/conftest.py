@@ -18,7 +18,9 @@ def read(tmp_path_factory):
         path.write_bytes(data.encode() if isinstance(data, str) else data)
         modified, zone = datetime(2026, 5, 1, tzinfo=UTC), ZoneInfo("Europe/Moscow")
         given = ReadOptions(**options)
-        found = list(dispatch.read(Source(path, name, name, modified, given, zone, types or {}, tesseract=tesseract)))
+        found = list(
+            dispatch.read(Source(path, name, name, modified, given, zone, types or {}, tesseract=tesseract))
+        )
         items = [each for each in found if isinstance(each, FoundSignal)]
         items += [item for each in found if isinstance(each, Rows) for item in each.items]
         claims = [claim for each in items for claim in each.signal.get("claims", ())]

@@ -1,5 +1,7 @@
 """Seeded random histories, through the whole stack."""
 
+from datetime import date, timedelta
+
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -86,6 +88,41 @@ def test_answers_and_contradictions_equal_the_reference_at_any_two_times(stack, 
                 assert bool(list(cortex.contradictions(state="open", **times))) == (status == "disputed")
 
 
+@quick(20)
+@given(
+    histories(),
+    histories(4),
+    st.sampled_from(["one", "many", "each"]),
+    st.sampled_from(["erase", "merge", "unmerge", "resolve", "declare"]),
+    st.data(),
+)
+def test_the_register_equals_the_beliefs_at_any_two_times(stack, first, second, cardinality, twist, data):
+    with stack.cortex() as cortex:
+        cortex.declare_predicate("term", cardinality)
+        positions = play(cortex, first, "A")[1] + play(cortex, second, "B")[1]
+        if twist == "erase":
+            cortex.erase("A-0", "asked to")
+        elif twist == "declare":
+            cortex.declare_predicate("term", "many" if cardinality == "one" else "one")
+        elif twist.endswith("merge"):
+            merge = cortex.merge(["A", "B"], "the same deal")
+            positions.append(merge.position)
+            if twist == "unmerge":
+                cortex.unmerge(merge.id, "a mistake")
+        elif found := next(cortex.contradictions(state="open"), None):
+            cortex.resolve(found.id, found.claims[0], "checked")
+        for known_at in (cortex.position, data.draw(st.sampled_from(positions))):
+            for t in DAYS:
+                times = {"valid_at": day(t), "known_at": known_at}
+                rows = [standing(row.cells["term"]) for row in cortex.register("term", **times).items]
+                beliefs = [
+                    standing(cortex.belief(each.id, "term", **times))
+                    for each in cortex.entities(known_at=known_at)
+                ]
+                assert len(rows) == sum(status != "unknown" for status, _ in beliefs)
+                assert all(each in beliefs for each in rows)
+
+
 @quick(15)
 @given(histories(), st.booleans(), st.randoms(use_true_random=False))
 def test_the_order_of_arrival_does_not_matter(stack, steps, single, random):
@@ -121,6 +158,27 @@ def test_a_merge_pools_the_claims_and_an_unmerge_puts_everything_back(stack, fir
         )
         cortex.unmerge(merge.id, "a mistake")
         assert state() == before
+
+
+def test_the_register_follows_a_long_series_as_it_is_corrected(stack):
+    def said(number, value, **more):
+        start = date(2020, 1, 1) + timedelta(days=2 * number)
+        return {
+            "origin": "feed",
+            "claims": [{"subject": "Rate", "predicate": "term", "value": value, "valid_from": str(start)}],
+            **more,
+        }
+
+    with started(stack, True) as cortex:
+        ids = [each.claims[0] for each in cortex.send_many([said(n, n) for n in range(130)])]
+        for change in (said(130, "new"), said(50.5, "between"), said(120, "rival", origin="other")):
+            cortex.send(**change)
+            cortex.belief("Rate", "term")
+        cortex.retract(ids[80], "wrong")
+        for stretch in list(cortex.timeline("Rate", "term"))[45::5]:
+            assert standing(
+                cortex.register("term", valid_at=stretch.start).items[0].cells["term"]
+            ) == standing(stretch)
 
 
 def test_a_rebuild_changes_nothing(stack):

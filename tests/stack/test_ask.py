@@ -82,3 +82,14 @@ def test_a_firm_never_seen_has_no_evidence_and_the_unread_are_counted(cortex, le
     for question in ("What rent does Quagga pay?", "What is the rent of Lease 99?", "the rent of lease № 6?"):
         reply = cortex.ask(question)
         assert (reply.status, reply.unread, reply.quotes) == ("no_evidence", 1, [])
+
+
+def test_a_date_in_a_name_is_not_asked_about_and_a_year_is_a_period(cortex, answering):
+    cortex.declare_predicate("rent", "one")
+    for value, start in (("2400", "2025-02-01"), ("2100", "2025-07-01")):
+        state(cortex, "contract", "Договор 17/25 от 01.02.2025", "rent", value, valid_from=start)
+    answering("rent", "")
+    assert "2400" not in cortex.ask("Какая аренда по договору 17/25 от 01.02.2025?").answer
+    answering("2400", "2400")
+    reply = cortex.ask("Какая была аренда по договору 17/25 в 2025 году?")
+    assert re.findall(r"rent: (\d+)", reply.answer) == ["2400", "2100"]

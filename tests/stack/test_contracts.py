@@ -349,3 +349,17 @@ def test_a_replay_of_the_log_gives_the_same_contracts(small_stack, model):
     before = everything(cortex)
     small_stack.cli("rebuild")
     assert everything(cortex) == before
+
+
+def test_reading_a_lease_proposes_its_obligations_once_and_a_person_accepts_them(cortex):
+    (file,) = take(cortex, LEASE)
+    cortex.reread(file)
+    take(cortex)
+    proposed = {each.text.partition(":")[0]: each.id for each in cortex.items(state="proposed", after="head")}
+    assert (len(list(cortex.items())), list(cortex.due())) == (2, [])
+    cortex.accept(proposed["Арендная плата"], start="2028-01-01")
+    cortex.accept(proposed["Последний день для уведомления"])
+    assert [(each.id[-10:], each.amount) for each in cortex.due(until="2030")] == [
+        ("2027-12-02", None),
+        ("2028-01-10", money(480000)),
+    ]

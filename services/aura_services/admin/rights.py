@@ -22,7 +22,15 @@ _HALTS = ("action.denied", "action.stale", "action.expired")
 MAY_WRITE = {
     "ingest": (*_SIGNAL, "signal.rejected"),
     "projector": ("chain.sealed",),
-    "tick-runner": (*_TICK, "tick.attempted", "tick.failed", "signal.parked", "wake.fired", "reflection.due"),
+    "tick-runner": (
+        *_TICK,
+        "tick.attempted",
+        "tick.failed",
+        "signal.parked",
+        "wake.fired",
+        "reflection.due",
+        "payment.tied",
+    ),
     "authorizer": (*_HALTS, "action.awaiting_approval", "action.authorized", "limit.reserved"),
     "action-adapters": (
         *_HALTS,
@@ -43,6 +51,7 @@ MAY_WRITE = {
         *("token.issued", "token.revoked", "item.accepted", "reflection.due"),
         *("file.stored", "file.repeats", "file.read", "table.exported", "table.mapped"),
         *("import.started", "import.ended", "import.undone"),
+        *("payment.tied", "payment.assigned"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
     ),
 }

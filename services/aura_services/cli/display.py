@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from rich.text import Text
@@ -12,6 +12,7 @@ from aura import api
 from aura.domain.knowledge.claim_text import claim_line, clause_text, moment_text, place_text, value_text
 from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
+from aura_services.cli.tables import command_for
 
 if TYPE_CHECKING:
     from aura.llm.replay import Difference
@@ -235,13 +236,23 @@ def trial(found: api.Trial, _: ZoneInfo) -> None:
     say(f"{found.id} {found.operation}: {verdict}: {found.reason}{rules}", "yellow" if changed else None)
 
 
+def _schedule(kept: dict[str, Any]) -> str:
+    if counted := kept.get("due_from"):
+        way = next((each for each in ("before", "after") if each in counted), None)
+        return f"{counted[way]} {way} {counted['predicate']}" if way else f"on {counted['predicate']}"
+    return f"{kept['repeat']} from {kept['from']}" if "repeat" in kept else kept.get("day", "")
+
+
 def item(found: api.Item, zone: ZoneInfo) -> None:
-    details = found.details or {}
+    details, day = found.details or {}, found.due and moment_text(found.due, zone).removesuffix(" 23:59")
     marks = [
-        found.outcome or found.state,
+        "paid" if getattr(found, "status", "") == "paid" else found.outcome or found.state,
+        not found.due and _schedule(details.get("schedule", {})),
+        " vs ".join(map(value_text, getattr(found, "amounts", ()))),
+        (paid := getattr(found, "paid", None)) and f"received {value_text(paid)}",
         "debtor" in details and f"{details['debtor']} owes {details['creditor']}",
         found.probability is not None and f"probability {found.probability}",
-        found.due and f"{'OVERDUE since' if found.overdue else 'due'} {moment_text(found.due, zone)}",
+        day and f"{'OVERDUE since' if found.overdue else 'due'} {day}",
         *found.flags,
     ]
     say(
@@ -284,7 +295,11 @@ def reply(found: api.Reply, _: ZoneInfo) -> None:
     for quote in found.quotes:
         say(f"  “{_brief(quote.quote)}”")
         say(f"  {quote.origin}, signal {quote.signal}" + ", unconfirmed" * quote.unconfirmed, "dim")
-    if found.unread and found.status != "no_evidence":
+    if found.query:
+        say(f"Query: {command_for(found.query)}", "dim")
+    for notice in found.notices:
+        say(f"Partial: {notice}", "yellow")
+    if found.unread and found.status != "no_evidence" and not found.query:
         say(f"Signals still unread: {found.unread}.", "yellow")
 
 

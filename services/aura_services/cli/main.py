@@ -17,6 +17,7 @@ from aura_services.cli import (
     knowledge,
     mind,
     recall,
+    register,
     setup,
     signals,
     stack,
@@ -30,7 +31,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (stack, faces, files, signals, knowledge, recall, decisions, state, mind, setup, backup):
+for commands in (
+    stack,
+    faces,
+    files,
+    signals,
+    knowledge,
+    register,
+    recall,
+    decisions,
+    state,
+    mind,
+    setup,
+    backup,
+):
     app.add_typer(commands.app)
 
 

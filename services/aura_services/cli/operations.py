@@ -4,17 +4,20 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
+from secrets import token_urlsafe
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
 
 import uvloop
 
 from aura.commands.sealing import seal_now
 from aura.core import Core
-from aura.errors import Invalid, Unavailable
+from aura.errors import Invalid, NotFound, Unavailable
 from aura.home import Home
 from aura.log import verification
 from aura.log.seals import KeptSeals
 from aura.settings import SERVICES, Secrets, Settings
+from aura.store import report_logins
 from aura.store.errors import DatabaseDown, DatabaseError
 from aura_services.admin import installation, provisioning
 from aura_services.embedded.progress import working
@@ -70,6 +73,24 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
         raise Unavailable(f"PostgreSQL is not answering: {error}") from None
     except DatabaseError as error:
         raise Unavailable(f"PostgreSQL refused a part of the log: {error}") from None
+
+
+def sql_login(cortex: str) -> str:
+    """Its address. Any earlier password stops working."""
+    password, server = token_urlsafe(24), urlsplit(_settings_for("projector").postgres_url or "")
+
+    async def create(core: Core) -> str:
+        await core.charter(cortex)
+        return await report_logins.create(core.db, cortex, password)
+
+    return (
+        f"{server.scheme}://{_with_core(create)}:{password}@{server.netloc.rpartition('@')[2]}{server.path}"
+    )
+
+
+def revoke_sql_login(cortex: str) -> None:
+    if not _with_core(lambda core: report_logins.revoke(core.db, cortex)):
+        raise NotFound(f"cortex {cortex} has no SQL login")
 
 
 def serve(name: str) -> None:

@@ -78,7 +78,7 @@ def show_cortex(
 @predicates.command("set")
 def set_predicate(
     name: str,
-    cardinality: Annotated[str, typer.Option(help="one value at a time, or many")] = "one",
+    cardinality: Annotated[str, typer.Option(help="one at a time, many, or each (for events)")] = "one",
     type: Annotated[
         str, typer.Option(help="text, number, money, date, duration, boolean or entity")
     ] = "text",

@@ -56,9 +56,16 @@ class _BoundedRequest(Request):
 
 async def authenticated(request: Request) -> TokenIssued:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
+    # A calendar program can send no header.
+    is_feed = getattr(request.scope.get("route"), "path", "") == f"{CORTEX}/due.ics"
+    if is_feed and (key := request.query_params.get("key")):
+        holder = await tokens.holder_of_feed(
+            request.app.state.core, key, plain(request.path_params["cortex"])
+        )
+    elif scheme.lower() == "bearer":
+        holder = await tokens.authenticate(request.app.state.core, token.strip())
+    else:
         raise Unauthenticated("send a token as `Authorization: Bearer <token>`; `aura env` prints one")
-    holder = await tokens.authenticate(request.app.state.core, token.strip())
     request.app.state.rates.spend(holder)
     return holder
 

@@ -9,9 +9,11 @@ from aura.llm.calls import Outage
 from aura.settings import Settings
 from aura.store.queries import inbox
 from aura_services.runtime.service import Service
+from aura_services.tick_runner.schedules import Schedules
 from aura_services.tick_runner.timers import Timers
 
 TIMERS_AT_ONCE = 16
+SCHEDULES_AT_ONCE = 2
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
 
@@ -47,6 +49,8 @@ class Ticks:
 async def main(service: Service) -> None:
     settings, timers = service.settings, Timers(service.core)
     loops = [service.share_out("timers", "inbox", timers.find, timers.fire, TIMERS_AT_ONCE)]
+    schedules = Schedules(service.core)
+    loops.append(service.share_out("schedules", "inbox", schedules.find, schedules.run, SCHEDULES_AT_ONCE))
     if settings.model != "none":
         settings.require_endpoint()
         ticks = Ticks(service.core, settings)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from aura.api.base import Answer, Remark
+from aura.api.base import Answer, Page, Remark
 from aura.api.knowledge import (
     Node,
 )
@@ -29,6 +29,25 @@ class Item(Answer):
     position: int
     flags: list[str] = []
     steps: list[Remark] = []
+
+
+class Occurrence(Item):
+    """What is due. Of an obligation with a schedule, one due day of it; its id is `<item>@<day>`."""
+
+    obligation: str | None = None
+    subject: str | None = None  # the contract
+    entity: str | None = None
+    status: Literal["upcoming", "overdue", "paid", "disputed", "closed"] = "upcoming"
+    amount: Any = None  # if it is disputed, the least of `amounts`
+    amounts: list[Any] = []
+    paid: Any = None
+    outstanding: Any = None
+    payments: list[str] = []  # their claims
+
+
+class Due(Page[Occurrence]):
+    total: int
+    until: datetime | None  # how far obligations that repeat were followed
 
 
 class Cursor(Answer):

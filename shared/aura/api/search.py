@@ -4,10 +4,9 @@ from datetime import datetime
 from typing import Literal
 
 from aura.api.base import Answer, Page
-from aura.api.knowledge import (
-    Contradiction,
-    Evidence,
-)
+from aura.api.knowledge import Change, Contradiction, Evidence
+from aura.api.mind import Occurrence
+from aura.api.register import Query, Register
 
 
 class Hit(Answer):
@@ -61,6 +60,12 @@ class Reply(Answer):
     answer: str
     quotes: list[Quote] = []
     contradictions: list[Contradiction] = []
+    partial: bool = False  # something may be missing from it; `notices` says what
+    notices: list[str] = []
+    query: Query | None = None  # of a question across contracts; its rows are in one of the next three
+    table: Register | None = None
+    due: list[Occurrence] = []
+    changes: list[Change] = []
     unread: int
     valid_at: datetime
     position: int

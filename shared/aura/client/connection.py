@@ -99,6 +99,10 @@ def as_request(call: Call[Any]) -> dict[str, Any]:
         "method": call.method,
         "url": call.path,
         "content": None if call.body is None else json.dumps(call.body, default=as_text),
-        "params": {name: as_text(value) for name, value in call.query.items() if value is not None},
+        "params": {
+            name: value if isinstance(value, list) else as_text(value)
+            for name, value in call.query.items()
+            if value is not None
+        },
         "timeout": call.seconds,
     }

@@ -19,6 +19,7 @@ from aura.client.areas.decisions import Decisions
 from aura.client.areas.installation import Installation
 from aura.client.areas.knowledge import KnowledgeCalls
 from aura.client.areas.mind import MindCalls
+from aura.client.areas.register import RegisterCalls
 from aura.client.areas.setup import Setup
 from aura.client.areas.signals import Signals
 from aura.client.calls import Call, items, part
@@ -33,7 +34,7 @@ RETRY_SECONDS = 1
 T = TypeVar("T")
 
 
-class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation):
+class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, RegisterCalls, Actions, Installation):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0
         self._gateway = Gateway(url, token)
@@ -138,6 +139,14 @@ class Cortex(_Client):
         ):
             copy.writelines(response.iter_bytes())
 
+    def export(self, path: str | PathLike[str]) -> None:
+        """Save the whole cortex as JSON Lines, with its originals and in the clear."""
+        with (
+            self._streamed(self._get(str, "/export", after="head")) as response,
+            Path(path).open("wb") as copy,
+        ):
+            copy.writelines(response.iter_bytes())
+
 
 class AsyncCortex(_Client):
     """As `Cortex`, with `await` for its answers and `async for` for its lists."""
@@ -201,3 +210,6 @@ class AsyncCortex(_Client):
 
     async def original(self, file: str, path: str | PathLike[str]) -> None:
         await self._in_a_thread(lambda twin: twin.original(file, path))
+
+    async def export(self, path: str | PathLike[str]) -> None:
+        await self._in_a_thread(lambda twin: twin.export(path))

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from aura.api import Item, Written
-from aura.commands import review
+from aura.commands import obligations, review
 from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
@@ -35,6 +35,7 @@ from aura.language.dates import parse_deadline, parse_moment
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, entities, items, thread_messages
 from aura.store.reality import Matter
+from aura.store.register.due import item as item_or_occurrence
 
 
 class Author(NamedTuple):
@@ -48,7 +49,11 @@ async def opened(
     known: Knowledge, charter: CharterState, proposal: ItemProposal, author: Author
 ) -> list[Event]:
     """The new item, then the closing of each note that it replaces."""
-    due = _due(proposal, charter)
+    due = (
+        None
+        if isinstance(proposal, ObligationProposal) and proposal.is_scheduled
+        else _due(proposal, charter)
+    )
     if proposal.parent:
         parent = await items.item(known, proposal.parent)
         if parent.kind not in PARENTS or parent.state != "open":
@@ -69,6 +74,7 @@ async def opened(
         due=due,
         fires_at=alarm and max(alarm, soonest),
         premises=tuple(proposal.premises),
+        wakes=proposal.kind == "goal" and not author.tick,
         content=content,
         **own,
     )
@@ -95,6 +101,9 @@ async def _particulars(
     known: Knowledge, proposal: ItemProposal, due: datetime | None, author: Author
 ) -> dict[str, Any]:
     match proposal:
+        case ObligationProposal() if proposal.is_scheduled:
+            schedule = await obligations.schedule_of(known, proposal)
+            return obligations.particulars(proposal.debtor, proposal.creditor, schedule)
         case ObligationProposal():
             return {"details": {"debtor": proposal.debtor, "creditor": proposal.creditor}}
         case PredictionProposal():
@@ -164,9 +173,11 @@ async def closed(
     known: Knowledge, item_id: str, closing: Closing, author: Author, inferred: Sequence[str] = ()
 ) -> ItemClosed:
     """`inferred` names the claims that the same tick has inferred, which the projections do not hold yet."""
-    item = await items.item(known, item_id)
+    item = await item_or_occurrence(known, item_id)
     if item.state == "closed":
         raise Conflict(f"the {item.kind} {item_id} is closed already{_decided_by(item)}")
+    if author.tick and item.state == "open" and "schedule" in (item.details or {}):
+        raise Forbidden("only a person, or a payment, may settle an obligation that a person has accepted")
     if item.kind == "rule" and item.state == "open" and author.tick:
         raise Forbidden("only a person may repeal a standing rule")
     outcome = outcome_for(item.kind, closing.outcome)
@@ -224,15 +235,20 @@ async def close(core: Core, cortex: str, item_id: str, closing: Closing, by: str
     return await commit_decision(core, cortex, decide)
 
 
-async def accept(core: Core, cortex: str, item_id: str, by: str) -> Written:
-    """Put a proposed rule in force, or make a proposed merge."""
+async def accept(core: Core, cortex: str, item_id: str, by: str, start: str | None = None) -> Written:
+    """Put a proposed rule or obligation in force, or make a proposed merge."""
 
     async def decide(known: Knowledge) -> Ruling:
         item = await items.item(known, item_id)
         if item.state != "proposed" or item.details is None:
             state = "erased" if item.details is None else item.state
             raise Conflict(f"the {item.kind} {item_id} is {state}, and waits for nobody{_decided_by(item)}")
-        events: list[Event] = [ItemAccepted(id=item_id, by=by)]
+        first = obligations.first_day(known, start, "from") if start else None
+        if first:
+            if not (repeat := item.details.get("schedule", {}).get("repeat")):
+                raise Invalid(f"from: only an obligation that repeats has one, and this {item.kind} does not")
+            obligations.check_days(known, repeat, first)
+        events: list[Event] = [ItemAccepted(id=item_id, by=by, start=first)]
         if item.kind == "merge":
             merge = await review.merged(
                 known, await core.charter(cortex), item.details["entities"], f"accepted {item_id}", by

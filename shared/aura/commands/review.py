@@ -29,7 +29,7 @@ from aura.domain.names import RESERVED_ORIGINS, fresh_id
 from aura.domain.signals import ClaimInput, SignalInput
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
-from aura.store.queries import claims, contradictions, entities
+from aura.store.queries import claims, contradictions, entities, payments
 from aura.store.queries.claim_ids import correction_of
 from aura.store.queries.remarks import remarks_on
 from aura.store.reality import Placed
@@ -42,13 +42,20 @@ async def _require_in_force(known: Knowledge, claim: Claim) -> None:
         raise Conflict(f"claim {claim.id} was retracted by {(await remarks_on(known, [claim.id]))[-1].by}")
 
 
+async def _with_its_tie(known: Knowledge, claim_id: str) -> list[str]:
+    """A payment's copy on its contract stands or falls with it."""
+    payment = await payments.payment(known, claim_id)
+    return [claim_id, *([payment.tie] if payment and payment.tie else ())]
+
+
 async def retract(core: Core, cortex: str, claim_id: str, reason: str, by: str) -> Written:
     async def decide(known: Knowledge) -> Ruling:
         if (await claims.claim(known, claim_id)).retracted:
             return Ruling(claim_id)
         sources = sources_of(await cited(known, [claim_id], "claim"))
+        why, ids = Reason(reason=reason), await _with_its_tie(known, claim_id)
         return Ruling(
-            claim_id, [ClaimRetracted(id=claim_id, by=by, content=Reason(reason=reason), sources=sources)]
+            claim_id, [ClaimRetracted(id=each, by=by, content=why, sources=sources) for each in ids]
         )
 
     return await commit_decision(core, cortex, decide)
@@ -63,8 +70,9 @@ async def reinstate(core: Core, cortex: str, claim_id: str, reason: str, by: str
                 f"nobody retracted claim {claim_id}: a later reading of its text no longer makes it"
             )
         sources = sources_of(await cited(known, [claim_id], "claim", allow_retracted=True))
+        why, ids = Reason(reason=reason), await _with_its_tie(known, claim_id)
         return Ruling(
-            claim_id, [ClaimReinstated(id=claim_id, by=by, content=Reason(reason=reason), sources=sources)]
+            claim_id, [ClaimReinstated(id=each, by=by, content=why, sources=sources) for each in ids]
         )
 
     return await commit_decision(core, cortex, decide)
@@ -97,6 +105,8 @@ async def _correction(
     core: Core, known: Knowledge, claim_id: str, value: Any, reason: str, by: str
 ) -> Ruling:
     await _require_in_force(known, await claims.claim(known, claim_id))
+    if tie := (await _with_its_tie(known, claim_id))[1:]:
+        raise Conflict(f"this payment counts for its contract as claim {tie[0]}; correct that one")
     if rival := await correction_of(known, [claim_id]):
         who = (await claims.claim(known, rival)).speaker
         raise Conflict(f"claim {claim_id} was corrected by {who}; to change that, correct {rival}")

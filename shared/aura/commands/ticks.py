@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from aura import api, tracing
 from aura.api import Refused, TickResult, Written
-from aura.commands import amending
+from aura.commands import amending, obligations
 from aura.commands.proposals import Checks
 from aura.core import Core
 from aura.domain.access import ANY
@@ -77,7 +77,7 @@ async def commit(core: Core, cortex: str, view: views.RenderedView, thought: Tho
         if (ClaimAsserted.name, claim) not in checks.events
     ]
     amended = await amending.of_tick(known, charter, events, read, thought.by)
-    events += amended.events
+    events += [*await obligations.proposed(known, events, tick_id, thought.by), *amended.events]
     raised = await raised_before(known, (each.signal for each in amended.doubts)) if amended.doubts else set()
     for index, doubt in enumerate(dict.fromkeys(amended.doubts), len(thought.proposals)):
         if (doubt.signal, predicate := known.namer.predicate(doubt.predicate)) not in raised:

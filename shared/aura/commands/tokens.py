@@ -1,5 +1,6 @@
 """Issuing, checking and revoking tokens. They are read from the log, never from the projections."""
 
+import hmac
 import secrets
 
 from aura.api import Token, Written
@@ -49,3 +50,20 @@ async def revoke(core: Core, token_id: str, by: str) -> Written:
 
 async def live(core: Core) -> list[Token]:
     return [_described(token) for token in (await core.tokens.load(INSTALLATION, TOKENS)).live.values()]
+
+
+def feed_key(core: Core, token: TokenIssued, cortex: str) -> str:
+    """Opens the cortex's calendar and nothing else, for as long as the token lives."""
+    seal = hmac.digest(core.namer(cortex).key, f"feed {token.digest}".encode(), "sha256")
+    return f"{token.id}.{seal.hex()[:40]}"
+
+
+async def holder_of_feed(core: Core, key: str, cortex: str) -> TokenIssued:
+    for token in (await core.tokens.load(INSTALLATION, TOKENS)).live.values():
+        if token.id == key.partition(".")[0] and hmac.compare_digest(
+            key.encode(errors="replace"), feed_key(core, token, cortex).encode()
+        ):
+            return token
+    raise Unauthenticated(
+        "this calendar's link is unknown, or its token was revoked; `aura calendar` makes one"
+    )

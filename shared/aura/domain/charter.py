@@ -58,7 +58,7 @@ class SettingsChange(Input):
 
 
 class PredicateDeclaration(Input):
-    cardinality: Literal["one", "many"]
+    cardinality: Literal["one", "many", "each"]
     type: ValueType = "text"
     protected: bool = False
     kind: Kind | None = None

@@ -30,7 +30,7 @@ def size_text(size: int) -> str:
 class ColumnMap(Input):
     predicate: Name | None = None
     type: ValueType | None = None
-    cardinality: Literal["one", "many"] | None = None
+    cardinality: Literal["one", "many", "each"] | None = None
     description: Note | None = None
     currency: Name | None = None  # a code, or the column that holds one
     ids: dict[Scheme, Name] = {}  # of an entity

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from aura.domain.files import MAX_COLUMNS
+from aura.domain.mind.obligations import PAYMENT
 from aura.errors import Invalid
 from aura.files.cells import Exact
 from aura.files.encodings import charset_of, lines_of, share_read
@@ -189,7 +190,18 @@ class _Statement:
         text = "\n".join(opening + each for opening, each in lines.items() if each)
         metadata = {"account": account, "direction": way, "amount": amount, "currency": currency}
         metadata = {name: each for name, each in (metadata | section.fields).items() if each}
-        return self._signal(f"{key}-{times}", account, day, text, metadata)
+        signal = self._signal(f"{key}-{times}", account, day, text, metadata)
+        payer = re.sub(r"^ИНН ?\d+(?: ?[/\\]\d+)?\s*", "", section.first("Плательщик1", "Плательщик"))
+        if way == "in" and currency and payer and self._source.types.get(PAYMENT) == "money":
+            inn = section.first("ПлательщикИНН").strip("0") and section.first("ПлательщикИНН")
+            about = {
+                "subject": {"name": label(payer), "ids": {"inn": inn} if inn else {}},
+                "valid_from": str(day),
+            }
+            paid = {"predicate": PAYMENT, "value": f"{amount} {currency}", "quote": f"{amount} {currency}"}
+            why = {"predicate": "payment_purpose", "value": purpose or kind, "quote": purpose or kind}
+            signal["claims"] = [about | paid, about | why]
+        return signal
 
     def balance(self, section: _Section) -> dict[str, Any] | None:
         account, currency = section.first("РасчСчет"), _currency(section.first("РасчСчет"))

@@ -45,7 +45,7 @@ class FoundColumn(NamedTuple):
     header: str
     predicate: str
     type: ValueType
-    cardinality: Literal["one", "many"]
+    cardinality: Literal["one", "many", "each"]
     description: str | None
 
 

@@ -1,7 +1,7 @@
 """A thin typed face on psycopg: one statement at a time from a pool, or many on one connection."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -81,10 +81,6 @@ class Database:
         async with self._connection() as connection:
             return (await connection.execute(sql, parameters)).rowcount
 
-    async def rows(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """Untyped. Prefer `all`, `tuples` or `mapping`."""
-        return await self._fetch(sql, parameters)
-
     async def _fetch(self, sql: str, parameters: Parameters, binary: bool = False) -> list[tuple[Any, ...]]:
         async with self._connection() as connection:
             return await (await connection.execute(sql, parameters, binary=binary)).fetchall()
@@ -94,6 +90,10 @@ class Database:
     ) -> list[N]:
         """Fills the fields in column order, which is quicker than `all`. `binary` suits long byte strings."""
         return list(map(kind._make, await self._fetch(sql, parameters, binary)))
+
+    async def built(self, build: Callable[[Any], R], sql: str, parameters: Parameters = None) -> list[R]:
+        """For a type that holds another, and so takes more than the columns in order."""
+        return list(map(build, await self._fetch(sql, parameters, True)))
 
     async def mapping(
         self, key: type[K], value: type[R], sql: str, parameters: Parameters = None
@@ -126,21 +126,23 @@ class Database:
         )
 
     async def copy(self, table: str, rows: Iterable[Mapping[str, object]]) -> None:
-        rows = list(rows)
-        if not rows:
-            return
-        columns = ", ".join(f'"{name}"' for name in rows[0])
-        if len(rows) <= FEW_ROWS:
-            marks = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(rows))
-            values = [value for row in rows for value in row.values()]
-            await self.run(f"INSERT INTO {table} ({columns}) VALUES {marks}", values)
-            return
-        async with (
-            self._connection() as connection,
-            connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy,
-        ):
-            for row in rows:
-                await copy.write_row(tuple(row.values()))
+        if rows := list(rows):
+            await self.copy_rows(table, list(rows[0]), [tuple(row.values()) for row in rows])
+
+    async def copy_rows(self, table: str, names: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        columns = ", ".join(f'"{name}"' for name in names)
+        if len(rows) > FEW_ROWS:
+            async with (
+                self._connection() as connection,
+                connection.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy,
+            ):
+                for row in rows:
+                    await copy.write_row(row)
+        elif rows:
+            marks = ", ".join([f"({', '.join(['%s'] * len(names))})"] * len(rows))
+            await self.run(
+                f"INSERT INTO {table} ({columns}) VALUES {marks}", [each for row in rows for each in row]
+            )
 
     async def close(self) -> None:
         await self._source.close()

@@ -1,6 +1,7 @@
 """One cortex as known at one position: what both the fold and the reads give to the belief rule."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,12 +36,14 @@ FROM mentions m WHERE m.id = ANY(ARRAY(SELECT id
 FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
 """
 
+STATEMENT = """c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
+       c.stated_at, c.undated, c.negated, c.provisional AND coalesce(c.confirmed > %(position)s, true),
+       coalesce(c.confirmed <= %(position)s, false), c.slot, c.object, c.readings ->> 'text'"""
+
 # Besides what overlaps the window, the rule needs each claim that could restate it (the same start)
 # and, where some are undated, the open-ended statements that those might repeat.
 _STATEMENTS = f"""
-SELECT c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
-       c.stated_at, c.undated, c.negated, c.provisional AND coalesce(c.confirmed > %(position)s, true),
-       coalesce(c.confirmed <= %(position)s, false), c.slot, c.object, c.readings ->> 'text'
+SELECT {STATEMENT}
 FROM (
     SELECT near.valid_from FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
         SELECT valid_from FROM claims
@@ -110,6 +113,7 @@ class Matter(NamedTuple):
 class Declaration(NamedTuple):
     rule: Rule = Rule()
     type: ValueType | None = None
+    each: bool = False  # of things that happen: two equal claims are two
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +123,7 @@ class Ledger:
     history: ClaimHistory
     statements: dict[str, Statement]
     slots: dict[str, int]
+    decided: bool = False  # some decision bears on them
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,9 +157,18 @@ class _DeclarationRow(NamedTuple):
     single: bool
     protected: bool
     type: ValueType
+    each: bool
 
 
-class _StatementRow(NamedTuple):
+class _DecisionRow(NamedTuple):
+    slot: int
+    position: int
+    winner: str
+    loser: str
+    made_by: str
+
+
+class StatementRow(NamedTuple):
     id: str
     origin: str
     value: str
@@ -253,12 +267,12 @@ class Reality:
         if predicate not in self._declarations:
             rows = await self.db.tuples(
                 _DeclarationRow,
-                "SELECT cardinality = 'one', protected, type FROM predicates"
+                "SELECT cardinality = 'one', protected, type, cardinality = 'each' FROM predicates"
                 " WHERE id = %s AND position <= %s ORDER BY position DESC LIMIT 1",
                 [predicate, self.position],
             )
             self._declarations[predicate] = (
-                Declaration(Rule(rows[0].single, rows[0].protected), rows[0].type) if rows else Declaration()
+                Declaration(Rule(rows[0].single, rows[0].protected), *rows[0][2:]) if rows else Declaration()
             )
         return self._declarations[predicate]
 
@@ -281,11 +295,34 @@ class Reality:
     async def ledger(self, matter: Matter, window: Period) -> Ledger:
         declared, slots = await self.declaration(matter.predicate), matter.slots
         rows = await self.db.tuples(
-            _StatementRow,
+            StatementRow,
             _STATEMENTS.format(unerased=self._unerased),
             self.bind(slots=slots, type=declared.type or "", start=window.start, end=window.end),
         )
-        values = await self._entity_values(rows) if declared.type in (None, "entity") else {}
+        decided = await self.decisions(slots) if len(rows) > 1 else {}
+        return await self.ledger_of(declared, rows, [each for own in decided.values() for each in own])
+
+    async def decisions(self, slots: Sequence[int]) -> dict[int, list[Decision]]:
+        found = defaultdict(list)
+        for row in await self.db.tuples(
+            _DecisionRow,
+            """SELECT slot, position, winner, loser, made_by FROM decisions
+               WHERE slot = ANY(%s::bigint[]) AND position <= %s""",
+            [slots, self.position],
+        ):
+            corrects = row.made_by == "correction"
+            found[row.slot].append(
+                Decision(row.position, row.winner, row.loser, corrects or row.made_by == "person", corrects)
+            )
+        return found
+
+    async def ledger_of(
+        self, declared: Declaration, rows: Sequence[StatementRow], decisions: Sequence[Decision]
+    ) -> Ledger:
+        if declared.each:
+            values = {row.id: row.id for row in rows}
+        else:
+            values = await self._entity_values(rows) if declared.type in (None, "entity") else {}
         statements = {
             row.id: Statement(
                 row.id,
@@ -300,19 +337,10 @@ class Reality:
             )
             for row in rows
         }
-        decisions = []
-        if len(rows) > 1:
-            decisions = await self.db.tuples(
-                Decision,
-                "SELECT position, winner, loser, made_by IN ('person', 'correction'), "
-                "made_by = 'correction' FROM decisions"
-                " WHERE slot = ANY(%s::bigint[]) AND position <= %s",
-                [slots, self.position],
-            )
         history = ClaimHistory(statements.values(), decisions, declared.rule)
-        return Ledger(history, statements, {row.id: row.slot for row in rows})
+        return Ledger(history, statements, {row.id: row.slot for row in rows}, bool(decisions))
 
-    async def _entity_values(self, rows: Sequence[_StatementRow]) -> dict[str, str]:
+    async def _entity_values(self, rows: Sequence[StatementRow]) -> dict[str, str]:
         """Two names of one entity are one value. So is that name as plain text, from before a declaration."""
         named = [(row.id, row.object, row.as_text) for row in rows if row.object]
         found = await self.entities(mention for _, mention, _ in named)

@@ -23,7 +23,7 @@ _REPLAY_LOCK = "hashtextextended('replay', 0)"
 _DROP = f"DROP SCHEMA IF EXISTS {NEXT_SCHEMA}, {_OLD_SCHEMA} CASCADE"
 COMPARISONS = 3
 
-_NOT_FROM_THE_LOG = ("checkpoints", "spaces", "vectors")
+_NOT_FROM_THE_LOG = ("checkpoints", "spaces", "vectors", "cell_runs")
 # A replay gives no number to a passage that was erased, and finds its hints in other batches.
 _COMPARED = {
     "passages": "SELECT to_jsonb(p) - 'number' FROM {table} p",

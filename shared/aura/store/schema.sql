@@ -393,6 +393,43 @@ CREATE TABLE links (
 CREATE INDEX ON links (premise);
 CREATE INDEX ON links (slot) WHERE slot IS NOT NULL;
 
+-- The register: each value of each belief, for each stretch of valid time, as known now.
+
+CREATE TABLE cells (
+    cortex text NOT NULL,
+    entity text NOT NULL,
+    predicate text NOT NULL,
+    valid_from timestamptz NOT NULL,
+    valid_to timestamptz NOT NULL,
+    key text NOT NULL,  -- equal where values are equal
+    negated boolean NOT NULL,
+    disputed boolean NOT NULL,
+    unconfirmed boolean NOT NULL,
+    ordinal int NOT NULL,
+    claims text[] NOT NULL,
+    unit text NOT NULL,
+    number numeric,
+    label text NOT NULL,
+    value text NOT NULL,  -- as JSON
+    name text NOT NULL
+);
+CREATE INDEX ON cells (entity, predicate, valid_to);
+CREATE INDEX ON cells (predicate, unit, number, label, entity);
+
+-- The beliefs that a run of commits wrote anew. A read of an earlier position works those out for itself.
+CREATE TABLE cell_runs (cortex text NOT NULL, position bigint NOT NULL, predicate text NOT NULL, entities text[] NOT NULL);
+CREATE INDEX ON cell_runs (cortex, position);
+
+-- Payments whose purpose may name a contract.
+CREATE TABLE payments (
+    claim text PRIMARY KEY,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    decided bigint,
+    tie text  -- its copy on that contract
+);
+CREATE INDEX ON payments (cortex, decided);
+
 -- The mind.
 
 -- What waits to be put before the model: signals to interpret, and notices. A signal that is put in
@@ -494,9 +531,11 @@ CREATE TABLE items (
     accepted bigint,
     closed bigint,
     outcome text,
+    scheduled boolean NOT NULL,  -- an obligation whose days are worked out at each read
     sources text[] NOT NULL
 );
 CREATE INDEX ON items (cortex, position);
+CREATE INDEX ON items (cortex) WHERE scheduled AND closed IS NULL;
 CREATE INDEX ON items (cortex, closed);
 CREATE INDEX ON items (thread) WHERE thread IS NOT NULL;
 CREATE INDEX ON items (fires_at) WHERE closed IS NULL;

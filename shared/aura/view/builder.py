@@ -16,7 +16,7 @@ from aura.view import candidates
 from aura.view.blocks import Block, Passage, passage_block, passage_of
 from aura.view.candidates import Group
 from aura.view.renderers import RENDERER, block_of, notice_block
-from aura.view.subjects import Subjects, subjects_of
+from aura.view.subjects import Subjects, subjects_of, subjects_of_notices
 from aura.view.view import IDS, RenderedView, render
 
 MIN_DELIVERY_TOKENS = 200  # that is sure to hold some of a signal
@@ -203,7 +203,8 @@ async def build(
     thread = await candidates.thread_group(known, _threads(passages), passages)
     shown = {each.signal for each in passages} | {item.partition(":")[2] for item in thread.items}
     claims, recalled = await _recalled(known, query_of(passages), budget, shown, _threads(passages))
-    knowledge = await candidates.knowledge_groups(known, subjects.entities, claims, most)
+    woken_for = await subjects_of_notices(known, [each.id for each in deliveries])
+    knowledge = await candidates.knowledge_groups(known, [*woken_for, *subjects.entities], claims, most)
     groups = [
         identity,
         rules,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aura.api import Claim, Quote
 from aura.domain.knowledge.claim_text import claim_line
+from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.support import mentioned
 from aura.language.spans import sentences
 from aura.search.search import search
@@ -12,8 +13,9 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries import claim_ids, passages
 from aura.store.queries.beliefs import believed, matters_of
 from aura.store.queries.claims import claims_by_id
-from aura.store.queries.mentions import entities_in
+from aura.store.reality import Matter
 from aura.view.blocks import one_line
+from aura.view.subjects import subjects_of
 
 MOST_CLAIMS = 60
 MOST_REPEATS = 3  # of one value
@@ -26,6 +28,7 @@ class Piece(NamedTuple):
     quotes: list[Quote]
     claims: list[Claim]  # those that it states
     fit: int  # how many of the question's words it holds
+    matter: Matter | None = None  # of a belief about an entity that the question names
 
 
 def _fit(question: str, text: str) -> int:
@@ -42,14 +45,17 @@ def quotes_of(claim: Claim) -> list[Quote]:
     ]
 
 
-async def evidence_for(known: Knowledge, question: str) -> list[Piece]:
-    """The best first."""
-    ids = []
-    for entity in await entities_in(known, question):
+async def evidence_for(known: Knowledge, question: str, over: Period | None = None) -> list[Piece]:
+    """The best first. Beliefs are those of the read's valid time, or all that held `over` a period."""
+    ids, matters = [], dict[str, Matter]()
+    for entity in (await subjects_of(known, question, ())).entities:
         for matter in (await matters_of(known, entity))[:MOST_CLAIMS]:
             sides = defaultdict(list)
-            for word in (await believed(known, matter)).words:
-                sides[word.value, word.negated].append(word.id)
+            period = over or Period.at(known.valid_at)
+            for _, belief in (await known.ledger(matter, period)).history.timeline(period):
+                for word in (each for each in belief.words if each.id not in matters):
+                    sides[word.value, word.negated].append(word.id)
+                    matters[word.id] = matter
             ids += [each for side in sides.values() for each in side[-MOST_REPEATS:]][-MOST_CLAIMS:]
     ids += [hit.id for hit in (await search(known, question, 10, "claim")).items]
     pieces = []
@@ -58,9 +64,8 @@ async def evidence_for(known: Knowledge, question: str) -> list[Piece]:
         # An inference is the cortex's own word; only what it rests on can be quoted.
         below = (await claims_by_id(known, await known.foundations(claim.premises))).values()
         quotes = quotes_of(claim) or [quote for each in below for quote in quotes_of(each)]
-        pieces.append(
-            Piece(line, quotes, [claim], _fit(question, f"{claim.subject} {claim.predicate} {claim.value}"))
-        )
+        fit = _fit(question, f"{claim.subject} {claim.predicate} {claim.value}")
+        pieces.append(Piece(line, quotes, [claim], fit, matters.get(claim.id)))
     pieces = sorted(pieces, key=lambda piece: -piece.fit)[:MOST_CLAIMS]
     for hit in (await search(known, question, MOST_PASSAGES, "passage")).items:
         pieces += await _sentences(known, question, hit.id, hit.text)

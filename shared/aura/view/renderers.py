@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from aura.api import Claim
+from aura.api import Claim, Occurrence
 from aura.domain.events.mind import Delivery
 from aura.domain.knowledge.claim_status import flags
 from aura.domain.knowledge.claim_text import claim_line, moment_text, value_text
@@ -23,6 +23,7 @@ from aura.store.queries import (
     view_items,
 )
 from aura.store.queries.paging import Slice
+from aura.store.register import due
 from aura.view.blocks import Block, Section, one_line
 
 RENDERER = 1  # goes up whenever the same ids would render to another text
@@ -36,6 +37,11 @@ MOST_STRETCHES = 20
 _HINTS = {
     "compact": Block("Earlier in the thread", "This thread is long: replace its messages with a note."),
     "unfound": Block("You asked for", "Nothing was found for one of your requests."),
+}
+OCCASIONS = {
+    "wake": "It is time",
+    "changed": "The belief that this waited for has changed",
+    "goal": "A new goal",
 }
 _REFLECT = (
     "Nothing is new. Reflect: sum long threads up, and propose merges, "
@@ -84,13 +90,15 @@ async def _operation(known: Knowledge, name: str) -> Block:
 
 
 async def _item(known: Knowledge, item_id: str) -> Block:
-    item = await items.item(known, item_id)
+    item = await due.item(known, item_id)
     details = item.details or {}
     marks = [
         f"{details['debtor']} owes {details['creditor']}" if "debtor" in details else None,
         "when {subject}, {predicate} changes".format(**details["when"]) if "when" in details else None,
         None if item.probability is None else f"probability {item.probability}",
         item.due and f"{'overdue since' if item.overdue else 'due'} {moment_text(item.due, known.zone)}",
+        details.get("schedule", {}).get("repeat") if not item.due else None,
+        isinstance(item, Occurrence) and item.outstanding and f"{value_text(item.outstanding)} unpaid",
         item.parent and f"in {item.parent}",
         "not in force until a person accepts it" if item.state == "proposed" else None,
     ]
@@ -99,9 +107,10 @@ async def _item(known: Knowledge, item_id: str) -> Block:
     )
     section: Section = "Standing rules" if (item.kind, item.state) == ("rule", "open") else "Working state"
     section = "Earlier in the thread" if item.replaces else section
-    return Block(
-        section, one_line(text + _marks(item.flags), 5000), await view_items.sources(known, "items", item_id)
-    )
+    sources = await view_items.sources(known, "items", item_id.partition("@")[0])
+    if isinstance(item, Occurrence):
+        sources |= await _claim_sources(known, [*item.premises, *item.payments])
+    return Block(section, one_line(text + _marks(item.flags), 5000), sources)
 
 
 async def _text_of(known: Knowledge, section: Section, signal: str, start: int | None) -> Block:
@@ -247,10 +256,9 @@ async def _notice(known: Knowledge, notice: str) -> tuple[str, frozenset[str]]:
     if kind == "lost":
         lost = await items.item(known, about)
         return f"A {lost.kind} was erased with the signal that it came from.", frozenset()
-    if kind in ("wake", "changed"):
-        item = await _item(known, about)
-        occasion = "It is time" if kind == "wake" else "The belief that this waited for has changed"
-        return f"{occasion}: {item.text}", item.sources
+    if kind in OCCASIONS:
+        item = await _item(known, about.replace("+", "@"))
+        return f"{OCCASIONS[kind]}: {item.text}", item.sources
     claim = (await claims.claims_by_id(known, [about])).get(about)
     state = " and ".join(flags(await known.troubles_of(about))) or f"no longer {kind}"
     text = f"Something rests on this claim, which is now {state}: "

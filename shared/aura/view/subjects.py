@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from aura.domain.mind.obligations import Schedule
 from aura.language.references import find_references
 from aura.store.knowledge import Knowledge
-from aura.store.queries import entities, signals
+from aura.store.queries import entities, items, signals
 from aura.store.queries.mentions import MOST_ENTITIES, entities_in
 from aura.store.reality import MentionGroup
 
@@ -41,6 +42,17 @@ async def subjects_of(known: Knowledge, text: str, messages: Sequence[tuple[str,
     found += await entities_in(known, text, [thread for _, thread in messages])
     unique = list({each.id: each for each in found if each.name}.values())
     return Subjects(unique[:MOST_ENTITIES], named, list(earlier))
+
+
+async def subjects_of_notices(known: Knowledge, deliveries: Sequence[str]) -> list[MentionGroup]:
+    """The contracts of the obligations that woke the cortex, and what other such items name."""
+    ids = [each.split("_", 3)[3].partition("+")[0] for each in deliveries if each.startswith("ntc_")]
+    found: list[MentionGroup] = []
+    for item in (await items.items_by_id(known, ids)).values() if ids else ():
+        contract = Schedule.model_validate((item.details or {}).get("schedule", {})).contract
+        found += await entities.fitting(known, contract.entity or contract.subject) if contract else ()
+        found += () if contract else (await subjects_of(known, item.text or "", ())).entities
+    return found[:MOST_ENTITIES]
 
 
 def _contracts(text: str) -> list[str]:

@@ -33,8 +33,7 @@ class Asker:
 
             self._settings.require_endpoint()
             self._endpoint = Endpoint(self._settings)
-        known = known if dated else asking.at_the_date_asked(known, question)
-        return await asking.ask(known, question, self._endpoint, self._settings.view_tokens // 2)
+        return await asking.ask(known, question, self._endpoint, self._settings.view_tokens // 2, dated)
 
 
 @router.get("/ask")

@@ -81,7 +81,7 @@ async def list_changes(
     """What was learnt, corrected or disputed after `since` and by `known_at`."""
     after = await position_at(caller.core, caller.cortex, since, "since")
     return await changes.changes(
-        known, after, part, await entities.require(known, subject) if subject else None, moment
+        known, after, part, (await entities.require(known, subject)).members if subject else None, moment
     )
 
 

@@ -1,21 +1,25 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body
-from pydantic import SkipValidation
+from pydantic import Field, SkipValidation
 
 from aura import api
 from aura.api import Page, Written
 from aura.commands import items as commands
 from aura.commands.standpoint import position_at
-from aura.domain.inputs import at_field
+from aura.domain.inputs import Input, Moment
 from aura.domain.mind.items import ItemKind
 from aura.domain.mind.proposals import Closing, ItemProposal, read_proposal
 from aura.errors import Invalid
-from aura.language.dates import parse_deadline
 from aura.store.queries import items
+from aura.store.register import due
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["working state"])
+
+
+class Acceptance(Input):
+    start: Moment | None = Field(default=None, alias="from")
 
 
 @router.get("/state")
@@ -40,18 +44,8 @@ async def list_items(
 
 
 @router.get("/items/{id}")
-async def item(known: Known, id: str) -> api.Item:
-    return await items.item(known, id)
-
-
-@router.get("/due")
-async def due(
-    known: Known, part: Part, kind: ItemKind | None = None, until: str | None = None
-) -> Page[api.Item]:
-    """Open items with a deadline. `overdue` is as of `valid_at`."""
-    with at_field("until"):
-        last = parse_deadline(until, known.zone) if until else None
-    return await items.due(known, kind, last, part)
+async def item(known: Known, id: str) -> api.Item | api.Occurrence:
+    return await due.item(known, id)
 
 
 @router.get("/calibration")
@@ -73,5 +67,5 @@ async def close(caller: Operator, id: str, body: Closing) -> Written:
 
 
 @router.post("/items/{id}/accept")
-async def accept(caller: Operator, id: str) -> Written:
-    return await commands.accept(caller.core, caller.cortex, id, caller.name)
+async def accept(caller: Operator, id: str, body: Acceptance | None = None) -> Written:
+    return await commands.accept(caller.core, caller.cortex, id, caller.name, body.start if body else None)

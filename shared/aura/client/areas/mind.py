@@ -58,9 +58,17 @@ class MindCalls(Calls):
 
     @listing
     def due(
-        self, *, kind: str | None = None, until: str | date | None = None, **times: Unpack[Times]
-    ) -> Listing[api.Item]:
-        return self._list(api.Item, "/due", kind=kind, until=until, **times)
+        self,
+        *,
+        kind: str | None = None,
+        until: str | date | None = None,
+        since: str | date | None = None,
+        subject: str | None = None,
+        unpaid: bool = False,
+        **times: Unpack[Times],
+    ) -> Listing[api.Occurrence]:
+        asked = given(kind=kind, until=until, since=since, subject=subject, unpaid=unpaid or None)
+        return self._list(api.Occurrence, "/due", limit=1000, **asked, **times)
 
     @listing
     def calibration(self, **times: Unpack[Times]) -> Listing[api.Calibration]:
@@ -72,7 +80,9 @@ class MindCalls(Calls):
 
     @request
     def add_item(self, /, kind: str, text: str, **fields: object) -> Call[Written]:
-        return self._post("/items", kind=kind, text=text, **given(**fields))
+        """An obligation's `from` can be given as `start`."""
+        named = {"from" if name == "start" else name: value for name, value in fields.items()}
+        return self._post("/items", kind=kind, text=text, **given(**named))
 
     @request
     def close_item(
@@ -83,8 +93,9 @@ class MindCalls(Calls):
         )
 
     @request
-    def accept(self, item: str) -> Call[Written]:
-        return self._post(f"/items/{part(item)}/accept")
+    def accept(self, item: str, *, start: str | date | None = None) -> Call[Written]:
+        """`start` is the day from which a proposed obligation is counted."""
+        return self._post(f"/items/{part(item)}/accept", **given(**{"from": start}))
 
     @request
     def reflect(self) -> Call[Written]:

@@ -35,7 +35,7 @@ class PredicateDeclared(Event, name="predicate.declared"):
     version = 2
     topics = (CHARTER,)
     id: str
-    cardinality: Literal["one", "many"]
+    cardinality: Literal["one", "many", "each"]
     type: ValueType
     protected: bool
     kind: Kind | None = None

@@ -1,5 +1,6 @@
 """Events of a cortex's mind: ticks, and the working state that they change."""
 
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import AwareDatetime
@@ -141,6 +142,8 @@ class ItemOpened(Event, name="item.opened"):
     replaces: tuple[str, ...] = ()  # the signals and notes that a note stands in for
     thread: str | None = None
     entities: tuple[str, ...] = ()
+    scheduled: bool = False  # an obligation whose days and amounts are worked out from its details
+    wakes: bool = False
     content: ItemContent | None
 
     def audit(self) -> dict[str, Any]:
@@ -151,9 +154,12 @@ class ItemAccepted(Event, name="item.accepted"):
     topics = (MIND,)
     id: str
     by: str
+    start: date | None = None  # of an obligation, where the person gives another than was proposed
 
 
 class ItemClosed(Event, name="item.closed"):
+    """The id may be that of one occurrence of an obligation."""
+
     topics = (MIND,)
     id: str
     by: str
@@ -166,6 +172,28 @@ class ItemClosed(Event, name="item.closed"):
 class WakeFired(Event, name="wake.fired"):
     topics = (MIND,)
     id: str
+    days: tuple[date, ...] = ()  # of the occurrences of an obligation that have become overdue
+
+    def audit(self) -> dict[str, Any]:
+        return {"id": self.id} | ({"days": [str(each) for each in self.days]} if self.days else {})
+
+
+class PaymentTied(Event, name="payment.tied"):
+    """`tie` is the payment's copy on its contract. With none, it is for no contract."""
+
+    topics = (MIND,)
+    id: str
+    by: str
+    tie: str | None
+
+
+class PaymentAssigned(Event, name="payment.assigned"):
+    """With no occurrence, it settles the oldest again."""
+
+    topics = (MIND,)
+    id: str
+    by: str
+    occurrence: str | None
 
 
 class ReflectionDue(Event, name="reflection.due"):

@@ -158,6 +158,8 @@ class ClaimAsserted(Event, name="claim.asserted"):
     supersedes: tuple[str, ...] = ()
     by_person: bool = False  # a person's correction, which the rule takes as said by the origin corrected
     premises: tuple[str, ...] = ()
+    awaits_tie: bool = False  # a payment in a statement, whose purpose may name a contract
+    ties: str | None = None  # the payment that this is a copy of, on that contract
     content: ClaimContent | None
 
     def audit(self) -> dict[str, Any]:

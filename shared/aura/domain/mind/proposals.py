@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, model_validator
 
-from aura.domain.inputs import Identifier, Input, JsonObject, Moment, Name, Note, Text, validated
+from aura.domain.inputs import Identifier, Input, Json, JsonObject, Moment, Name, Note, Text, validated
 from aura.domain.mind.items import PlainKind
 from aura.domain.signals import ClaimIds, ClaimInput, Subject
 from aura.errors import Invalid
@@ -78,6 +78,13 @@ class Watched(Input):
     predicate: Name
 
 
+class CountedFrom(Watched):
+    """A date that the cortex believes, and how long before or after it."""
+
+    before: Name | None = None
+    after: Name | None = None
+
+
 class ItemBase(Input):
     text: Note
     premises: ClaimIds = []
@@ -98,7 +105,32 @@ class ObligationProposal(ItemBase):
     kind: Literal["obligation"]
     debtor: Name
     creditor: Name
-    due: Moment
+    repeat: Name | None = Field(default=None, description="An RFC 5545 rule: FREQ=MONTHLY;BYMONTHDAY=5")
+    start: Moment | None = Field(default=None, alias="from")
+    until: Moment | None = None
+    due_from: CountedFrom | None = None
+    amount: Json = None
+    amount_from: Watched | None = None
+    settled_by: Watched | None = None
+
+    @model_validator(mode="after")
+    def _says_when(self) -> "ObligationProposal":
+        if not (self.due or self.due_from or (self.repeat and self.start)):
+            raise ValueError("due: is required, unless there is `repeat` with `from`, or `due_from`")
+        if self.due_from and (self.due or self.repeat):
+            raise ValueError("due_from: gives the day, so leave out `due` and `repeat`")
+        if self.until and not self.repeat:
+            raise ValueError("until: ends a rule, and there is no `repeat`")
+        if self.amount is not None and self.amount_from:
+            raise ValueError("give `amount` or `amount_from`, not both")
+        return self
+
+    @property
+    def is_scheduled(self) -> bool:
+        return (
+            bool(self.repeat or self.due_from or self.amount_from or self.settled_by)
+            or self.amount is not None
+        )
 
 
 class PredictionProposal(ItemBase):

@@ -76,7 +76,8 @@ class DocumentReader:
         claims = list(self._from_frame(frame, excerpts))
         if with_terms:
             answered = {normal(each["predicate"]) for each in claims} | {PARTY, SIGNED_DATE} & _given(frame)
-            asked = [each for name, each in self._charter.predicates.items() if name not in answered]
+            terms = {name: e for name, e in self._charter.predicates.items() if e.cardinality != "each"}
+            asked = [each for name, each in terms.items() if name not in answered]
             claims = with_derived(
                 [*claims, *await self._terms(asked, _for_terms(frame, excerpts))], self._charter, frame
             )

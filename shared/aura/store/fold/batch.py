@@ -55,6 +55,7 @@ class Batch:
     new_claims: list[tuple[Stamp, ClaimAsserted]] = field(default_factory=list)
     concerns: dict[Stamp, list[Concern]] = field(default_factory=lambda: defaultdict(list))
     regrouped: dict[Stamp, set[str]] = field(default_factory=lambda: defaultdict(set))
+    unregistered: dict[str, list[Concern]] = field(default_factory=lambda: defaultdict(list))  # by cortex
     journal: dict[Stamp, dict[str, list[dict[str, Any]]]] = field(default_factory=dict)
     waking: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)

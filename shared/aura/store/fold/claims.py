@@ -100,6 +100,10 @@ async def record_claims(
                 " AND position < %(at)s AND closed IS NULL",
                 {"at": stamp.position, "signal": claim.signal, "predicate": claim.predicate},
             )
+    awaiting = [(stamp, claim) for stamp, claim in claims if claim.awaits_tie]
+    await db.copy_rows(
+        "payments", ("claim", "cortex", "position"), [(c.id, at.cortex, at.position) for at, c in awaiting]
+    )
     batch.new_claims += claims
 
 

@@ -14,7 +14,18 @@ from aura.log.envelope import NoCommit
 from aura.log.layout import address_of
 from aura.log.reader import Entry, LogCommit
 from aura.store.database import Database
-from aura.store.fold import actions, erasure, files, indexing, items, mind, readings, review, signals
+from aura.store.fold import (
+    actions,
+    erasure,
+    files,
+    indexing,
+    items,
+    mind,
+    readings,
+    register,
+    review,
+    signals,
+)
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
@@ -61,6 +72,8 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.mind.ItemAccepted: items.item_accepted,
     events.mind.ItemOpened: items.item_opened,
     events.mind.ItemClosed: items.item_closed,
+    events.mind.PaymentTied: items.payment_tied,
+    events.mind.PaymentAssigned: items.payment_assigned,
     events.mind.WakeFired: items.wake_fired,
     events.charter.PolicySet: actions.policy_set,
     events.charter.EffectsPaused: actions.effects_paused,
@@ -91,13 +104,14 @@ class Fold:
         self._entries: list[Entry] = []
 
     async def apply(self, run: Sequence[Opened]) -> None:
-        batch = self.batch
-        for stamp, commit in await self._chained(run):
+        batch, commits = self.batch, await self._chained(run)
+        for stamp, commit in commits:
             if commit.topic == MIND:  # it may be about a notice that an earlier commit of this run raises
                 await self._settle()
             for entry in commit.entries:
                 await self._apply(stamp, entry)
         await self._settle()
+        await register.refresh(batch, {stamp.cortex: stamp.position for stamp, _ in commits})
         await batch.write_journal()
 
     async def _settle(self) -> None:
@@ -108,6 +122,7 @@ class Fold:
         for stamp in sorted(batch.concerns):
             await reconcile(batch, stamp, batch.concerns[stamp])
         await items.fire_watches(batch)
+        register.note_changes(batch)
         for settled in (batch.new_claims, batch.concerns, batch.regrouped):
             settled.clear()
 

@@ -55,10 +55,8 @@ async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> 
             await batch.notify(stamp, new[0], premise)
 
 
-async def _reach(
-    reality: Reality, matter: Matter, period: Period
-) -> tuple[Period, Ledger, dict[Dispute, str]]:
-    """How far a change inside the period can be felt, with the claims and open disputes there."""
+async def felt_within(reality: Reality, matter: Matter, period: Period) -> tuple[Period, Ledger]:
+    """How far a change inside the period can be felt, and the claims in the period itself."""
     ledger = await reality.ledger(matter, period)
     claims = ledger.statements.values()
     # A restatement moves the end of a claim with the same start.
@@ -68,6 +66,14 @@ async def _reach(
     ):
         # An undated repeat takes the start of an open-ended statement, wherever that is.
         window = Period.hull([window, *(claim.period for claim in claims if claim.period.end == FOREVER)])
+    return window, ledger
+
+
+async def _reach(
+    reality: Reality, matter: Matter, period: Period
+) -> tuple[Period, Ledger, dict[Dispute, str]]:
+    """The same, widened over the open disputes that it touches, with the claims and disputes there."""
+    window, ledger = await felt_within(reality, matter, period)
     before: dict[Dispute, str] = {}
     while True:
         rows = await reality.db.tuples(

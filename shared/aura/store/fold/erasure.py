@@ -8,6 +8,7 @@ from aura.log.reader import Entry
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.indexing import unindex_claims, unindex_passages
 from aura.store.fold.mentions import respell
+from aura.store.fold.register import note_renaming
 from aura.store.fold.review import claims_withdrawn
 
 _CONTENT = {
@@ -111,6 +112,6 @@ async def _lose_claims(batch: Batch, stamp: Stamp, where: str, which: object) ->
     claims = await db.column(f"SELECT id FROM claims WHERE {where} AND erased IS NULL", {"which": which})
     await unindex_claims(db, stamp, claims)
     await db.run("UPDATE claims SET content = NULL, erased = %s WHERE id = ANY(%s)", [stamp.position, claims])
-    await respell(db, claims)
+    await note_renaming(batch, stamp.cortex, stamp.position, await respell(db, claims))
     await claims_withdrawn(batch, stamp, claims)
     await batch.recheck_actions(stamp)

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
-from aura.domain.events.mind import ItemAccepted, ItemClosed, ItemOpened, WakeFired, Watch
+from aura.domain.events.mind import (
+    ItemAccepted,
+    ItemClosed,
+    ItemOpened,
+    PaymentAssigned,
+    PaymentTied,
+    WakeFired,
+    Watch,
+)
 from aura.domain.knowledge.periods import BEGINNING, Period
 from aura.domain.mind.items import NEEDS_A_PERSON
 from aura.store.fold.batch import Batch, Stamp
@@ -29,7 +37,8 @@ async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
         watch=event.watch and event.watch.model_dump_json(),
         text=event.content and event.content.text,
         details=event.content and Jsonb(event.content.details),
-        accepted=None if event.tick and event.kind in NEEDS_A_PERSON else stamp.position,
+        accepted=None if event.tick and (event.scheduled or event.kind in NEEDS_A_PERSON) else stamp.position,
+        scheduled=event.scheduled,
         **{name: list(getattr(event, name)) for name in ("premises", "replaces", "entities", "sources")},
         **event.model_dump(
             include={"id", "kind", "by", "tick", "parent", "thread", "due", "fires_at", "probability"}
@@ -44,17 +53,19 @@ async def item_opened(batch: Batch, stamp: Stamp, event: ItemOpened) -> None:
     await batch.link(stamp, event.id, "rests_on", event.premises)
     await batch.link(stamp, event.id, "replaces", event.replaces)
     await batch.link(stamp, event.id, "proposed_in", [event.tick])
+    if event.wakes:
+        await batch.notify(stamp, "goal", event.id)
 
 
 async def item_accepted(batch: Batch, stamp: Stamp, event: ItemAccepted) -> None:
     if await batch.db.run(
         "UPDATE items SET accepted = %s WHERE id = %s AND accepted IS NULL", [stamp.position, event.id]
     ):
-        await batch.remark(stamp, event.id, event)
+        await batch.remark(stamp, event.id, event, **({"from": str(event.start)} if event.start else {}))
 
 
 async def item_closed(batch: Batch, stamp: Stamp, event: ItemClosed) -> None:
-    if await batch.db.run(
+    if "@" in event.id or await batch.db.run(
         "UPDATE items SET closed = %s, outcome = %s WHERE id = %s AND closed IS NULL",
         [stamp.position, event.outcome, event.id],
     ):
@@ -64,7 +75,10 @@ async def item_closed(batch: Batch, stamp: Stamp, event: ItemClosed) -> None:
 
 async def wake_fired(batch: Batch, stamp: Stamp, event: WakeFired) -> None:
     """A plain wake is over once it fires. A deadline leaves its item open."""
-    if await batch.db.run(
+    if event.days:
+        await batch.remark(stamp, event.id, event, days=[str(each) for each in event.days])
+        await batch.notify(stamp, "wake", f"{event.id}+{max(event.days)}")  # '@' marks a retried notice
+    elif await batch.db.run(
         """UPDATE items SET fires_at = NULL, closed = CASE WHEN kind = 'wake' THEN %s END,
                             outcome = CASE WHEN kind = 'wake' THEN 'done' END
            WHERE id = %s AND closed IS NULL AND fires_at IS NOT NULL""",
@@ -72,6 +86,18 @@ async def wake_fired(batch: Batch, stamp: Stamp, event: WakeFired) -> None:
     ):
         await batch.remark(stamp, event.id, event)
         await batch.notify(stamp, "wake", event.id)
+
+
+async def payment_tied(batch: Batch, stamp: Stamp, event: PaymentTied) -> None:
+    await batch.db.run(
+        "UPDATE payments SET decided = coalesce(decided, %s), tie = %s WHERE claim = %s",
+        [stamp.position, event.tie, event.id],
+    )
+    await batch.remark(stamp, event.id, event, tie=event.tie)
+
+
+async def payment_assigned(batch: Batch, stamp: Stamp, event: PaymentAssigned) -> None:
+    await batch.remark(stamp, event.id, event, occurrence=event.occurrence)
 
 
 async def fire_watches(batch: Batch) -> None:

@@ -83,8 +83,8 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
             batch.regrouped[first[mention_id][0]].add(mention_id)
 
 
-async def respell(db: Database, erased_claims: list[str]) -> None:
-    """A name that came from an erased claim stays only as some other claim spells it."""
+async def respell(db: Database, erased_claims: list[str]) -> list[str]:
+    """A name that came from an erased claim stays only as some other claim spells it. Returns those."""
     mentions = await db.column(
         "SELECT DISTINCT unnest(ARRAY[mention, object]) FROM claims JOIN slots USING (slot) "
         "WHERE id = ANY(%s)",
@@ -102,3 +102,4 @@ async def respell(db: Database, erased_claims: list[str]) -> None:
             {"mention": mention},
         )
         await _spell(db, mention, spelling and Spelling.model_validate(spelling))
+    return list(filter(None, mentions))

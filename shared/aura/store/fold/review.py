@@ -140,6 +140,7 @@ async def entities_unmerged(batch: Batch, stamp: Stamp, event: EntitiesUnmerged)
 
 
 async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclared) -> None:
+    before = await Reality(batch.db, stamp.cortex, stamp.position).declaration(event.id)
     await batch.db.insert(
         "predicates",
         cortex=stamp.cortex,
@@ -156,6 +157,9 @@ async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclare
         [event.id],
     )
     batch.concerns[stamp] += [Concern(*slot) for slot in slots]
+    if before != await Reality(batch.db, stamp.cortex, stamp.position).declaration(event.id):
+        mentions = await batch.db.column("SELECT mention FROM slots WHERE predicate = %s", [event.id])
+        batch.unregistered[stamp.cortex] += [Concern(each, event.id, "stated") for each in mentions]
 
 
 async def cortex_configured(batch: Batch, stamp: Stamp, event: CortexConfigured) -> None:

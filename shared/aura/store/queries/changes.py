@@ -1,5 +1,6 @@
 """What was learnt, corrected or disputed between two positions."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -11,7 +12,6 @@ from aura.store.queries.claims import claims_by_id
 from aura.store.queries.contradictions import contradiction
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
-from aura.store.reality import MentionGroup
 
 _KINDS = {
     "claim.asserted": "learnt",
@@ -51,13 +51,15 @@ async def changes(
     known: Knowledge,
     since: int,
     part: Slice,
-    entity: MentionGroup | None = None,
+    members: Sequence[str] | None = None,
     moment: datetime | None = None,
 ) -> Page[Change]:
     rows = await known.db.tuples(
         _JournalItem,
         _ENTRIES,
-        known.bind(since=since, names=list(_KINDS), members=entity and list(entity.members), **part.bind()),
+        known.bind(
+            since=since, names=list(_KINDS), members=None if members is None else list(members), **part.bind()
+        ),
     )
     page = part.page(rows, known.position)
     found = [await _change(known, *row) for row in page.items]

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from aura.api import Claim, Evidence
 from aura.domain.knowledge.periods import FOREVER
-from aura.domain.knowledge.values import parse_value
+from aura.domain.register.cells import as_declared
 from aura.domain.signals import Subject
-from aura.errors import Invalid, NotFound
+from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries.files import place_of
 from aura.store.reality import RETRACTED
@@ -86,11 +85,8 @@ async def claim(known: Knowledge, claim_id: str) -> Claim:
 
 async def _claim(known: Knowledge, row: _ClaimRow) -> Claim:
     content = row.content
-    value, value_type = content["value"], content["type"]
     declared = (await known.declaration(row.predicate_id)).type
-    if declared and declared != value_type:
-        with suppress(Invalid):  # a value that the new type cannot read stays as it was
-            value, value_type = parse_value(content["said"], declared).data, declared
+    value, value_type = as_declared(content["said"], content["value"], content["type"], declared)
     evidence = []
     if row.signal:
         spans = [(row.span_start, row.span_end), *(row.more_spans or ())]

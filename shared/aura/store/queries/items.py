@@ -13,7 +13,7 @@ from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
 from aura.store.queries.mind import last_tick
 from aura.store.queries.paging import Slice
-from aura.store.queries.remarks import remarks_on
+from aura.store.queries.remarks import remarks_by_subject
 
 MOST_IN_STATE = Slice(0, 1000)
 
@@ -26,8 +26,14 @@ SELECT id, kind, text, state, parent, due, probability, details, premises, by, t
 FROM (SELECT *, CASE WHEN closed <= %(position)s THEN 'closed' WHEN accepted <= %(position)s THEN 'open'
                      ELSE 'proposed' END AS state
       FROM items WHERE cortex = %(cortex)s AND position <= %(position)s) known
-WHERE {which} ORDER BY {order}, id OFFSET %(offset)s LIMIT %(limit)s
+WHERE {which} ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s
 """
+
+
+class _Scored(NamedTuple):
+    model: str
+    probability: float
+    happened: bool
 
 
 class Pending(NamedTuple):
@@ -38,16 +44,15 @@ class Pending(NamedTuple):
     attempts: int
 
 
-async def _items(
-    known: Knowledge, which: str, part: Slice, order: str = "position", **values: object
-) -> list[Item]:
-    sql = _ITEMS.format(which=which, order=order)
+async def _items(known: Knowledge, which: str, part: Slice, **values: object) -> list[Item]:
+    sql = _ITEMS.format(which=which)
     found = await known.db.all(Item, sql, known.bind(now=known.valid_at, **part.bind(), **values))
+    steps = await remarks_by_subject(known, [each.id for each in found])
     for each in found:
         each.flags = await known.premise_flags(each.premises)
         each.endings = [name for name in KINDS[each.kind].outcomes if name not in SCORED]
         each.group = KINDS[each.kind].group
-        each.steps = await remarks_on(known, [each.id])
+        each.steps = steps[each.id]
     return found
 
 
@@ -67,17 +72,23 @@ async def items(known: Knowledge, kind: str | None, state: str | None, part: Sli
     return part.page(await _items(known, which, part, kind=kind, state=state), known.position)
 
 
-async def due(known: Knowledge, kind: str | None, until: datetime | None, part: Slice) -> Page[Item]:
-    """What is open and has a deadline, the most overdue first."""
-    which = (
-        "state = 'open' AND kind <> 'wake' AND kind = coalesce(%(kind)s, kind) "
-        "AND due <= coalesce(%(until)s, due)"
+async def deadlines(
+    known: Knowledge, kind: str | None, since: datetime | None, until: datetime | None
+) -> dict[str, datetime]:
+    """Of the open items that have one."""
+    return await known.db.mapping(
+        str,
+        datetime,
+        """SELECT id, due FROM items WHERE cortex = %(cortex)s AND accepted <= %(position)s
+           AND coalesce(closed > %(position)s, true) AND kind <> 'wake' AND kind = coalesce(%(kind)s, kind)
+           AND due BETWEEN coalesce(%(since)s, due) AND coalesce(%(until)s, due)""",
+        known.bind(kind=kind, since=since, until=until),
     )
-    return part.page(await _items(known, which, part, "due", kind=kind, until=until), known.position)
 
 
 async def scores(known: Knowledge) -> Page[Calibration]:
-    rows = await known.db.rows(
+    rows = await known.db.tuples(
+        _Scored,
         """SELECT coalesce((SELECT model FROM ticks WHERE id = tick), by), probability, outcome = 'true'
            FROM items
            WHERE cortex = %(cortex)s AND closed <= %(position)s AND kind = 'prediction'
@@ -92,7 +103,8 @@ async def scores(known: Knowledge) -> Page[Calibration]:
 
 async def pending(known: Knowledge, most: int) -> list[Pending]:
     """What waited to be delivered at the position, oldest first."""
-    rows = await known.db.rows(
+    return await known.db.tuples(
+        Pending,
         """SELECT split_part(id, '@', 1), kind, length, coalesce((
                    SELECT (delivery ->> 'end')::int FROM links l JOIN ticks t ON t.id = l.dependent,
                           jsonb_array_elements(t.view -> 'deliveries') delivery
@@ -107,16 +119,13 @@ async def pending(known: Knowledge, most: int) -> list[Pending]:
            ORDER BY position, ordinal, id LIMIT %(most)s""",
         known.bind(most=most),
     )
-    return [Pending(*row) for row in rows]
 
 
 async def state(known: Knowledge) -> WorkingState:
     most = MOST_IN_STATE.limit
     found, waiting = await _items(known, "state <> 'closed'", MOST_IN_STATE), await pending(known, most + 1)
-    names = dict(
-        await known.db.rows(
-            "SELECT id, name FROM signals WHERE id = ANY(%s)", [[each.id for each in waiting]]
-        )
+    names = await known.db.mapping(
+        str, str, "SELECT id, name FROM signals WHERE id = ANY(%s)", [[each.id for each in waiting]]
     )
     tick = await last_tick(known)
     return WorkingState(

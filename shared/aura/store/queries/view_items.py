@@ -16,7 +16,7 @@ _LISTS: dict[Listed, str] = {
     "rules": f"SELECT id FROM items WHERE {_LIVE} AND {_IN_FORCE} ORDER BY position, id",
     "predicates": f"SELECT id FROM predicates WHERE {_HERE} GROUP BY id ORDER BY min(position)",
     "operations": f"SELECT DISTINCT id FROM operations WHERE {_HERE} ORDER BY id",
-    "items": f"""SELECT id FROM items WHERE {_LIVE} AND NOT ({_IN_FORCE}) AND thread IS NULL
+    "items": f"""SELECT id FROM items WHERE {_LIVE} AND NOT ({_IN_FORCE}) AND thread IS NULL AND NOT scheduled
                  ORDER BY kind NOT IN ('goal', 'resume'), due, position DESC, id""",
     "last tick": f"SELECT id FROM ticks WHERE {_HERE} ORDER BY position DESC LIMIT 1",
     "actions": f"SELECT id FROM actions WHERE {_HERE} ORDER BY position DESC, id LIMIT {MOST_ACTIONS}",

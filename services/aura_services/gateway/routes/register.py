@@ -1,0 +1,82 @@
+import asyncio
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import Response, StreamingResponse
+
+from aura import api
+from aura.domain.inputs import validated
+from aura.domain.register.query import REGISTER_QUERY, RegisterQuery
+from aura.reports import spreadsheets
+from aura.store.knowledge import Knowledge
+from aura.store.register import answers
+from aura_services.gateway.requests import CORTEX, Known, Part, Route
+
+router = APIRouter(prefix=CORTEX, route_class=Route, tags=["register"])
+
+Many = list[str] | None
+
+
+async def _query(
+    columns: Annotated[Many, Query(description="Predicates, with commas between.")] = None,
+    where: Annotated[
+        Many, Query(description="Such as end_date>=2027-01-01; with = != < <= > >= or ~.")
+    ] = None,
+    order_by: Annotated[Many, Query(description="A predicate, or -predicate.")] = None,
+    group_by: str | None = None,
+    sum: Annotated[Many, Query()] = None,
+) -> RegisterQuery:
+    given = {"columns": columns, "where": where, "order_by": order_by, "group_by": group_by, "sum": sum}
+    return validated(REGISTER_QUERY, {name: each for name, each in given.items() if each})
+
+
+@router.get(
+    "/register",
+    response_model=api.Register,
+    responses={200: {"content": {each: {} for each in spreadsheets.MEDIA_TYPES.values()}}},
+)
+async def register(
+    known: Known,
+    part: Part,
+    query: Annotated[RegisterQuery, Depends(_query)],
+    format: Annotated[
+        Literal["json", "csv", "xlsx"], Query(description="A file holds all the rows.")
+    ] = "json",
+) -> api.Register | Response:
+    """Beliefs as a table: a row for each subject or, with `group_by` or `sum`, for each group."""
+    if format == "json":
+        return await answers.register(known, query, part)
+    day = known.valid_at.astimezone(known.zone).date()
+    headers = {"Content-Disposition": f'attachment; filename="register-{day}.{format}"'}
+    return StreamingResponse(
+        _parts(await _written(known, query, format)), 200, headers, spreadsheets.MEDIA_TYPES[format]
+    )
+
+
+async def _written(known: Knowledge, query: RegisterQuery, format: spreadsheets.Format) -> BinaryIO:
+    """Whole before any of it is sent, so that a failure is an error and never a short file."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, is_first = Path(folder, f"register.{format}"), True
+        file = (spreadsheets.CsvFile if format == "csv" else spreadsheets.XlsxFile)(path)
+        try:
+            async for table in answers.whole_register(known, query):
+                head = spreadsheets.headers(table, query.sum if query.is_grouped else None, query.group_by)
+                file.write([*[head] * is_first, *spreadsheets.lines(table, known.zone)])
+                is_first = False
+        finally:
+            await asyncio.to_thread(file.close)
+        return await asyncio.to_thread(_opened, path)
+
+
+def _opened(path: Path) -> BinaryIO:
+    """It stays readable after its folder is gone."""
+    return path.open("rb")
+
+
+def _parts(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        while data := file.read(2**20):
+            yield data

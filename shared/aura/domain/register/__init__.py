@@ -1,0 +1,1 @@
+"""The register: beliefs as a table, and questions across it."""
