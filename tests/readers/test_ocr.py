@@ -3,12 +3,14 @@ import io
 import docx
 import pypdfium2
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from aura.errors import Unavailable
+from aura.files.scan_cleaning import without_dust
 from tests.harness.documents import pdf
 from tests.harness.scans import printed, scanned
 
+SANS = "LiberationSans-Regular.ttf"
 LEASE = "The rent is 2,450 EUR from 1 February 2026.\nАрендная плата составляет 185 000 рублей с 01.03.2026."
 
 
@@ -73,3 +75,25 @@ def test_without_tesseract_the_typed_pages_are_read_and_the_rest_is_named(read, 
     found = read("a.pdf", joined(pdf("The lease is made today."), scanned(page)), tesseract=missing)
     assert found.texts == ["The lease is made today."]
     assert found.failed[0].cause == "page 2 was not read: needs OCR: no network"
+
+
+def test_a_damaged_picture_fails_with_its_cause(read):
+    assert read("scan.jpg", "no picture").failed[0].cause == "it is damaged, or is no picture"
+
+
+@pytest.mark.parametrize(("headline", "pixels"), [("TOTAL DUE 4,500 EUR", 110), ("ДОГОВОР АРЕНДЫ № 41", 72)])
+def test_a_headline_in_large_type_is_read_whole(read, headline, pixels):
+    draw = ImageDraw.Draw(sheet := Image.new("L", (1654, 500), 255))
+    draw.text((200, 60), headline, font=ImageFont.truetype(SANS, pixels), fill=0)
+    for month in range(6):
+        clause = f"The tenant pays the rent for month {month} in advance."
+        draw.text((150, 220 + 36 * month), clause, font=ImageFont.truetype(SANS, 22), fill=0)
+    assert read("a.pdf", scanned(sheet)).texts[0].startswith(f"# {headline}\n")
+
+
+def test_cleaning_takes_dust_away_and_leaves_grey_type_whole():
+    draw = ImageDraw.Draw(sheet := Image.new("L", (900, 300), 255))
+    draw.text((50, 50), "Fee 10 000", font=ImageFont.truetype(SANS, 36), fill=160)
+    clean = sheet.copy()
+    sheet.paste(0, (700, 200, 703, 203))
+    assert without_dust(sheet).tobytes() == clean.tobytes()

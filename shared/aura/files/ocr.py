@@ -5,7 +5,7 @@ import math
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -20,11 +20,15 @@ from aura.files.page_layout import page_text
 from aura.files.page_words import Box, Word, struck_out
 from aura.files.pages import PageReading
 from aura.files.scan_cleaning import (
+    HEADLINE_FROM_PIXELS,
     WORD_HEIGHT_PIXELS,
     evenly_lit,
+    headline_height,
+    is_stroke_of,
     levelled,
     without_dust,
     without_rules,
+    without_words,
     word_height,
 )
 
@@ -34,10 +38,23 @@ PAGE_SECONDS = 180
 SURE_PAGE_FROM = 85  # Tesseract's confidence, as a mean over the letters
 SURE_FIGURE_FROM = 70
 LEGIBLE_FROM = 50
+HEADLINE_WORD_FROM = 75  # stamps and signatures score less
 MOST_DOUBTS_NAMED = 8
 MAX_ENLARGEMENT = 4
 _POINTS = 72 / DPI
 _LATIN, _CYRILLIC = "ABCEHKMOPTXaceopxy", "АВСЕНКМОРТХасеорху"
+
+
+class _Recognised(NamedTuple):
+    word: Word
+    confidence: float
+    box: Box  # in pixels
+
+    @property
+    def is_running_text(self) -> bool:
+        """A single sign may be a piece of a headline's letter."""
+        is_small = self.box.bottom - self.box.top < HEADLINE_FROM_PIXELS
+        return is_small and len(self.word.text) > 1 and self.confidence >= LEGIBLE_FROM
 
 
 class _Found(NamedTuple):
@@ -74,24 +91,51 @@ def _numbers(element: Element, name: str) -> list[float]:
     return [float(each) for each in found[1].split()] if found else [0, 0]
 
 
-def _found(program: Path, picture: Image.Image) -> _Found:
-    picture, rules = without_rules(levelled(picture))
+def _words(program: Path, picture: Image.Image) -> Iterator[_Recognised]:
     page = fromstring(
         _tesseract(program, picture, "-l", "rus+eng", "--psm", "6", "-c", "tessedit_create_hocr=1")
     )
-    words, confidences = [], []
     for line in page.iterfind(".//{*}p/{*}span"):
         start, _, _, bottom = _numbers(line, "bbox")
         (slope, offset), size = _numbers(line, "baseline"), _numbers(line, "x_size")[0]
-        for word in line:
-            left, _, right, _ = _numbers(word, "bbox")
-            if text := "".join(word.itertext()).strip().strip("|"):
-                baseline = bottom + offset + slope * (left - start)
-                words.append(
-                    Word(text, left * _POINTS, right * _POINTS, baseline * _POINTS, (size or 40) * _POINTS)
-                )
-                confidences.append(_numbers(word, "x_wconf")[0])
-    return _Found(words, confidences, [Box(*(side * _POINTS for side in each)) for each in rules])
+        for element in line:
+            box = Box(*_numbers(element, "bbox"))
+            if text := "".join(element.itertext()).strip().strip("|"):
+                baseline = bottom + offset + slope * (box.left - start)
+                word = Word(text, *(each * _POINTS for each in (box.left, box.right, baseline, size or 40)))
+                yield _Recognised(word, _numbers(element, "x_wconf")[0], box)
+
+
+def _headlines(program: Path, page: Image.Image, scale: float) -> list[_Recognised]:
+    """Read at the size of running text, and put back at their own."""
+    small, _ = without_rules(_scaled(page, scale))
+    return [
+        _Recognised(
+            Word(word.text, *(each / scale for each in (word.left, word.right, word.baseline, word.size))),
+            confidence,
+            Box(*(side / scale for side in box)),
+        )
+        for word, confidence, box in _words(program, small)
+        if confidence >= HEADLINE_WORD_FROM and box.bottom - box.top > WORD_HEIGHT_PIXELS * scale
+    ]
+
+
+def _found(program: Path, picture: Image.Image) -> _Found:
+    """Tesseract passes over very large type, and its strokes pass for ruled lines. So it is read apart."""
+    cleaned, rules = without_rules(picture := levelled(picture))
+    found = list(_words(program, cleaned))
+    usual = [each.box for each in found if each.is_running_text]
+    if usual and (height := headline_height(without_words(cleaned, usual))):
+        large = _headlines(program, without_words(picture, usual), WORD_HEIGHT_PIXELS / height)
+        found = [
+            each for each in found if not any(word.box.holds(*each.box.middle) for word in large)
+        ] + large
+        rules = [each for each in rules if not any(is_stroke_of(each, word.box) for word in large)]
+    return _Found(
+        [each.word for each in found],
+        [each.confidence for each in found],
+        [Box(*(side * _POINTS for side in each)) for each in rules],
+    )
 
 
 def _prepared(picture: Image.Image) -> Image.Image:

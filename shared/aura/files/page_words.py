@@ -26,6 +26,10 @@ class Box(NamedTuple):
         return (self.right - self.left) * (self.bottom - self.top)
 
     @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    @property
     def is_level(self) -> bool:
         return self.right - self.left > self.bottom - self.top
 

@@ -32,8 +32,7 @@ def picture(source: Source) -> Findings:
     try:
         opened = Image.open(source.path, formats=("JPEG", "PNG", "TIFF", "BMP", "WEBP"))
     except UnidentifiedImageError:
-        yield FileNotice(source.where, "skipped: it is damaged, or is no picture")
-        return
+        raise Invalid("it is damaged, or is no picture") from None
     with opened:
         for frame in ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]:
             if frame.width * frame.height > MAX_PICTURE_PIXELS:

@@ -1,19 +1,23 @@
 """A scan or a photo made ready for OCR: evenly lit, level, and without its ruled lines."""
 
 import math
+from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from aura.files.page_words import Box
 
 MAX_SKEW_DEGREES = 6
 INK_BELOW = 150  # of 255
+FAINT_INK_BELOW = 200  # of grey or faded type
 WORD_HEIGHT_PIXELS = 34  # of 11-point text at 300 dpi; the other sizes are at this scale
 RULE_FROM_PIXELS = 85  # longer than any stroke of a letter in running text
 THICKEST_RULE_PIXELS = 14
+HEADLINE_FROM_PIXELS = 60
+_HEADLINE_STRIPS = 3
 _STRIP_PIXELS = 96
 _DUST_REACH_PIXELS = 26
 
@@ -52,19 +56,24 @@ def levelled(picture: Image.Image) -> Image.Image:
     )
 
 
-def word_height(picture: Image.Image) -> float:
-    """In pixels: the usual height of a band of ink, in upright strips too narrow for skew to matter."""
+def _band_heights(picture: Image.Image) -> NDArray[np.intp]:
+    """Of the bands of ink, in upright strips too narrow for skew to matter."""
     ink = np.asarray(picture) < INK_BELOW
     strips = np.add.reduceat(ink, np.arange(0, picture.width, _STRIP_PIXELS), axis=1, dtype=np.int16).T
     _, places = np.nonzero(np.diff(strips > 1, axis=1, prepend=False, append=False))
     heights = places[1::2] - places[::2]
-    heights = heights[(heights > 5) & (heights < 400)]
+    return heights[(heights > 5) & (heights < 400)]
+
+
+def word_height(picture: Image.Image) -> float:
+    """The usual one, in pixels."""
+    heights = _band_heights(picture)
     return float(np.median(heights)) if len(heights) else WORD_HEIGHT_PIXELS
 
 
 def without_dust(picture: Image.Image) -> Image.Image:
     """Whitens whatever has almost no ink around it. A point or a comma has its word beside it."""
-    ink = picture.point(lambda level: 255 * (level < INK_BELOW))
+    ink = picture.point(lambda level: 255 * (level < FAINT_INK_BELOW))
     near_a_letter = ink.filter(ImageFilter.BoxBlur(_DUST_REACH_PIXELS)).point(lambda level: 255 * (level > 3))
     return Image.composite(picture, Image.new("L", picture.size, 255), near_a_letter)
 
@@ -96,3 +105,22 @@ def without_rules(picture: Image.Image) -> tuple[Image.Image, list[Box]]:
         left, top, right, bottom = map(int, rule)
         pixels[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1] = 255
     return Image.fromarray(pixels), rules
+
+
+def without_words(picture: Image.Image, words: Sequence[Box]) -> Image.Image:
+    draw = ImageDraw.Draw(rest := picture.copy())
+    for left, top, right, bottom in words:
+        draw.rectangle((left - 4, top - 4, right + 4, bottom + 4), fill=255)
+    return rest
+
+
+def headline_height(picture: Image.Image) -> float | None:
+    """In pixels, if there is large type."""
+    heights = _band_heights(picture)
+    tall = heights[heights >= HEADLINE_FROM_PIXELS]
+    return float(np.median(tall)) if len(tall) >= _HEADLINE_STRIPS else None
+
+
+def is_stroke_of(rule: Box, word: Box) -> bool:
+    """A line that strikes a word out is longer than a letter is tall."""
+    return word.meets(rule) and rule.right - rule.left < 1.2 * (word.bottom - word.top)
