@@ -100,3 +100,15 @@ def test_with_a_subject_a_statement_is_a_table(read):
     assert (
         read("s.txt", statement(payment()), map='subject = "Договор"').signals[0]["origin"] == f"bank:{OURS}"
     )
+
+
+@pytest.mark.parametrize(("charset", "given"), [("Windows", "utf-8"), ("DOS", "ascii"), ("DOS", "utf-16")])
+def test_the_charset_that_a_statement_declares_wins_over_the_option(read, charset, given):
+    found = read("kl_to_1c.txt", statement(payment(), charset=charset), encoding=given)
+    assert (found.failed, found.notices) == ([], []) and "Аренда за март" in found.texts[0]
+
+
+def test_a_statement_saved_again_in_another_charset_is_read_as_it_now_is(read):
+    for now in ("utf-8", "cp866"):
+        found = read("kl_to_1c.txt", statement(payment()).decode("cp1251").encode(now))
+        assert "Аренда за март" in found.texts[0]

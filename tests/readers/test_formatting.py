@@ -255,3 +255,14 @@ def test_a_pages_filled_fields_are_read(read):
     page = "Rent: <input value='900'> <input type=checkbox checked> in "
     page += "<select><option>USD<option selected>EUR</select>"
     assert read("a.html", page).texts[0].split() == ["Rent:", "900", "☒", "in", "EUR"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])
+def test_words_pasted_unescaped_into_rich_text_are_read(read, encoding):
+    data = "{\\rtf1\\ansi\\ansicpg1251 \\'c4\\'e0, плата 185\xa0000 рублей}".encode(encoding)
+    assert read("a.rtf", data).texts == ["Да, плата 185\xa0000 рублей"]
+
+
+def test_markdown_keeps_its_lines_where_text_is_left_out(read):
+    (item,) = read("a.md", "\n<!-- draft\n2 -->\nRent: ~~one\nhundred~~ 200\nDeposit: 400").items
+    assert (item.where["line"], item.signal["text"]) == (4, "Rent: \n 200\nDeposit: 400")

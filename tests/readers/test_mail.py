@@ -366,3 +366,10 @@ def test_an_outlook_message_gives_its_attachments_and_embedded_letters_unless_it
     assert found.items[1].where["part"] == "акт.txt"
     draft = read("a.msg", compound(item({0x0E07: 8, 0x1000: "Оплатим."})))
     assert (draft.items, draft.notices) == ([], ["left out as no evidence: 1 draft"])
+
+
+def test_a_mailboxs_first_letter_is_never_lost_in_silence(read):
+    box = b"".join(b"From a@b Thu Mar 12 10:00:00 2026\n" + letter(f"Fee {n}", number=n) for n in (1, 2))
+    marked, cut = read("a.mbox", b"\xef\xbb\xbf" + box), read("a.mbox", box[10:])
+    assert (len(marked.texts), marked.failed) == (2, [])
+    assert len(cut.texts) == 1 and "before the first line" in cut.failed[0].cause

@@ -12,7 +12,7 @@ from aura.domain.files import MAX_COLUMNS
 from aura.domain.mind.obligations import PAYMENT
 from aura.errors import Invalid
 from aura.files.cells import Exact
-from aura.files.encodings import charset_of, lines_of, share_read
+from aura.files.encodings import lines_of, share_read
 from aura.files.file_dates import Digits
 from aura.files.findings import (
     FileNotice,
@@ -31,8 +31,6 @@ from aura.files.tables import tables
 from aura.language.spelling import quoted
 from aura.language.text import clean, normal
 
-_CHARSETS = {"Кодировка=Windows": "cp1251", "Кодировка=DOS": "cp866"}
-_DECLARED_WITHIN = 4096
 _PAYMENT, _BALANCE, _END = "СекцияДокумент", "СекцияРасчСчет", "КонецФайла"
 _PURPOSE = "НазначениеПлатежа"
 _FIELD = re.compile(r"([А-ЯЁA-Z][^\W_]*)\s*=(.*)")
@@ -252,10 +250,7 @@ def _unclosed(section: _Section) -> str:
 
 
 def statement(source: Source) -> Findings:
-    with source.path.open("rb") as file:
-        head = file.read(_DECLARED_WITHIN)
-        declared = next((name for line, name in _CHARSETS.items() if line.encode(name) in head), None)
-        encoding = charset_of(file, declared).name if declared else source.encoding
+    encoding = source.encoding
     yield Format(f"a 1C bank statement in {encoding}")
     found = _Statement(source, encoding)
     if not found.is_whole:

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from aura.domain.files import MAX_DEPTH, MAX_UNPACKED_BYTES, size_text
 from aura.errors import Invalid
-from aura.files.encodings import charset_of, declared_charset
+from aura.files.encodings import charset_of, declared_charset, statement_charset
 from aura.files.findings import FileNotice, Finding, Findings, Format, ReadFailure, ReadProgress, Source
 from aura.files.kinds import READERS, TEXT_READERS, is_document, refusal, suffix_of
 
@@ -81,7 +81,8 @@ def _findings(source: Source) -> Findings:
     suffix = _true_suffix(source, suffix, head)
     if READERS[suffix].startswith(TEXT_READERS):
         with source.path.open("rb") as file:
-            declared = declared_charset(file.read(_DECLARED_WITHIN)) if suffix in (".html", ".htm") else None
+            declared_in = declared_charset if suffix in (".html", ".htm") else statement_charset
+            declared = declared_in(file.read(_DECLARED_WITHIN))
             charset = charset_of(file, declared or source.declared_charset, source.options.encoding)
         source = replace(source, encoding=charset.name)
         if charset.doubt:

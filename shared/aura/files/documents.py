@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from aura.errors import Invalid
 from aura.files import whatsapp
+from aura.files.encodings import STATEMENT_MARK
 from aura.files.file_dates import date_in_name
 from aura.files.findings import FileNotice, Findings, Format, FoundSignal, Source, content_id, label
 from aura.files.formatting import TRACKED, Asides, Comment
@@ -75,7 +76,7 @@ def _pieces(file: TextIO) -> Iterator[tuple[int, str]]:
     line = 1
     while piece := file.read(PIECE_CHARACTERS) + file.readline(PIECE_CHARACTERS):
         if piece.strip():
-            yield line + piece[: len(piece) - len(piece.lstrip())].count("\n"), piece.strip()
+            yield line, piece
         line += piece.count("\n")
 
 
@@ -84,8 +85,10 @@ def _plain(source: Source, encoding: str, title: str) -> Findings:
     line, asides = 0, Asides()
     with source.path.open(encoding=encoding) as file:
         for line, piece in _pieces(file):
-            if shown := (markdown_shown(piece, asides).strip() if title == "Markdown" else piece):
-                yield _piece(source, shown, None, {"line": line}, {})
+            shown = markdown_shown(piece, asides) if title == "Markdown" else piece
+            blank_lines = shown[: len(shown) - len(shown.lstrip())].count("\n")
+            if shown.strip():
+                yield _piece(source, shown.strip(), None, {"line": line + blank_lines}, {})
     yield from (FileNotice(source.where, each) for each in asides.notices)
     if not line:
         raise Invalid("it is empty")
@@ -94,7 +97,7 @@ def _plain(source: Source, encoding: str, title: str) -> Findings:
 def text(source: Source) -> Findings:
     encoding = source.encoding
     with source.path.open(encoding=encoding) as file:
-        if file.read(100).lstrip().startswith("1CClientBankExchange"):
+        if file.read(100).lstrip().startswith(STATEMENT_MARK):
             from aura.files.bank_statements import statement
 
             return statement(source)

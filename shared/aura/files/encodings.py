@@ -18,6 +18,8 @@ _CANDIDATES = (
     *(f"cp{page}" for page in (*range(1250, 1258), 866, 932, 949)),
     *("koi8-r", "iso8859-7", "euc-jp", "gb18030", "big5"),
 )
+STATEMENT_MARK = "1CClientBankExchange"
+_STATEMENT_CHARSETS = {b"Windows": "cp1251", b"DOS": "cp866"}
 _SURE_FROM = 0.1  # chardet's confidence
 _CREDIBLE_FROM = 0.001  # damaged UTF-8 scores less
 _BLOCK_BYTES = 65_536
@@ -101,6 +103,17 @@ def declared_charset(page: bytes) -> str | None:
     from bs4.dammit import EncodingDetector
 
     return EncodingDetector.find_declared_encoding(page, is_html=True, search_entire_document=True)
+
+
+def statement_charset(head: bytes) -> str | None:
+    """Of a 1C bank statement. A line that is not itself in the charset that it names is out of date."""
+    if not head.lstrip().startswith(STATEMENT_MARK.encode()):
+        return None
+    plain = head.replace(b" ", b"")
+    for word, name in _STATEMENT_CHARSETS.items():
+        if re.search("(?im)^Кодировка=".encode(name) + word, plain):
+            return name
+    return None
 
 
 def decoded(data: bytes, declared: str | None = None, given: str | None = None) -> str:

@@ -4,10 +4,12 @@ import io
 import mailbox
 import mimetypes
 import re
+import shutil
 from base64 import b64decode
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from email.message import Message
@@ -40,16 +42,18 @@ from aura.files.quoted_replies import Forwarded, purpose_of
 MIN_DOCUMENT_PIXELS = 500  # on the shorter side of a picture in the text
 _MAX_LOGO_PIXELS = 150_000  # in all
 _MAX_LOGO_BYTES = 100_000  # of a picture that cannot be measured
+_OPENING_BYTES = 4096
 _ZONE_SLACK = timedelta(days=1)
 
 _NO_BORDER = "it is a forward that does not mark the forwarded words, so all are stored as its sender's"
+_STRAY_OPENING = "what stands before the first line that starts with 'From ' was not read; export it again"
 _WHOSE_FILES = "it forwards a letter and has attachments, which are stored as the forwarder's"
 
 
 class _Letter:
     def __init__(self, source: Source, data: bytes, where: dict[str, int]) -> None:
         self._source, self._where = source, where
-        self._message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+        self._message = message_from_bytes(data.removeprefix(BOM_UTF8).lstrip(), policy=policy.default)
         self._reader = BodyReader(source.options.encoding)
         self._notices = self._reader.notices
 
@@ -195,15 +199,33 @@ def eml(source: Source) -> Findings:
     yield from letter_in(source, source.whole())
 
 
+@contextmanager
+def _mailbox(path: Path) -> Iterator[tuple[mailbox.mbox, bool]]:
+    """And whether any text stands before the first letter. The library would pass over that in silence,
+    and over the whole first letter if an editor put a byte-order mark before it.
+    """
+    with path.open("rb") as file, NamedTemporaryFile(dir=path.parent) as copy:
+        head = file.read(_OPENING_BYTES)
+        if head.startswith(BOM_UTF8):
+            file.seek(len(BOM_UTF8))
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            path, head = Path(copy.name), head.removeprefix(BOM_UTF8)
+        with closing(mailbox.mbox(path, create=False)) as box:
+            yield box, not re.match(rb"(\s*\n)?From ", head)
+
+
 def mbox(source: Source) -> Findings:
     yield Format("mbox")
     left_out = Counter[Discarded]()
     # Apple Mail exports a folder as Drafts.mbox/mbox.
     named = PurePath(source.address).parent if source.name == "mbox" else PurePath(source.name)
     folder = by_folder([named.stem])
-    with closing(mailbox.mbox(source.path, create=False)) as box:
+    with _mailbox(source.path) as (box, has_stray_opening):
         if not (count := len(box)):
             raise Invalid("it holds no letter: no line starts with 'From '")
+        if has_stray_opening:
+            yield ReadFailure(source.at(line=1), _STRAY_OPENING)
         for number, key in enumerate(box.iterkeys(), 1):
             try:
                 if len(data := box.get_file(key).read(MAX_WHOLE_BYTES)) == MAX_WHOLE_BYTES:

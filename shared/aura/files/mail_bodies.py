@@ -12,7 +12,7 @@ from itertools import pairwise
 from aura.errors import Invalid
 from aura.files.encodings import charset_of, declared_charset
 from aura.files.formatting import HIDDEN, STRUCK
-from aura.files.mail_lines import Line, flowed_lines, html_lines, plain_lines
+from aura.files.mail_lines import BodyLine, flowed_lines, html_lines, plain_lines
 from aura.files.quoted_replies import Purpose, Voices, voices_in
 from aura.files.typed_answers import TAKEN, UNTOLD
 
@@ -117,7 +117,7 @@ class BodyReader:
             self.notices.append(notice)
         return io.TextIOWrapper(io.BytesIO(data), charset.name).read()
 
-    def _lines(self, part: Message) -> tuple[list[Line], list[str]]:
+    def _lines(self, part: Message) -> tuple[list[BodyLine], list[str]]:
         data, declared = payload(part), part.get_content_charset()
         if part.get_content_subtype() == "html":
             return html_lines(self.decode(data, declared or declared_charset(data)))
@@ -131,7 +131,7 @@ class BodyReader:
         whole = Voices(notices=[notice for _, notices in read for notice in notices])
         bodies = [lines for lines, _ in read]
         if purpose == "forward":  # an attachment may cut the forwarded text in two
-            bodies = [[line for lines in bodies for line in (*lines, Line(""))]]
+            bodies = [[line for lines in bodies for line in (*lines, BodyLine(""))]]
         for voices in (voices_in(lines, purpose, sender) for lines in bodies):
             whole.own = "\n\n".join(filter(None, [whole.own, voices.own]))
             whole.forwarded += voices.forwarded

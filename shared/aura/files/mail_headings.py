@@ -9,7 +9,7 @@ from dateutil import parser
 
 from aura.domain.files import DateOrder
 from aura.files.file_dates import Digits
-from aura.files.mail_lines import Line
+from aura.files.mail_lines import BodyLine
 
 _FORWARDED = re.compile(
     r"[-—\s*]*(?:(?:begin )?forwarded message(?: from (?P<who>.+?) -+)?|weitergeleitete nachricht"
@@ -58,13 +58,13 @@ class Heading(NamedTuple):
     subject: str = ""
 
 
-def _next_words(lines: Sequence[Line], at: int) -> int:
+def _next_words(lines: Sequence[BodyLine], at: int) -> int:
     while at < len(lines) and not lines[at].text.strip():
         at += 1
     return at
 
 
-def _fields(lines: Sequence[Line], start: int) -> tuple[dict[str, str], int]:
+def _fields(lines: Sequence[BodyLine], start: int) -> tuple[dict[str, str], int]:
     fields, name, end = dict[str, str](), "", start
     for at in range(start, min(len(lines), start + _MAX_HEADING_LINES)):
         if not (text := lines[at].text.strip()):
@@ -82,7 +82,7 @@ def _fields(lines: Sequence[Line], start: int) -> tuple[dict[str, str], int]:
     return fields, end
 
 
-def _runs_on(value: str, following: Sequence[Line]) -> bool:
+def _runs_on(value: str, following: Sequence[BodyLine]) -> bool:
     for line in following:
         if not line.text.strip():
             break
@@ -91,7 +91,7 @@ def _runs_on(value: str, following: Sequence[Line]) -> bool:
     return value.endswith((",", ";", "<"))
 
 
-def citation_at(lines: Sequence[Line], at: int) -> Heading | None:
+def citation_at(lines: Sequence[BodyLine], at: int) -> Heading | None:
     """As in "On 9 March 2026, Oleg wrote:", which may be wrapped."""
     text, end = lines[at].text.strip(), at + 1
     if not text.endswith(":") and end < len(lines) and lines[end].depth == lines[at].depth:
@@ -105,7 +105,7 @@ def citation_at(lines: Sequence[Line], at: int) -> Heading | None:
     return Heading(at, end, "earlier", author, when[0] if when else "")
 
 
-def heading_at(lines: Sequence[Line], at: int) -> Heading | None:
+def heading_at(lines: Sequence[BodyLine], at: int) -> Heading | None:
     """A mailer's dividing line, a block of "From:" and "Sent:", or both."""
     text = lines[at].text[:300].replace("\xa0", " ")
     forward, original = _FORWARDED.fullmatch(text.strip()), _ORIGINAL.match(text)

@@ -25,7 +25,7 @@ class Run(NamedTuple):
     colour: str  # as CSS names it
 
 
-class Line(NamedTuple):
+class BodyLine(NamedTuple):
     text: str
     depth: int = 0
     marks: str = ""  # what stood before the text, as it was typed
@@ -33,12 +33,12 @@ class Line(NamedTuple):
     cites: bool = False  # the mailer says that it introduces a quote
 
 
-def _typed(text: str) -> Line:
+def _typed(text: str) -> BodyLine:
     marks = found[0] if (found := _QUOTE_MARKS.match(text)) else ""
-    return Line(text[len(marks) :], marks.count(">"), marks)
+    return BodyLine(text[len(marks) :], marks.count(">"), marks)
 
 
-def plain_lines(text: str) -> list[Line]:
+def plain_lines(text: str) -> list[BodyLine]:
     lines = [_typed(each) for each in text.split("\n")]
     for at, (before, line, after) in enumerate(zip(lines, lines[1:], lines[2:], strict=False), 1):
         # A mailer that wraps a long quoted line leaves its tail with no mark.
@@ -48,7 +48,7 @@ def plain_lines(text: str) -> list[Line]:
     return lines
 
 
-def flowed_lines(text: str, delete_space: bool) -> list[Line]:
+def flowed_lines(text: str, delete_space: bool) -> list[BodyLine]:
     """By RFC 3676. A paragraph also ends where the depth of quoting changes, and at a signature."""
     paragraphs: list[tuple[int, list[str]]] = []
     flows = False
@@ -61,7 +61,7 @@ def flowed_lines(text: str, delete_space: bool) -> list[Line]:
             paragraphs.append((depth, []))
         flows = words.endswith(" ") and words != "-- "
         paragraphs[-1][1].append(words[:-1] if flows and delete_space else words)
-    return [Line("".join(words), depth, ">" * depth + " " * bool(depth)) for depth, words in paragraphs]
+    return [BodyLine("".join(words), depth, ">" * depth + " " * bool(depth)) for depth, words in paragraphs]
 
 
 def _is_quote(element: Tag) -> bool:
@@ -87,7 +87,7 @@ def _mark_colours(page: BeautifulSoup) -> None:
                 child.replace_with(child.replace(words, marked, 1))
 
 
-def _line(marked: str, depth: int) -> Line:
+def _line(marked: str, depth: int) -> BodyLine:
     pieces = _COLOURED.split(marked)
     text, runs = _MARKS.sub("", pieces[0]), []
     for colour, words, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
@@ -96,10 +96,10 @@ def _line(marked: str, depth: int) -> Line:
     line = _typed(text)
     cut = len(line.marks)
     moved = tuple(Run(max(0, start - cut), end - cut, colour) for start, end, colour in runs if end > cut)
-    return Line(line.text.rstrip(), depth + line.depth, line.marks, moved, _CITE in marked)
+    return BodyLine(line.text.rstrip(), depth + line.depth, line.marks, moved, _CITE in marked)
 
 
-def html_lines(html: str) -> tuple[list[Line], list[str]]:
+def html_lines(html: str) -> tuple[list[BodyLine], list[str]]:
     """With the notices of what the page strikes out or hides."""
     page = BeautifulSoup(_MARKS.sub("", html), "html.parser")
     for heading in page.find_all(re.compile("^h[1-6]$")):
@@ -114,11 +114,11 @@ def html_lines(html: str) -> tuple[list[Line], list[str]]:
             words[-1].insert_after(_CITE)
     seen = read_page(str(page))
     text = re.sub(" {2,}", " ", seen.text) if STRUCK in seen.notices else seen.text
-    lines, depth = list[Line](), 0
+    lines, depth = list[BodyLine](), 0
     for piece in re.split(f"([{_OPEN}{_CLOSE}])|\n", text):
         if piece in (_OPEN, _CLOSE):
             depth = max(0, depth + (1 if piece == _OPEN else -1))
         elif piece and _MARKS.sub("", piece).strip(" |\xa0"):
             line = _line(piece.strip(), depth)
-            lines += [line, Line("", line.depth)]
+            lines += [line, BodyLine("", line.depth)]
     return lines, seen.notices

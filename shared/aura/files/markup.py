@@ -98,7 +98,11 @@ def markdown_shown(text: str, asides: Asides) -> str:
         asides.notice(*page.notices)
         return page.text[1:-1]
 
-    return _MARKDOWN_EFFECTS.sub(shown, text)
+    def on_as_many_lines(found: re.Match[str]) -> str:
+        """So that a quote's line is the file's."""
+        return (kept := shown(found)) + "\n" * (found[0].count("\n") - kept.count("\n"))
+
+    return _MARKDOWN_EFFECTS.sub(on_as_many_lines, text)
 
 
 def _affected(page: BeautifulSoup, elements: str, declaration: str) -> list[Tag]:

@@ -20,7 +20,7 @@ _WHITE_FROM = 245
 _LINE_END_HYPHEN = 2
 
 
-class Font(NamedTuple):
+class TextStyle(NamedTuple):
     """Of one piece of drawn text."""
 
     order: int
@@ -34,7 +34,7 @@ class Glyph(NamedTuple):
     text: str
     box: tuple[float, float, float, float]  # left, bottom, right, top
     origin: tuple[float, float]
-    font: Font
+    font: TextStyle
     after_space: bool
 
 
@@ -151,7 +151,7 @@ def _add_path(drawing: Drawing, order: int, handle: Any, outer: PdfMatrix) -> No
             drawing.fills.append(Fill(order, box, white, opaque))
 
 
-def _font(text: Any, index: int, handle: Any, order: int) -> Font:
+def _font(text: Any, index: int, handle: Any, order: int) -> TextStyle:
     pdfium.FPDFText_GetMatrix(text, index, matrix := pdfium.FS_MATRIX())
     stated = pdfium.FPDFText_GetFontSize(text, index)
     height = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
@@ -159,13 +159,15 @@ def _font(text: Any, index: int, handle: Any, order: int) -> Font:
     mode, (white, opacity) = pdfium.FPDFTextObj_GetTextRenderMode(handle), _fill_colour(handle)
     filled = mode == pdfium.FPDF_TEXTRENDERMODE_FILL
     invisible = mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE or (filled and not opacity)
-    return Font(order, round(abs(stated) * height, 2) or 0.01, degrees % 360, invisible, white and filled)
+    return TextStyle(
+        order, round(abs(stated) * height, 2) or 0.01, degrees % 360, invisible, white and filled
+    )
 
 
 def _glyphs(page: PdfPage, drawing: Drawing) -> Iterator[Glyph]:
     orders = {addressof(handle.contents): order for order, handle in drawing.texts.items()}
     opened = page.get_textpage()
-    text, fonts, after_space = opened.raw, dict[int, Font](), False
+    text, fonts, after_space = opened.raw, dict[int, TextStyle](), False
     box, x, y = pdfium.FS_RECTF(), c_double(), c_double()
     for index in range(opened.count_chars()):
         code = pdfium.FPDFText_GetUnicode(text, index)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from aura.files.mail_headings import FORWARD_ENDS, Heading, citation_at, heading_at, name_in
-from aura.files.mail_lines import Line
+from aura.files.mail_lines import BodyLine
 from aura.files.typed_answers import SIGN_OFF, UNTOLD, VERDICT, announces_answers, answers_in
 
 Purpose = Literal["reply", "forward", "new"]
@@ -43,10 +43,10 @@ class Voices:
 class _Cut(NamedTuple):
     """A body, around the earlier letter in it."""
 
-    above: list[Line]
+    above: list[BodyLine]
     heading: Heading
-    letter: list[Line]
-    below: list[Line]
+    letter: list[BodyLine]
+    below: list[BodyLine]
 
 
 def purpose_of(subject: str, in_reply: bool) -> Purpose:
@@ -55,11 +55,11 @@ def purpose_of(subject: str, in_reply: bool) -> Purpose:
     return "reply" if in_reply else "new"
 
 
-def _words(lines: Sequence[Line]) -> list[str]:
+def _words(lines: Sequence[BodyLine]) -> list[str]:
     return [each.text.strip() for each in lines if each.text.strip()]
 
 
-def _signs_off(lines: Sequence[Line], sender: str) -> bool:
+def _signs_off(lines: Sequence[BodyLine], sender: str) -> bool:
     words = _words(lines)
     return not words or (_is_signature(words[0], sender) and not any(map(VERDICT.match, words[1:2])))
 
@@ -68,14 +68,14 @@ def _is_signature(words: str, sender: str) -> bool:
     return bool(SIGN_OFF.match(words)) or words in (sender, *sender.split())
 
 
-def _is_top_posted(lines: Sequence[Line], sender: str) -> bool:
+def _is_top_posted(lines: Sequence[BodyLine], sender: str) -> bool:
     """It was signed above its one quote, so what follows that is a footer."""
     above, *others = _blocks(lines)
     signed = any(_is_signature(each, sender) for each in _words(above)[1:])
     return signed and len(others) == 2 and not announces_answers(" ".join(_words(above)))
 
 
-def _at_heading(lines: list[Line], purpose: Purpose) -> _Cut | None:
+def _at_heading(lines: list[BodyLine], purpose: Purpose) -> _Cut | None:
     opens = True  # no quoted line has been seen
     for at, line in enumerate(lines):
         if not line.text.strip() or (line.depth and (purpose == "reply" or not opens)):
@@ -97,7 +97,7 @@ def _at_heading(lines: list[Line], purpose: Purpose) -> _Cut | None:
     return None
 
 
-def _before_unmarked_quote(lines: list[Line], at: int) -> Heading | None:
+def _before_unmarked_quote(lines: list[BodyLine], at: int) -> Heading | None:
     if (cited := citation_at(lines, at)) and ":" in cited.date and "@" in cited.author:
         following = next((each for each in lines[cited.end :] if each.text.strip()), None)
         if following and not any(each.depth for each in (following, *lines[cited.end :])):
@@ -105,7 +105,7 @@ def _before_unmarked_quote(lines: list[Line], at: int) -> Heading | None:
     return None
 
 
-def _end_of_letter(lines: Sequence[Line], depth: int) -> int:
+def _end_of_letter(lines: Sequence[BodyLine], depth: int) -> int:
     if depth:
         return next(
             (at for at, each in enumerate(lines) if each.depth < depth and _words([each])), len(lines)
@@ -114,7 +114,7 @@ def _end_of_letter(lines: Sequence[Line], depth: int) -> int:
     return ends[-1] if ends else len(lines)
 
 
-def _at_last_quote(lines: list[Line], sender: str) -> _Cut | None:
+def _at_last_quote(lines: list[BodyLine], sender: str) -> _Cut | None:
     """The quote that nothing answers: at most a signature follows it."""
     end = max((at + 1 for at, each in enumerate(lines) if each.depth), default=0)
     if not end or not (_signs_off(lines[end:], sender) or _is_top_posted(lines, sender)):
@@ -130,7 +130,7 @@ def _at_last_quote(lines: list[Line], sender: str) -> _Cut | None:
     return _Cut(above, heading or Heading(0, 0, "doubtful"), letter, lines[end:])
 
 
-def _without_citation(lines: list[Line]) -> tuple[list[Line], Heading | None]:
+def _without_citation(lines: list[BodyLine]) -> tuple[list[BodyLine], Heading | None]:
     end = max((at + 1 for at, each in enumerate(lines) if each.text.strip()), default=0)
     for at in range(max(0, end - 2), end):
         cited = citation_at(lines[:end], at) or heading_at(lines[:end], at)
@@ -139,9 +139,9 @@ def _without_citation(lines: list[Line]) -> tuple[list[Line], Heading | None]:
     return lines, None
 
 
-def _blocks(lines: Sequence[Line]) -> list[list[Line]]:
+def _blocks(lines: Sequence[BodyLine]) -> list[list[BodyLine]]:
     """Own and quoted lines in turn, starting with own ones. An empty line stays with those before it."""
-    blocks: list[list[Line]] = [[]]
+    blocks: list[list[BodyLine]] = [[]]
     for line in lines:
         if line.text.strip() and bool(line.depth) == bool(len(blocks) % 2):
             blocks.append([])
@@ -149,12 +149,12 @@ def _blocks(lines: Sequence[Line]) -> list[list[Line]]:
     return blocks if len(blocks) % 2 else [*blocks, []]
 
 
-def _needs_context(question: Sequence[Line], answer: Sequence[Line]) -> bool:
+def _needs_context(question: Sequence[BodyLine], answer: Sequence[BodyLine]) -> bool:
     asks = re.search(r"[?\d]", " ".join(_words(question)))
     return bool(asks or any(map(VERDICT.match, _words(answer))))
 
 
-def _conversation(lines: Sequence[Line], sender: str) -> str:
+def _conversation(lines: Sequence[BodyLine], sender: str) -> str:
     """Each answer under the lines that it answers, which start with "> "."""
     blocks, kept = _blocks(lines), list[str]()
     for number, block in enumerate(blocks):
@@ -171,20 +171,20 @@ def _conversation(lines: Sequence[Line], sender: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n").rstrip()
 
 
-def _as_typed(lines: Sequence[Line]) -> str:
+def _as_typed(lines: Sequence[BodyLine]) -> str:
     return "\n".join(each.marks + each.text for each in lines).strip()
 
 
-def _latest_letter(lines: list[Line]) -> list[Line]:
+def _latest_letter(lines: list[BodyLine]) -> list[BodyLine]:
     """Without the letters that it quotes in its turn, whose colours and tags are of earlier rounds."""
     end = next((at for at in range(len(lines)) if heading_at(lines, at) or citation_at(lines, at)), None)
     return [line for line in lines[:end] if not line.depth]
 
 
-def _reply(lines: list[Line], cut: _Cut | None, sender: str) -> Voices:
+def _reply(lines: list[BodyLine], cut: _Cut | None, sender: str) -> Voices:
     if not cut:
         return Voices(_conversation(lines, sender))
-    answers, notice = list[Line](), None
+    answers, notice = list[BodyLine](), None
     if not any(each.depth for each in cut.above):  # otherwise its answers are between the quotes
         answers, notice = answers_in(_latest_letter(cut.letter), "\n".join(_words(cut.above)), sender)
     opening, *others = _blocks(cut.letter)
@@ -235,7 +235,7 @@ def _forward(cut: _Cut, sender: str) -> Voices:
     return voices
 
 
-def voices_in(lines: list[Line], purpose: Purpose, sender: str) -> Voices:
+def voices_in(lines: list[BodyLine], purpose: Purpose, sender: str) -> Voices:
     cut = _at_heading(lines, purpose)
     if cut and (cut.heading.kind == "forward" or purpose == "forward"):
         return _forward(cut, sender)

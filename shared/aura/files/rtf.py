@@ -1,12 +1,14 @@
 """Rich Text Format. The libraries for it drop formatting, and so keep struck-out text as if it held."""
 
 import codecs
+import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from aura.errors import Invalid
 from aura.files.documents import document
+from aura.files.encodings import charset_of
 from aura.files.findings import Findings, Format, Source
 from aura.files.formatting import TRACKED, Asides, Comment, Look, raised, table_row, tidy
 from aura.files.markup import PageText
@@ -87,7 +89,7 @@ class _Reader:
         self._merged = ""
 
     def read(self, data: bytes) -> str:
-        at, body = 0, self._groups[0].flow
+        at, body, is_utf8 = 0, self._groups[0].flow, _has_bare_utf8(data)
         while token := _TOKEN.search(data, at):
             at = token.end()
             if token["brace"]:
@@ -99,7 +101,8 @@ class _Reader:
             elif name := token["word"] or token["sign"]:
                 self._control(name.decode("latin-1"), int(token["number"] or 1))
             elif not self._groups[-1].silent:
-                self._bytes(token["plain"] or bytes.fromhex(token["hex"].replace(b"\\'", b"").decode()))
+                escaped = bytes.fromhex((token["hex"] or b"").replace(b"\\'", b"").decode())
+                self._bytes(token["plain"] or escaped, "utf-8" if token["plain"] and is_utf8 else None)
         if len(self._groups) > 1:
             raise Invalid("it is cut short: its groups do not close. Get a whole copy")
         return self._assembled(body)
@@ -124,9 +127,11 @@ class _Reader:
         else:
             self._groups.append(replace(self._groups[-1]))
 
-    def _bytes(self, data: bytes) -> None:
+    def _bytes(self, data: bytes, encoding: str | None) -> None:
         data, self._to_skip = data[self._to_skip :], max(0, self._to_skip - len(data))
-        self._write(data.decode(self._fonts.get(self._groups[-1].font, self._encoding), "replace"))
+        self._write(
+            data.decode(encoding or self._fonts.get(self._groups[-1].font, self._encoding), "replace")
+        )
 
     def _write(self, text: str) -> None:
         group = self._groups[-1]
@@ -208,6 +213,13 @@ class _Reader:
         elif name in ("clvmrg", "cellx"):
             flow.merged += [self._merged] * (name == "cellx")
             self._merged = name
+
+
+def _has_bare_utf8(data: bytes) -> bool:
+    """A program that fills in a template may paste UTF-8 into it, whatever its code page."""
+    with suppress(Invalid):
+        return not data.isascii() and charset_of(io.BytesIO(data)).name == "utf-8"
+    return False
 
 
 def _paired(text: str) -> str:

@@ -93,7 +93,7 @@ class Layout:
         return False
 
     def _below(self, region: Region) -> list[Region]:
-        starts, table, gap = [region.first], _Table(), 0
+        starts, table, gap = [region.first], _TableSoFar(), 0
         titles: list[int] = []  # the lone cells that lead up to this line
         for line in region.with_blanks():
             if (filled := line.filled) < 2:
@@ -106,7 +106,7 @@ class Layout:
             if table.ends_at(line, gap, region):
                 if not table.is_preamble_of(line):
                     starts.append(titles[0] if titles else line.number)
-                table = _Table()
+                table = _TableSoFar()
             elif table.may_end_at(line) and len(self.doubts) < _MAX_DOUBTS:
                 doubt = (
                     f"{quoted('; '.join(filter(None, line.cells)))} was read as a row; "
@@ -128,7 +128,7 @@ def _is_statement(line: Line) -> bool:
     return first[0].isupper() and all(each[0].islower() for each in others) and column_words(line) < 2
 
 
-class _Table:
+class _TableSoFar:
     """What has been seen so far of the table that is being passed through."""
 
     def __init__(self) -> None:

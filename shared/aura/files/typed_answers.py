@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from PIL import ImageColor
 
-from aura.files.mail_lines import Line
+from aura.files.mail_lines import BodyLine
 
 TAKEN = "words in its quoted letter were taken for the sender's answers, by their colour or tag; check them"
 UNTOLD = (
@@ -54,7 +54,7 @@ def _hue(colour: str) -> int | None:
     return round(360 * colorsys.rgb_to_hsv(red, green, blue)[0])
 
 
-def _colours(letter: Sequence[Line]) -> dict[str, int]:
+def _colours(letter: Sequence[BodyLine]) -> dict[str, int]:
     """Those that stand out from the one in which the letter opens."""
     opening = next((each.runs for each in letter if each.text.strip()), ())
     usual = opening[0].colour if opening and opening[0].start == 0 else ""
@@ -81,7 +81,7 @@ def _tag(sender: str, announced: bool) -> re.Pattern[str]:
     return re.compile(tag, re.IGNORECASE)
 
 
-def _answer_spans(line: Line, tag: re.Pattern[str], colours: set[str]) -> list[tuple[int, int]]:
+def _answer_spans(line: BodyLine, tag: re.Pattern[str], colours: set[str]) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for start, end, _ in (run for run in line.runs if run.colour in colours):
         if spans and not line.text[spans[-1][1] : start].strip(" ⁰¹²³⁴⁵⁶⁷⁸⁹"):
@@ -99,7 +99,7 @@ def _answer_spans(line: Line, tag: re.Pattern[str], colours: set[str]) -> list[t
     return spans
 
 
-def answers_in(quoted: Sequence[Line], note: str, sender: str) -> tuple[list[Line], str | None]:
+def answers_in(quoted: Sequence[BodyLine], note: str, sender: str) -> tuple[list[BodyLine], str | None]:
     """The letter's lines up to the last answer, with the answers unquoted, and a notice.
 
     `note` is what the sender wrote above the letter.
@@ -107,18 +107,18 @@ def answers_in(quoted: Sequence[Line], note: str, sender: str) -> tuple[list[Lin
     letter = list(takewhile(lambda line: not SIGN_OFF.match(line.text), quoted))
     announced, colours = announces_answers(note), _colours(letter)
     tag, answering = _tag(sender, announced), _answering(colours, note) if announced else set()
-    lines, answered = list[Line](), 0
+    lines, answered = list[BodyLine](), 0
     for number, line in enumerate(quoted):
         done = 0
         for start, end in _answer_spans(line, tag, answering if number < len(letter) else set()):
             if (question := line.text[done:start]).strip():
-                lines.append(Line(question, 1))
-            lines += [Line(""), Line(line.text[start:end].strip()), Line("")]
+                lines.append(BodyLine(question, 1))
+            lines += [BodyLine(""), BodyLine(line.text[start:end].strip()), BodyLine("")]
             done, answered = end, len(lines)
         if (rest := line.text[done:].strip()) and answered == len(lines) > 0 and _wraps(quoted, number):
-            lines[-2] = Line(f"{lines[-2].text} {rest}")
+            lines[-2] = BodyLine(f"{lines[-2].text} {rest}")
         elif rest:
-            lines.append(Line(rest, 1))
+            lines.append(BodyLine(rest, 1))
     if answered:
         return lines[:answered], TAKEN
     after_questions = re.split(r"\?\s+(?:[-–] )?", "\n".join(each.text for each in letter))[1:]
@@ -127,6 +127,6 @@ def answers_in(quoted: Sequence[Line], note: str, sender: str) -> tuple[list[Lin
     return [], UNTOLD if likely or any(map(possible_tag.search, past_greeting)) else None
 
 
-def _wraps(lines: Sequence[Line], at: int) -> bool:
+def _wraps(lines: Sequence[BodyLine], at: int) -> bool:
     before = lines[at - 1].text.rstrip()
     return len(before) >= 60 and before[-1] not in ".?!]"

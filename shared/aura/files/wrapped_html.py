@@ -20,7 +20,7 @@ _SIGNS = {
 _NO_HTML = (b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"pntext", b"*")
 
 
-class _Group(NamedTuple):
+class _WrapperGroup(NamedTuple):
     page: int
     skipped: bool = False
     rtf_only: bool = False
@@ -34,7 +34,7 @@ def html_in_rtf(rtf: bytes) -> str:
         return ""
     page = int(found[1]) if (found := re.search(rb"\\ansicpg(\d+)", rtf[:500])) else 1252
     fonts = {int(font): _CHARSETS.get(int(charset), page) for font, charset in _FONT.findall(rtf)}
-    outer, group, spare = list[_Group](), _Group(page), 0
+    outer, group, spare = list[_WrapperGroup](), _WrapperGroup(page), 0
     pieces: list[tuple[str, bool, bytes]] = []  # each with its encoding, and whether it is markup
     for token in _TOKEN.finditer(rtf):
         word, number = token["word"] or token["sign"], int(token["number"] or 1)
