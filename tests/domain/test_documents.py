@@ -4,10 +4,11 @@ from datetime import date
 
 import pytest
 
-from aura.domain.knowledge.frames import cited_clauses, is_document
+from aura.domain.knowledge.frames import cited_clauses, frame_of, is_document, is_spoken
 from aura.domain.knowledge.parties import parties_of
 from aura.domain.knowledge.text_values import cell_values
 from aura.domain.knowledge.values import parse_value
+from aura.domain.mind.proposals import DocumentProposal
 from aura.errors import Invalid
 from aura.language.durations import find_durations, parse_duration
 from aura.language.names import find_names
@@ -186,3 +187,25 @@ def test_a_contract_that_lost_its_line_breaks_is_not_taken_for_notes_on_several(
     notes = "Lease 17 is paid. Lease 41/26 is late, and they have promised to pay on Friday."
     contract = "Lease 17 is made today. Subject of the Agreement 1.1. The room is let. 1.2. It is dry."
     assert _is_a_list(notes) and not _is_a_list(contract) and not _is_a_list(contract.partition(" 1.2")[0])
+
+
+@pytest.mark.parametrize(
+    ("title", "rest", "amended"),
+    [
+        ("ADDENDUM No. 1 to the Office Lease No. 17", " dated 12 January 2026", "Office Lease No. 17"),
+        ("ADDENDUM", " No. 1 to the Office Lease No. 17", "Office Lease No. 17"),
+        ("ДОПОЛНИТЕЛЬНОЕ СОГЛАШЕНИЕ № 1", "\n\nк договору аренды № 41/26", "Договор аренды № 41/26"),
+        ("ADDENDUM No. 1", "\nThe keys go to the Lease No. 9 tenant.", None),
+        ("ADDENDUM No. 2 to Addendum No. 1", "", None),
+        ("Invoice No. 4 to the Office Lease No. 17", "", None),
+    ],
+)
+def test_an_addendum_amends_what_its_title_names_though_the_model_names_nothing(title, rest, amended):
+    proposal = DocumentProposal(kind="document", signal="s", title=title)
+    frame = frame_of(proposal, Outline(f"{title}{rest}\n1. The rent rises."), "file", "untitled")
+    assert (frame.amends and frame.amends.name) == amended
+
+
+def test_an_attached_contract_is_a_document_in_an_old_format_or_as_a_photo():
+    assert not any(is_spoken("Maya", f"lease.{each}") for each in ("doc", "odt", "RTF", "jpg", "tiff"))
+    assert is_spoken("Maya", None) and is_spoken("Maya", "earlier.eml")

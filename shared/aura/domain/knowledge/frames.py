@@ -14,21 +14,31 @@ from aura.domain.mind.proposals import ChangeProposal, DocumentProposal
 from aura.errors import Invalid
 from aura.language.dates import parse_day
 from aura.language.outline import ANNEX, Outline
-from aura.language.references import find_references, firm_form, kind_of, parse_reference
+from aura.language.references import (
+    MAX_REFERENCE_CHARACTERS,
+    find_references,
+    firm_form,
+    kind_of,
+    parse_reference,
+)
 from aura.language.spans import Span, find_full_dates
 from aura.language.spelling import quoted
 from aura.language.text import shortened
 
 MIN_DOCUMENT_CHARACTERS = 800
 
-
+_DOCUMENT_ENDINGS = (
+    *(".pdf", ".docx", ".docm", ".doc", ".odt", ".rtf", ".md", ".markdown"),
+    *(".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp"),
+)
 _FROM = re.compile(r"\b(?:со?|from|as of|effective(?: on)?) \Z", re.I)
+_TO = re.compile(r"[\s#*(,]+(?:к|to)\s+(?:the\s+)?\Z", re.I)
 MAX_CLAUSES_IN_A_RANGE = 50
 
 
 def is_spoken(speaker: str | None, part: str | None) -> bool:
     """An attachment has its letter's speaker, and is a document all the same."""
-    return speaker is not None and not (part or "").lower().endswith((".docx", ".pdf", ".md"))
+    return speaker is not None and not (part or "").lower().endswith(_DOCUMENT_ENDINGS)
 
 
 def is_document(text: str, spoken: bool) -> bool:
@@ -54,6 +64,8 @@ def frame_of(proposal: DocumentProposal, outline: Outline, origin: str, untitled
         if words := getattr(proposal, field):
             with at_field(field):
                 spans[field] = located(words, text)
+    if "amends" not in spans and "title" in spans and (named := _named_by_title(spans["title"], text)):
+        spans["amends"] = named
     days = {}
     for field in ("date", "effective"):
         if words := getattr(proposal, field):
@@ -82,6 +94,22 @@ def frame_of(proposal: DocumentProposal, outline: Outline, origin: str, untitled
         changes=tuple(changes),
         spans={field: (span.start, span.end) for field, span in spans.items()},
     )
+
+
+def _named_by_title(title: Span, text: str) -> Span | None:
+    """The contract in "Addendum No. 1 to the Lease No. 17", which may run on to the next line."""
+    if kind_of(title.text) != "addendum":
+        return None
+    heading, own_end = text[title.start : title.end + 2 * MAX_REFERENCE_CHARACTERS], len(title.text)
+    for span, reference in find_references(heading):
+        if reference.kind == "addendum" and span.start < len(title.text):
+            own_end = max(own_end, span.end)
+            continue
+        link = _TO.search(heading, 0, span.start)
+        if reference.kind == "contract" and link and link.start() <= own_end:
+            return Span.of(text, title.start + span.start, title.start + span.end)
+        break
+    return None
 
 
 def _written_day(words: str, text: str) -> tuple[Span, str]:
