@@ -100,3 +100,35 @@ def test_evidence_from_a_scan_is_marked_with_its_page(cortex, upload):
     claim_from(cortex, next(cortex.signals()), "900 EUR")
     place = cortex.belief("Lease 17", "rent").values[0].claims[0].evidence[0].place
     assert (place.page, place.ocr) == (1, True)
+
+
+def test_another_day_order_for_an_imported_file_points_to_undo(cortex, upload):
+    def advice(order):
+        report = upload("deals.csv", "deal,signed\nA,03/04/26\n", subject="deal", date_order=order)
+        return [each["text"] for each in report["notices"] if "aura undo" in each["text"]]
+
+    assert not advice("mdy")
+    file = next(cortex.files()).id
+    assert file in advice("dmy")[0]
+    cortex.undo_import(file)
+    assert not advice("mdy")
+
+
+def test_evidence_names_the_line_of_its_quote_and_why_names_the_file(stack, cortex, upload):
+    upload("lease.md", "\n# Lease 17\n\n<!-- old\ndraft -->\nThe rent is 900 EUR.")
+    claim_from(cortex, next(cortex.signals()), "900 EUR")
+    upload("deals.csv", 'deal,note,floor\nA,"two\nlines",3\n', subject="deal")
+    rent, floor = (
+        cortex.belief(*each).values[0].claims[0] for each in (("Lease 17", "rent"), ("A", "floor"))
+    )
+    assert (rent.evidence[0].place.line, floor.evidence[0].place.line) == (6, 2)
+    assert "deals.csv, line 2" in stack.cli("why", floor.id, cortex=cortex).stdout
+
+
+def test_an_entitys_heading_shows_no_internal_ids(stack, cortex):
+    ids = {"aura_date": "2026-01-12", "aura_parties": "elm; oak", "crm": "77"}
+    cortex.send(claims=[{"subject": {"name": "Lease 17", "ids": ids}, "predicate": "floor", "value": 2}])
+    cortex.entity("Lease 17")
+    assert stack.cli("entity", "Lease 17", cortex=cortex).stdout.startswith(
+        "Lease 17 (dated 2026-01-12; crm:77)"
+    )

@@ -10,6 +10,7 @@ from rich.tree import Tree
 
 from aura import api
 from aura.domain.knowledge.claim_text import claim_line, clause_text, moment_text, place_text, value_text
+from aura.domain.knowledge.entities import DATE_SCHEME, outside_ids
 from aura.language.text import canonical, shortened
 from aura_services.cli.options import console, safe, say
 from aura_services.cli.tables import command_for
@@ -128,9 +129,10 @@ def change(found: api.Change, zone: ZoneInfo) -> None:
 def entity_name(found: api.EntityName, _: ZoneInfo) -> None:
     others = [
         *found.aliases[1:],
-        *(f"{scheme}:{value}" for scheme, values in found.ids.items() for value in values),
+        *(f"dated {day}" for day in found.ids.get(DATE_SCHEME, ())),
+        *(f"{scheme}:{value}" for scheme, values in outside_ids(found.ids).items() for value in values),
     ]
-    say(f"{found.name}{f' ({chr(59).join(others)})' if others else ''}  {found.id}", "bold")
+    say(found.name + f" ({'; '.join(others)})" * bool(others) + f"  {found.id}", "bold")
 
 
 def entity(found: api.Entity, zone: ZoneInfo) -> None:
@@ -168,8 +170,9 @@ def _node(node: api.Node, relation: str) -> Text:
         for step in map(api.Remark.model_validate, node.details["steps"]):
             if step.event in ("action.approved", "action.authorized", "action.denied"):
                 label.append(safe(f"\n{_remark_text(step)}"))
-    for evidence in node.details.get("evidence", ()):
-        label.append(safe(f"\n“{_brief(evidence['quote'])}” ({node.details['origin']})"), "cyan not dim")
+    for evidence in map(api.Evidence.model_validate, node.details.get("evidence", ())):
+        place = f", {place_text(evidence.place)}" if evidence.place else ""
+        label.append(safe(f"\n“{_brief(evidence.quote)}” ({node.details['origin']}{place})"), "cyan not dim")
     return label
 
 

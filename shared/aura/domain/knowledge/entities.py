@@ -141,3 +141,8 @@ def told_apart(first: Sequence[Mapping[str, str]], second: Sequence[Mapping[str,
 def _differ(first: Sequence[Mapping[str, str]], second: Sequence[Mapping[str, str]], scheme: str) -> bool:
     ours, theirs = ({ids[scheme] for ids in side if scheme in ids} for side in (first, second))
     return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def outside_ids(ids: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Those that people know, without the ones that only keep two documents apart."""
+    return {scheme: values for scheme, values in ids.items() if scheme not in (DATE_SCHEME, PARTIES_SCHEME)}

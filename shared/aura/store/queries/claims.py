@@ -12,7 +12,7 @@ from aura.domain.register.cells import as_declared
 from aura.domain.signals import Subject
 from aura.errors import NotFound
 from aura.store.knowledge import Knowledge
-from aura.store.queries.files import place_of
+from aura.store.queries.files import IS_TEXT_FILE, place_of
 from aura.store.reality import RETRACTED
 from aura.store.stored_json import StoredClaimContent
 
@@ -29,6 +29,11 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        c.more_spans, ARRAY(
            SELECT substr(s.text, (span ->> 0)::int + 1, (span ->> 1)::int - (span ->> 0)::int)
            FROM jsonb_array_elements(c.more_spans) span) AS more_quotes,
+       CASE WHEN {IS_TEXT_FILE} THEN ARRAY(
+           SELECT length(above) - length(replace(above, chr(10), ''))
+           FROM jsonb_array_elements(
+                    jsonb_build_array(jsonb_build_array(c.span_start)) || coalesce(c.more_spans, '[]')) span,
+                left(s.text, coalesce((span ->> 0)::int, 0)) above) ELSE '{{}}' END AS lines_above,
        s.name AS signal, s.speaker, s.location,
        substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
@@ -61,6 +66,7 @@ class _ClaimRow(NamedTuple):
     confirmed_by: str | None
     more_spans: list[list[int]] | None
     more_quotes: list[str]
+    lines_above: list[int]  # each quote, in a text file
     signal: str | None
     speaker: str | None
     location: dict[str, Any] | None
@@ -98,10 +104,14 @@ async def _claim(known: Knowledge, row: _ClaimRow) -> Claim:
                 start=start,
                 end=end,
                 clause=clause,
-                place=place_of(row.location, start),
+                place=place_of(row.location, start, lines_above),
             )
-            for quote, (start, end), clause in zip(
-                quotes, spans, chain(content.get("clauses", ()), repeat(None)), strict=False
+            for quote, (start, end), clause, lines_above in zip(
+                quotes,
+                spans,
+                chain(content.get("clauses", ()), repeat(None)),
+                chain(row.lines_above, repeat(0)),
+                strict=False,
             )
         ]
     unconfirmed = row.provisional and not row.confirmed_by

@@ -9,6 +9,10 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import OPEN
 
+# Whether the lines of signal `s` are those of its file. A row's or a payment's text is composed.
+IS_TEXT_FILE = """s.location ->> 'line' IS NOT NULL AND starts_with(s.name, 'file-')
+    AND coalesce(s.location ->> 'part', s.location ->> 'name') !~* '[.](jsonl?|ndjson)$'"""
+
 _FILES = f"""
 SELECT id, coalesce(i.name, f.name) AS name, size, sha256, sent_by, f.position, key IS NULL AS erased,
        (SELECT recorded_at FROM commits WHERE position = f.position) AS recorded_at,
@@ -45,11 +49,15 @@ class StoredOriginal(NamedTuple):
     parts: list[str]
 
 
-def place_of(stored: dict[str, Any] | None, offset: int | None) -> Place | None:
+def place_of(stored: dict[str, Any] | None, offset: int | None, lines_above: int) -> Place | None:
+    """Of a quote that starts at `offset` in its signal."""
     if stored is None:
         return None
     page = bisect_right(stored["pages"], offset) if "pages" in stored and offset is not None else None
-    return Place.model_validate(stored | {"page": page, "ocr": page in stored.get("ocr_pages", ())})
+    line = stored["line"] + lines_above if "line" in stored else None
+    return Place.model_validate(
+        stored | {"line": line, "page": page, "ocr": page in stored.get("ocr_pages", ())}
+    )
 
 
 async def files(known: Knowledge, part: Slice, latest_first: bool = False) -> Page[File]:
