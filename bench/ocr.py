@@ -6,7 +6,6 @@ python -m bench.ocr CUAD.jsonl PROCUREMENT.jsonl --part test
 import argparse
 import re
 import subprocess
-import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle, islice
@@ -19,7 +18,7 @@ from aura.files.findings import FileNotice
 from aura.language.spans import find_full_dates, find_money, sentences
 from aura_services.embedded.programs import tesseract
 from bench.contract_sets import rows_of
-from bench.readers import findings, text_of
+from bench.readers import cpu_seconds, findings, text_of
 from tests.harness.scans import DPI, printed, scanned
 
 FONTS = ("LiberationSerif-Regular.ttf", "LiberationSans-Regular.ttf", "DejaVuSans.ttf", "DejaVuSerif.ttf")
@@ -54,16 +53,16 @@ def measure(path: Path, part: str, most: int, beside: bool) -> None:
     with TemporaryDirectory() as folder:
         for data, text in pages(path, part, most):
             (scan := Path(folder) / "scan.pdf").write_bytes(data)
-            began, right, found = time.perf_counter(), figures(text), findings(scan)
-            counts["ms"] += round(1000 * (time.perf_counter() - began))
+            began, right, found = cpu_seconds(), figures(text), findings(scan)
+            counts["CPU ms"] += round(1000 * (cpu_seconds() - began))
             ours = figures(text_of(found))
             flagged = any(isinstance(each, FileNotice) and "confidence" in each.text for each in found)
             counts.update(pages=1, figures=right.total(), ours=(right & ours).total(), flagged=flagged)
             counts.update(wrong=(ours - right).total(), unflagged=(ours - right).total() * (not flagged))
             if beside:
-                began = time.perf_counter()
+                began = cpu_seconds()
                 counts.update(bare=(right & figures(bare(scan))).total())
-                counts["bare ms"] += round(1000 * (time.perf_counter() - began))
+                counts["bare CPU ms"] += round(1000 * (cpu_seconds() - began))
             if right != ours:
                 print(f"  missed {list(right - ours)}, made up {list(ours - right)}", flush=True)
     print(path.name, dict(counts), f"right: {counts['ours'] / counts['figures']:.1%}", flush=True)
