@@ -12,11 +12,22 @@ x-model: &model
   AURA_MODEL: ${AURA_MODEL:-none}
   AURA_MODEL_URL: ${AURA_MODEL_URL:-}
   AURA_MODEL_KEY: ${AURA_MODEL_KEY:-}
+  AURA_MODEL_KEY_FILE: ${AURA_MODEL_KEY_FILE:-}
+  AURA_MODEL_PROFILE: ${AURA_MODEL_PROFILE:-}
+  AURA_MODEL_CONTEXT_TOKENS: ${AURA_MODEL_CONTEXT_TOKENS:-}
+  AURA_MODEL_TIMEOUT_SECONDS: ${AURA_MODEL_TIMEOUT_SECONDS:-}
+  AURA_MODEL_CONCURRENCY: ${AURA_MODEL_CONCURRENCY:-}
+  AURA_READING_CONCURRENCY: ${AURA_READING_CONCURRENCY:-}
+  AURA_REASONING_EFFORT: ${AURA_REASONING_EFFORT:-}
+  AURA_VIEW_TOKENS: ${AURA_VIEW_TOKENS:-}
+  AURA_REPLY_TOKENS: ${AURA_REPLY_TOKENS:-}
+  AURA_MAX_REPLY_TOKENS: ${AURA_MAX_REPLY_TOKENS:-}
 
 x-search: &search
   AURA_EMBEDDER: ${AURA_EMBEDDER:-local}
   AURA_EMBEDDER_URL: ${AURA_EMBEDDER_URL:-}
   AURA_EMBEDDER_KEY: ${AURA_EMBEDDER_KEY:-}
+  AURA_EMBEDDER_KEY_FILE: ${AURA_EMBEDDER_KEY_FILE:-}
   AURA_EMBEDDER_QUERY_PREFIX: ${AURA_EMBEDDER_QUERY_PREFIX:-}
   AURA_EMBEDDER_TEXT_PREFIX: ${AURA_EMBEDDER_TEXT_PREFIX:-}
   AURA_RERANKER: ${AURA_RERANKER:-none}
@@ -57,7 +68,7 @@ services:
       - gateway-secrets:/secrets/gateway
 
   nats:
-    image: nats:2.12-alpine
+    image: nats:2.15-alpine
     restart: unless-stopped
     command: [--config, /etc/aura/nats.conf, --store_dir, /data, --http_port, "8222"]
     depends_on:
@@ -154,6 +165,7 @@ services:
       AURA_SECRETS: /secrets/gateway/secrets.json
       AURA_HOST: 0.0.0.0
       AURA_RATE_LIMIT: ${AURA_RATE_LIMIT:-}
+      AURA_MCP_ORIGINS: ${AURA_MCP_ORIGINS:-}
     volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache", "/tmp"]  # uploads wait in /tmp
     # For several replicas, give a range: AURA_GATEWAY_PORTS=8420-8429.
     ports: ["127.0.0.1:${AURA_GATEWAY_PORTS:-8420}:8420"]

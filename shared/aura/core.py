@@ -29,6 +29,7 @@ from aura.store.database import SCHEMA, Database, conninfo
 from aura.store.knowledge import Aids, Knowledge
 from aura.store.locks import Locks
 from aura.store.progress import Progress
+from aura.store.server import require_fit_server
 
 
 class Core:
@@ -79,7 +80,8 @@ class Core:
             yield core
 
     async def require_fit(self) -> None:
-        """Refuses a half-restored store, and one that a newer version has provisioned."""
+        """Refuses an unfit PostgreSQL, a half-restored store, and one that a newer version provisioned."""
+        await require_fit_server(self.conninfo())
         if (mark := await self.broker.last(MARKS, RESTORING)) and mark.data == RESTORING.encode():
             raise Unavailable("a restore into this store did not finish; run `aura restore` again")
         await self.reader.read_trust(await self.broker.end_of(LOG))

@@ -1,5 +1,6 @@
 """A service's configuration, from AURA_* variables, and its secrets, from a file."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,21 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from aura.errors import Invalid, Unavailable
 
 SERVICES = ("ingest", "projector", "tick-runner", "authorizer", "action-adapters", "gateway")
+MAX_KEY_BYTES = 16_384
+
+
+def current_key(key: str | None, file: Path | None, variable: str) -> str | None:
+    """A file is read at each use, so that another program can renew a token that expires."""
+    if file is None:
+        return key
+    try:
+        with file.open("rb") as opened:
+            held = opened.read(MAX_KEY_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"cannot read {variable}_FILE, {file}: {error.strerror}") from None
+    if len(held) > MAX_KEY_BYTES or not re.fullmatch(rb"\s*[!-~]+\s*", held):
+        raise Invalid(f"{variable}_FILE, {file}, must hold the key alone, in at most {MAX_KEY_BYTES} bytes")
+    return held.decode().strip()
 
 
 class Secrets(BaseModel):
@@ -46,22 +62,29 @@ class Settings(BaseSettings):
     tls_key: FilePath | None = None
     tls_ca: FilePath | None = None
     rate_limit: float = Field(default=500, ge=0)
+    mcp_origins: str = ""
     stall_seconds: float = Field(default=30, gt=0)
     seal_seconds: float = Field(default=300, gt=0)
 
     model: str = "local"
     model_url: str | None = None
     model_key: str | None = None
+    model_key_file: Path | None = None
+    model_context_tokens: int | None = Field(default=None, ge=2048)
     model_profile: Literal["full", "small"] = "full"
     model_timeout_seconds: float = Field(default=300, gt=0)
     model_concurrency: int = Field(default=32, ge=1)
+    reading_concurrency: int = Field(default=8, ge=1, le=64)
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
     local_model: str | None = None
     view_tokens: int = Field(default=4000, ge=200)
     reply_tokens: int = Field(default=2000, ge=50)
+    max_reply_tokens: int = Field(default=32_000, ge=50)
 
     embedder: str = "local"
     embedder_url: str | None = None
     embedder_key: str | None = None
+    embedder_key_file: Path | None = None
     embedder_query_prefix: str = ""
     embedder_text_prefix: str = ""
     reranker: str = "none"
@@ -79,7 +102,13 @@ class Settings(BaseSettings):
             raise Invalid("AURA_EMBEDDER_URL: must be an http(s) URL")
         if settings.embedder_url and settings.embedder == "local":
             raise Invalid("AURA_EMBEDDER_URL is set, so AURA_EMBEDDER must name a model that it serves")
-        return settings.model_copy(update={"home": settings.home.expanduser().absolute()})
+        for name in ("model_key", "embedder_key"):
+            if getattr(settings, name) and getattr(settings, f"{name}_file"):
+                raise Invalid(f"AURA_{name.upper()} and AURA_{name.upper()}_FILE are both set; keep one")
+        paths = {name: getattr(settings, name) for name in ("home", "model_key_file", "embedder_key_file")}
+        return settings.model_copy(
+            update={name: path.expanduser().absolute() for name, path in paths.items() if path}
+        )
 
     def require_endpoint(self) -> None:
         if self.model == "local":

@@ -4,6 +4,8 @@ import re
 
 import jsonschema
 
+from tests.harness.providers import OBJECTIONS
+
 CHANGES = {
     "restated": "изложить|shall read|is replaced in full",
     "words swapped": "заменить|replaced by",
@@ -45,6 +47,7 @@ class Reader:
                 name: self.term(name, shown.partition("\nFind:")[0], each) for name, each in asked.items()
             }
         jsonschema.validate(reply, call.schema)
+        assert not any(objection(call.schema) for objection in OBJECTIONS.values())
         return reply
 
     def frame(self, shown, asked):

@@ -13,7 +13,8 @@ def model():
 
 
 def with_model(folder, model):
-    return installed(folder, AURA_MODEL="scripted", AURA_MODEL_URL=model.url, AURA_VIEW_TOKENS="1500")
+    settings = {"AURA_VIEW_TOKENS": "1500", "AURA_MCP_ORIGINS": "https://agents.example"}
+    return installed(folder, AURA_MODEL="scripted", AURA_MODEL_URL=model.url, **settings)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Contracts become facts: the example folder, and what may happen to it."""
 
+import re
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -291,9 +292,7 @@ def test_a_wish_in_a_chat_takes_its_contract_from_the_thread_and_is_not_the_rent
     read(cortex, "Договор 41/26 продлевать будете?", thread="chat", speaker="Олег")
 
     def wish(call):
-        (subject, *_) = call.schema["properties"]["claims"]["items"]["anyOf"][0]["properties"]["subject"][
-            "anyOf"
-        ][0]["enum"]
+        subject = re.search(r"Договор 41/26", call.view.partition("# Earlier in the thread")[2])[0]
         return {"claims": [pointed("s1", subject, "rent", {"other": "450 тыс."}, mode="planned")]}
 
     model.script(cortex, wish)

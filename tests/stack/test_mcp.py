@@ -82,3 +82,15 @@ async def test_an_argument_that_a_tool_lacks_is_refused(stack, cortex):
         schemas = [tool.input_schema for tool in (await client.list_tools()).tools]
     assert refused.is_error and "no argument 'as_of'" in refused.content[0].text
     assert all("description" in each for schema in schemas for each in schema["properties"].values())
+
+
+def test_a_page_of_another_site_is_refused_even_with_a_token(stack):
+    def status(origin):
+        headers = {"Authorization": f"Bearer {stack.root.admin_token}", "Accept": "application/json"}
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        headers |= {"Origin": origin}
+        return httpx.post(f"{stack.url}/mcp", json=ping, headers=headers, trust_env=False).status_code
+
+    refused = ["https://example.com", "http://localhost.example.com", "null"]
+    assert [status(each) for each in refused] == [403] * 3
+    assert [status(each) for each in (stack.url, "https://agents.example")] == [200, 200]

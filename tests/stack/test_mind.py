@@ -132,11 +132,12 @@ def test_an_obligation_is_due_to_the_end_of_its_day_then_overdue_until_it_is_met
         "debtor": "Anna",
         "creditor": "us",
         "due": "on Friday",
-        "premises": [],
+        **{field: [] for field in ("premises", "replaces", "entities")},
+        **dict.fromkeys(("parent", "when", "probability")),
     }
     model.script(cortex, {"claims": [], "notes": [note]})
     read(cortex, "I will send the act on Friday.", occurred_at="2026-03-18", speaker="Anna")
-    jsonschema.validate({"more": [], "claims": [], "notes": [note]}, model.calls(cortex)[0].schema)
+    jsonschema.validate([note], model.calls(cortex)[0].schema["properties"]["notes"])
     (on_the_day,), (after,) = cortex.due(valid_at="2026-03-20T18:00Z"), cortex.due(valid_at="2026-03-21")
     assert (on_the_day.overdue, after.overdue, list(cortex.due(until="2026-03-19"))) == (False, True, [])
     assert "Anna owes us, OVERDUE" in stack.cli("due", cortex=cortex).stdout
@@ -332,7 +333,7 @@ def test_an_endpoint_without_strict_schemas_gets_json_mode(stack, cortex, model)
     def reply(call):
         if call.request["response_format"]["type"] == "json_schema":
             return Status(400, "response_format json_schema is not supported")
-        assert '"enum":["s1"]' in call.prompt
+        assert '"enum":["stated",' in call.prompt
         return {"claims": [pointed("s1", "Lease 17", "rent", "2400")]}
 
     model.script(cortex, reply)

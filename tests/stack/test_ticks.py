@@ -20,14 +20,15 @@ def refusals(cortex):
 
 def test_the_model_points_at_spans_and_the_tick_is_one_call_and_one_commit(cortex, model):
     cortex.declare_predicate("rent", "one", type="money")
-    reply = {"more": [], "claims": [RIGHT | {"sentence": "s2", "replaces": None}], "notes": []}
+    reply = {"claims": [RIGHT | {"sentence": "s2", "replaces": None}]}
+    reply |= {"more": [], "notes": [], "close": [], "contradictions": []}
     model.script(cortex, reply)
     state(cortex, "crm", "Lease 9", "rent", "5 EUR")
     signal = read(cortex, f"Hello. {RENT}", occurred_at="2026-03-20", origin="contract")
     (call,), (tick,), claim = model.calls(cortex), cortex.ticks(), cortex.claim(signal.claims[0])
     jsonschema.validate(reply, call.schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(reply | {"claims": [reply["claims"][0] | {"from": "2 February"}]}, call.schema)
+        jsonschema.validate(reply | {"claims": [reply["claims"][0] | {"mode": "guessed"}]}, call.schema)
     assert (claim.value, claim.origin, claim.valid_from) == (
         {"amount": "90000", "currency": "EUR"},
         "contract",

@@ -1,13 +1,13 @@
 """Looks for what is missing or stuck, and says how to mend it. It changes and downloads nothing."""
 
+import asyncio
 import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Literal, NamedTuple
-
-import httpx
+from typing import Any, Literal, NamedTuple
 
 from aura import Cortex, CortexError
 from aura.api import Status
@@ -22,6 +22,7 @@ from aura_services.embedded.programs import POSTGRES, nats_at_hand
 GIB = 2**30
 LEAST_DISK_BYTES, MODEL_DISK_BYTES, MODEL_MEMORY_BYTES = GIB, 6 * GIB, 3 * GIB
 MUCH_LAG = 1000
+READING_SECONDS = 120
 
 
 class Finding(NamedTuple):
@@ -43,8 +44,7 @@ def findings(cortex: str) -> Iterator[Finding]:
     if not os.environ.get("AURA_URL"):
         yield from _machine(settings)
         yield from _stack(Home())
-    if settings.model_url and settings.model not in ("local", "none"):
-        yield _endpoint(settings)
+    yield from _hosted_model(settings)
     if os.environ.get("AURA_URL") or Home().is_up():
         yield from _gateway(cortex)
 
@@ -98,16 +98,42 @@ def _stack(home: Home) -> Iterator[Finding]:
         yield Finding("model", "note", state.notice)
 
 
-def _endpoint(settings: Settings) -> Finding:
-    url = f"{str(settings.model_url).rstrip('/')}/models"
-    headers = {"Authorization": f"Bearer {settings.model_key}"} if settings.model_key else {}
+def _hosted_model(settings: Settings) -> Iterator[Finding]:
+    """The one that this shell names, or else the running stack's. The embedded one is checked at start."""
+    if settings.model not in ("local", "none"):
+        yield _reading(settings)
+    elif not os.environ.get("AURA_URL") and Home().is_up():
+        state = Home().last_state()
+        if "model_url" in state.services and state.services.get("model") == state.model != "none":
+            given: dict[str, Any] = {k: v for k, v in state.services.items() if k in Settings.model_fields}
+            found = _reading(stacks := Settings(**given))
+            if "AURA_MODEL_KEY" in found.detail and not (stacks.model_key or stacks.model_key_file):
+                mend = "Run `aura doctor` with the AURA_MODEL_KEY that `aura up` had."
+                found = Finding("model", "note", "it was not tried, since this shell has no key", mend)
+            yield found
+
+
+def _reading(settings: Settings) -> Finding:
+    # Imported here: the openai package is slow to load.
+    from aura.llm.calls import BadReply, Outage
+    from aura.llm.conversation import Conversation
+    from aura.llm.endpoint import Endpoint
+    from aura.llm.trial import SENTENCE, finds_the_fact
+
+    patience = min(settings.model_timeout_seconds, READING_SECONDS)
+    conversation = Conversation(Endpoint(settings.model_copy(update={"model_timeout_seconds": patience})))
     try:
-        status = httpx.get(url, headers=headers, timeout=10).status_code
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return Finding("model", "fault", f"its endpoint did not answer: {error}", "Check AURA_MODEL_URL.")
-    if status in (401, 403):
-        return Finding("model", "fault", f"its endpoint answered {status}", "Check AURA_MODEL_KEY.")
-    return Finding("model", "ok", "its endpoint answers")
+        with redirect_stdout(sys.stderr):  # the log of what the endpoint refuses must stay out of --json
+            found = asyncio.run(finds_the_fact(conversation, settings.model_profile == "small"))
+    except (Outage, BadReply) as failure:
+        advice = str(failure).partition("; check ")[2] or "AURA_MODEL_URL and AURA_MODEL"
+        return Finding("model", "fault", f"a test reading failed: {failure}", f"Check {advice}.")
+    if not found:
+        detail = f"{settings.model} answered, but found no fact in {SENTENCE!r}"
+        return Finding("model", "note", detail, "Use a larger model, or set AURA_MODEL_PROFILE=small.")
+    usage = conversation.usage
+    cost = f"{usage.seconds:.1f} s and {usage.prompt_tokens + usage.completion_tokens} tokens"
+    return Finding("model", "ok", f"{settings.model} read a test sentence correctly, in {cost}")
 
 
 def _gateway(name: str) -> Iterator[Finding]:
@@ -142,6 +168,11 @@ def _work(status: Status) -> Iterator[Finding]:
         if each.paused:
             yield Finding(
                 each.name, "fault", f"it does not tick: {each.paused}", "It goes on once that is mended."
+            )
+        if each.reading and (each.reading.days or 0) > 1:
+            detail = f"its daily budget spreads the backlog over about {each.reading.days} days"
+            yield Finding(
+                each.name, "note", detail, "Raise --daily-ticks and --daily-tokens of `aura cortex set`."
             )
         if each.refused:
             mend = f"See `aura refusals {own}`; then add the fact yourself, or `aura dismiss ID`."

@@ -18,6 +18,7 @@ from aura.api import Column, FileReport, Place
 from aura.domain.knowledge.claim_text import place_text
 from aura.errors import Invalid
 from aura.language.text import clean, shortened
+from aura_services.cli.backlog import days_of_reading, spread_over
 from aura_services.cli.folders import WATCH_SECONDS, FolderWatch, FoundFile, files_under
 from aura_services.cli.options import print_json, safe, say
 
@@ -36,6 +37,7 @@ class ImportReport:
     skipped: list[str] = field(default_factory=list)
     files: list[FileReport] = field(default_factory=list)
     position: int = 0
+    days: int | None = None  # that the daily budget will spread the reading over
 
     def add(self, path: str, file: FileReport) -> None:
         def at(place: Place) -> str:
@@ -98,6 +100,7 @@ def import_files(cortex: Cortex, files: Sequence[FoundFile], options: dict[str, 
                 report.failures += 1
                 report.failed.append({"place": name, "cause": error.detail})
             done += size
+    report.days = days_of_reading(cortex, report.ticks, stored=not options["dry_run"])
     return report
 
 
@@ -147,6 +150,8 @@ def show(report: ImportReport, dry_run: bool) -> None:
     say(f"{report.new} new, {report.known} already known, {report.failures} failed. Claims: {report.claims}.")
     if report.ticks or dry_run:
         say(f"Ticks for the model to read the new texts: about {report.ticks}.")
+    if (report.days or 0) > 1:
+        say(spread_over(report.days), "yellow")
     if dry_run:
         say("Nothing was stored.")
 

@@ -84,6 +84,7 @@ def status(as_json: AsJson = False) -> None:
     """Show processes, lag, backlog and spending."""
     from aura import Cortex
     from aura.home import Home
+    from aura_services.cli.backlog import progress_line
 
     home = Home()
     local = home.last_state() if home.is_up() else None
@@ -109,6 +110,8 @@ def status(as_json: AsJson = False) -> None:
             f"{each['refused']} refused, "
             f"{each['ticks']} ticks"
         )
+        if each["reading"]:
+            say(f"  {progress_line(each['reading'])}")
         if each["effects_paused"]:
             say("  its effects are paused until `aura resume`", "yellow")
         if each["paused"]:

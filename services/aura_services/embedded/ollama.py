@@ -28,6 +28,7 @@ def ollama_child(port: int, log: Path) -> Child:
         "OLLAMA_MAX_LOADED_MODELS": "1",
         "OLLAMA_KEEP_ALIVE": "-1",
         "OLLAMA_CONTEXT_LENGTH": "4096",
+        "OLLAMA_GO_TEMPLATE": "1",  # from 0.30 on it prefers the GGUF's template, in which Qwen3 thinks
         "OLLAMA_ORIGINS": "",  # the user's own Ollama may be open to web pages; this one is not
     }
     return Child(

@@ -24,7 +24,7 @@ def postgres_bin() -> Path:
 
 
 def ollama() -> Path:
-    return conda_prefix("ollama", ["ollama >=0.12 cpu*"], "Ollama") / "bin" / "ollama"
+    return conda_prefix("ollama", ["ollama >=0.12,<0.30 cpu*"], "Ollama") / "bin" / "ollama"
 
 
 def tesseract() -> Path:

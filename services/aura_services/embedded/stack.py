@@ -43,6 +43,7 @@ LOCAL_MODEL_SETTINGS: dict[str, object] = {
     "model_profile": "small",
     "model_concurrency": 1,
     "model_timeout_seconds": 900,
+    "model_context_tokens": 4096,
     "view_tokens": 1000,
     "reply_tokens": 900,
 }
@@ -179,6 +180,7 @@ class Stack:
             "model": model.name,
             "model_url": f"http://{LOOPBACK}:{port}/v1",
             "model_key": "",
+            "model_key_file": "",
         }
 
     def _nats_config(self) -> Path:

@@ -11,7 +11,7 @@ import structlog
 
 from aura.domain.encoders import Embedder, Reranker, Supply
 from aura.errors import AuraError
-from aura.settings import Settings
+from aura.settings import Settings, current_key
 from aura.store.knowledge import Aids
 
 LOCAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -62,7 +62,8 @@ def load_embedder(settings: Settings) -> Embedder:
     if settings.embedder_url:
         from aura_services.encoders import remote
 
-        return remote.embedder(settings.embedder_url, settings.embedder, settings.embedder_key, prefixes)
+        key = partial(current_key, settings.embedder_key, settings.embedder_key_file, "AURA_EMBEDDER_KEY")
+        return remote.embedder(settings.embedder_url, settings.embedder, key, prefixes)
     from aura_services.encoders import fetching, onnx_models
 
     name = LOCAL_EMBEDDER if settings.embedder == "local" else settings.embedder

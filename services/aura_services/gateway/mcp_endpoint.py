@@ -1,6 +1,7 @@
 """`/mcp`: the MCP tools over streamable HTTP. It keeps no session, so any replica can answer."""
 
 import asyncio
+import re
 from typing import TYPE_CHECKING
 
 from starlette.requests import Request
@@ -8,11 +9,23 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from aura.domain.access import ANY
 from aura.domain.names import DEFAULT_CORTEX
+from aura.errors import Forbidden
 from aura_services.gateway.requests import authenticated
 
 if TYPE_CHECKING:
     from aura import AsyncCortex
     from aura_services.mcp.server import Call
+
+_LOOPBACK = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?", re.I)
+
+
+def _require_own_origin(request: Request) -> None:
+    """Only a browser sends `Origin`. `Host` is no proof of it: a page can rebind its name to this address."""
+    if (origin := request.headers.get("origin")) is None:
+        return
+    listed = request.app.state.settings.mcp_origins.lower().replace(",", " ").split()
+    if origin.lower() not in (each.rstrip("/") for each in listed) and not _LOOPBACK.fullmatch(origin):
+        raise Forbidden(f"Origin: pages of {origin[:100]!a} may not use /mcp; AURA_MCP_ORIGINS lists who may")
 
 
 class McpEndpoint:
@@ -22,6 +35,7 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
+        _require_own_origin(request)
         cortexes = (await authenticated(request)).cortexes
         only = cortexes[0] if len(cortexes) == 1 and ANY not in cortexes else DEFAULT_CORTEX
         scope["aura.cortex"] = request.query_params.get("cortex") or only
@@ -36,7 +50,7 @@ class McpEndpoint:
         from aura_services.mcp.server import tools
 
         server = tools(self._connect)
-        # A page that rebinds its name to this address still has no token.
+        # The SDK's check would refuse every host name that it was not told, and `Origin` is checked above.
         any_host = TransportSecuritySettings(enable_dns_rebinding_protection=False)
         app = server.streamable_http_app(json_response=True, stateless_http=True, transport_security=any_host)
         async with server.session_manager.run():

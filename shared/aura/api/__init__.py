@@ -3,7 +3,16 @@
 from aura.api.actions import Action, PolicyWritten, Trial
 from aura.api.base import Answer, Page, Place, Remark, Written
 from aura.api.files import Column, Failure, File, FileReport, Notice, Table, Undone
-from aura.api.installation import AuditEntry, Charter, Commit, CortexStatus, Holder, Status, Token
+from aura.api.installation import (
+    AuditEntry,
+    Charter,
+    Commit,
+    CortexStatus,
+    Holder,
+    ReadingProgress,
+    Status,
+    Token,
+)
 from aura.api.knowledge import (
     Band,
     Belief,
@@ -118,6 +127,7 @@ __all__ = [
     "Query",
     "Quote",
     "Ranking",
+    "ReadingProgress",
     "Receipt",
     "Refused",
     "RefusedReading",

@@ -47,6 +47,16 @@ class Charter(Answer):
     effects_paused: str | None
 
 
+class ReadingProgress(Answer):
+    """Of a backlog. `days` counts today, and is null if the daily budget allows no tick at all."""
+
+    read: int
+    total: int
+    seconds_left: int | None
+    days: int | None
+    waits_for_budget: bool
+
+
 class CortexStatus(Answer):
     name: str
     position: int
@@ -59,6 +69,7 @@ class CortexStatus(Answer):
     tokens_today: int
     paused: str | None
     effects_paused: bool
+    reading: ReadingProgress | None = None
 
 
 class Status(Answer):

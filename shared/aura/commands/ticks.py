@@ -3,7 +3,7 @@
 import base64
 import hmac
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from operator import methodcaller
 from typing import Literal, NamedTuple
 
@@ -58,9 +58,18 @@ class Thought(NamedTuple):
     origins: tuple[str, ...] = (ANY,)
 
 
-async def commit(core: Core, cortex: str, view: views.RenderedView, thought: Thought) -> TickResult:
+async def commit(
+    core: Core, cortex: str, view: views.RenderedView, thought: Thought, siblings: Set[str] = frozenset()
+) -> TickResult:
+    """No tick may have come after the view, apart from `siblings`, which are known to read other inputs."""
     known, charter, tick_id = await core.latest(cortex), await core.charter(cortex), fresh_id("tck")
-    previous = await mind.last_tick(known.as_of(view.record.position))
+    previous = await mind.last_tick_id(known.as_of(view.record.position))
+    if (
+        siblings
+        and (since := await mind.tick_ids_after(known, view.record.position))
+        and set(since) <= siblings
+    ):
+        previous = since[-1]
     checks = Checks(known, charter, view, tick_id, thought.by, thought.origins)
     await checks.take(thought.proposals)
     events, refusals = list(checks.events.values()), list(checks.refusals)
@@ -100,7 +109,7 @@ async def commit(core: Core, cortex: str, view: views.RenderedView, thought: Tho
     position = await core.minds.change(
         cortex,
         MIND,
-        lambda machine: machine.commit(tick, events, previous.id if previous else None),
+        lambda machine: machine.commit(tick, events, previous),
     )
     rejected = [Refused(index=each.index, reason=each.reason) for each in checks.refusals]
     return TickResult(id=tick_id, position=position, accepted=checks.accepted, rejected=rejected)

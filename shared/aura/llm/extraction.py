@@ -2,6 +2,7 @@
 copy.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +19,6 @@ from aura.language.spans import find_dates, find_money, find_numbers
 from aura.llm.schemas import (
     NULL,
     OTHER,
-    TEXT,
     Said,
     Schema,
     any_of,
@@ -32,6 +32,8 @@ from aura.llm.schemas import (
 from aura.view.view import RenderedView
 
 MODES = ("stated", "promised", "planned", "denied")
+# A model that copies a date, and does not choose it, may take the word before it along.
+_PREPOSITION = re.compile(r"^(?:from|since|on|by|until|till|to|in|с|со|до|по|к|в|во)\s+", re.I)
 
 
 class _Found(NamedTuple):
@@ -45,10 +47,9 @@ class _Found(NamedTuple):
 class Extraction:
     view: RenderedView
     charter: CharterState
-    small: bool
 
     def schema(self) -> Schema:
-        """For the reply's `claims`."""
+        """For a small model's `claims`."""
         return list_of(any_of(self._claim_shapes() or [record()]), 2 * len(self.view.sentences))
 
     @cached_property
@@ -87,26 +88,22 @@ class Extraction:
         """One shape for each type of value, so that a rent is one of the amounts in the text."""
         if not self.view.sentences:
             return []
-        if self.view.shown("frame") and not self.small:  # a document's spans would cost more than its text
-            maybe = any_of([TEXT, NULL])
-            fields = dict.fromkeys(("sentence", "subject", "predicate", "value"), TEXT)
-            return [record(**fields, **{"from": maybe, "until": maybe}, mode=choice(MODES))]
         declared: dict[str, list[str]] = {}
         for predicate in self.charter.predicates.values():
             declared.setdefault(predicate.type, []).append(predicate.content.name)
-        free = short_text(self.small)
+        free = short_text(small=True)
         unparsed = {"boolean": choice(["yes", "no"]), "entity": choice(self._names, OTHER), "text": free}
         shapes = []
         for value_type, predicates in declared.items():
             if value_type in unparsed:
                 shapes.append(self._shape(choice(predicates), unparsed[value_type]))
-            elif self._words(value_type) or not self.small:
+            elif self._words(value_type):
                 shapes.append(self._shape(choice(predicates), choice(self._words(value_type), OTHER)))
         # A small model that may make predicates up stops using the declared ones.
-        return shapes if self.small and declared else [*shapes, self._shape(free, free)]
+        return shapes if declared else [self._shape(free, free)]
 
     def _shape(self, predicate: Schema, value: Schema) -> Schema:
-        day = choice(self._words("date"), NULL, *([] if self.small else [OTHER]))
+        day = choice(self._words("date"), NULL)
         fields = {
             "sentence": {"type": "string", "enum": list(self.view.sentences)},
             "subject": choice(self._names, OTHER),
@@ -116,7 +113,7 @@ class Extraction:
             "until": day,
             "mode": choice(MODES),
         }
-        return record(**fields, **({} if self.small else {"replaces": choice(self.view.labelled("c"), NULL)}))
+        return record(**fields)
 
     def proposal(self, said: Said) -> Said:
         """Only follows what the model points at. Whether the text bears it out is for the gate to say."""
@@ -147,7 +144,9 @@ class Extraction:
     def _day(self, field: str, said: object, labels: Iterable[str]) -> Day | None:
         if not (words := words_of(said)):
             return None
-        found = (pointed_at(self._found[label].values["date"], words) for label in labels)
+        dates = [self._found[label].values["date"] for label in labels]
+        bare = _PREPOSITION.sub("", words)
+        found = (pointed_at(each, said) for said in (words, bare) for each in dates)
         try:
             return parse_day(next(filter(None, found), words))
         except Invalid:

@@ -1,16 +1,47 @@
-"""The reply schema for one tick. Its choices are the view's own spans and ids."""
+"""The reply schema for one tick.
+
+A small model chooses among the view's own spans and ids. A large one gets the same flat schema at each
+tick, which every strict endpoint takes, compiles once and keeps in its prompt cache.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from aura.domain.charter import CharterState
-from aura.domain.mind.items import OUTCOMES, PLAIN_KINDS
-from aura.llm.extraction import Extraction
+from aura.domain.mind.items import KINDS, OUTCOMES
+from aura.llm.extraction import MODES, Extraction
 from aura.llm.schemas import NULL, TEXT, Schema, any_of, choice, list_of, record
-from aura.view.lookups import MOST_REQUESTS
 from aura.view.view import RenderedView
 
-_MAYBE = any_of([TEXT, NULL])
+
+def _many(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+_MAYBE, _LABELS = any_of([TEXT, NULL]), _many(TEXT)
+_REQUEST = record(kind=choice(["search", "signal", "timeline"]), about=TEXT)
+_CLAIM = record(
+    **dict.fromkeys(("sentence", "subject", "predicate", "value"), TEXT),
+    **{"from": _MAYBE, "until": _MAYBE},
+    mode=choice(MODES),
+    replaces=_MAYBE,
+)
+_NOTE = record(
+    kind=choice(KINDS),
+    text=TEXT,
+    due=_MAYBE,
+    parent=_MAYBE,
+    when=any_of([record(subject=TEXT, predicate=TEXT), NULL]),
+    debtor=_MAYBE,
+    creditor=_MAYBE,
+    probability=any_of([{"type": "number"}, NULL]),
+    replaces=_LABELS,
+    entities=_LABELS,
+    premises=_LABELS,
+)
+_CLOSING = record(item=TEXT, outcome=choice(OUTCOMES), reason=TEXT, premises=_LABELS)
+_JSON_ARGUMENTS = {"type": "string", "description": "the arguments, as a JSON object"}
+_ACTION = record(operation=TEXT, arguments=_JSON_ARGUMENTS, reason=TEXT, premises=_LABELS)
 
 
 @dataclass(frozen=True)
@@ -22,25 +53,25 @@ class Offer:
 
     @cached_property
     def extraction(self) -> Extraction:
-        return Extraction(self.view, self.charter, self.small)
+        return Extraction(self.view, self.charter)
 
     def schema(self) -> Schema:
-        claims, items = self.view.labelled("c"), self.view.labelled("i")
-        labels = TEXT if self.view.shown("frame") else choice([*claims, *self.view.sentences] or ["none"])
-        premises = list_of(labels, 5)
-        parts = {}
-        if self.may_ask and not self.small:
-            parts["more"] = list_of(
-                record(kind=choice(["search", "signal", "timeline"]), about=TEXT), MOST_REQUESTS
-            )
-        parts["claims"] = self.extraction.schema()
-        if not self.small:
-            parts["notes"] = list_of(any_of(self._note_shapes(premises)), 10)
-            if items:
-                closing = record(item=choice(items), outcome=choice(OUTCOMES), reason=TEXT, premises=premises)
-                parts["close"] = list_of(closing, len(items))
-            if len(claims) > 1:
-                parts["contradictions"] = list_of(record(claims=list_of(choice(claims), 5), reason=TEXT), 5)
+        return self._small_schema() if self.small else self._full_schema()
+
+    def _full_schema(self) -> Schema:
+        return record(
+            **({"more": _many(_REQUEST)} if self.may_ask else {}),
+            claims=_many(_CLAIM),
+            notes=_many(_NOTE),
+            close=_many(_CLOSING),
+            contradictions=_many(record(claims=_LABELS, reason=TEXT)),
+            **({"actions": _many(_ACTION)} if self.view.shown("operation") else {}),
+        )
+
+    def _small_schema(self) -> Schema:
+        known = [*self.view.labelled("c"), *self.view.sentences]
+        premises = list_of(TEXT if self.view.shown("frame") else choice(known or ["none"]), 5)
+        parts = {"claims": self.extraction.schema()}
         if operations := self.view.shown("operation"):
             shapes = [
                 record(
@@ -48,25 +79,8 @@ class Offer:
                 )
                 for name in operations
             ]
-            parts["actions"] = list_of(any_of(shapes), 1 if self.small else 5)
+            parts["actions"] = list_of(any_of(shapes), 1)
         return record(**parts)
-
-    def _note_shapes(self, premises: Schema) -> list[Schema]:
-        def shape(*kinds: str, **fields: Schema) -> Schema:
-            return record(kind=choice(kinds), text=TEXT, **fields, premises=premises)
-
-        items, messages, entities = (self.view.labelled(each) for each in "ime")
-        shapes = [
-            shape(*PLAIN_KINDS, due=_MAYBE, parent=choice(items, NULL)),
-            shape("intention", due=_MAYBE, when=any_of([record(subject=TEXT, predicate=TEXT), NULL])),
-            shape("obligation", debtor=TEXT, creditor=TEXT, due=TEXT),
-            shape("prediction", probability={"type": "number"}, due=TEXT),
-            shape("wake", at=TEXT),
-            shape(
-                "note", replaces=list_of(choice([*messages, *items] or ["none"]), len(messages) + len(items))
-            ),
-        ]
-        return [*shapes, shape("merge", entities=list_of(choice(entities), 3))] if entities else shapes
 
     def _arguments(self, operation: str) -> Schema:
         """Strict mode takes only closed objects with every field required; others go as JSON in a string."""
@@ -76,7 +90,7 @@ class Offer:
         if not fields or any(
             not isinstance(each, dict) or each.get("type") not in simple for each in fields.values()
         ):
-            return {"type": "string", "description": "the arguments, as a JSON object"}
+            return _JSON_ARGUMENTS
         plain = {
             name: {key: each[key] for key in ("type", "enum") if key in each} for name, each in fields.items()
         }

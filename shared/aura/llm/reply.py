@@ -17,6 +17,15 @@ from aura.view.lookups import MOST_REQUESTS, Lookup
 
 _JSON = TypeAdapter[Any](Json)
 _PARTS = ("claims", "notes", "close", "contradictions", "actions")
+# All kinds of note share one shape, so a model has to fill in the fields of the others too.
+_KIND_WITH = {
+    "when": "intention",
+    "debtor": "obligation",
+    "creditor": "obligation",
+    "probability": "prediction",
+    "replaces": "note",
+    "entities": "merge",
+}
 
 
 class ReplyEntry(NamedTuple):
@@ -104,7 +113,14 @@ class Proposer:
         return ids
 
     def _note(self, said: Said) -> Said:
-        note = {field: value for field, value in said.items() if value is not None}
+        kind = said.get("kind")
+        note = {
+            field: value
+            for field, value in said.items()
+            if value is not None and _KIND_WITH.get(field, kind) == kind
+        }
+        if kind == "wake" and "due" in note:
+            note.setdefault("at", note.pop("due"))
         note |= {
             field: self._ids(said, field) for field in ("premises", "replaces", "entities") if field in note
         }

@@ -38,6 +38,11 @@ def _object_in(completion: Completion, wanted: Callable[[Said], bool]) -> Said:
                 if wanted(value):
                     found, read_to = validated(_JSON, value), end
     if found is None or (completion.cut_off and text[read_to:].strip("`\n ")):
+        if completion.cut_off and not completion.text.strip():
+            raise BadReply(
+                "the model spent its whole reply on reasoning; lower AURA_REASONING_EFFORT, or raise "
+                "AURA_MAX_REPLY_TOKENS"
+            )
         what = "was cut off" if completion.cut_off else "is not the JSON that was asked for"
         raise BadReply(f"the model's reply {what}: {shortened(completion.text, 200)!r}")
     return dict(found)

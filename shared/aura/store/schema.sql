@@ -447,9 +447,13 @@ CREATE TABLE inbox (
     attempts int NOT NULL DEFAULT 0,
     first_cursor int NOT NULL DEFAULT 0,
     parked bigint,
-    done bigint
+    done bigint,
+    thread text,
+    priority int NOT NULL DEFAULT 0
 );
 CREATE INDEX ON inbox (about);
+CREATE INDEX ON inbox (cortex, priority DESC, position DESC, ordinal) WHERE state = 'waiting' AND priority > 0;
+CREATE INDEX ON inbox (thread, position, ordinal) WHERE state = 'waiting' AND thread IS NOT NULL;
 CREATE INDEX ON inbox (cortex, position, ordinal) WHERE state = 'waiting';
 CREATE INDEX ON inbox (cortex) WHERE state = 'parked';
 CREATE INDEX ON inbox (cortex, done);

@@ -29,6 +29,7 @@ from aura.llm.documents.frame import FrameQuestion
 from aura.llm.documents.questions import QuestionResult, ask
 from aura.llm.documents.search import Index
 from aura.llm.documents.terms import TermQuestion, evidence
+from aura.llm.portability import within_limits
 from aura.llm.schemas import Said, Schema, record
 
 PARTY, SIGNED_DATE = "party", "signed_date"  # the frame answers these itself
@@ -169,13 +170,13 @@ class DocumentReader:
         # one question, and those whose words stand nearest to their values go first.
         questions.sort(key=lambda each: -each.nearness)
         taken: set[tuple[str, Span]] = set()
-        for first in range(0, len(questions), self._limits.predicates):
-            left = (each.without(taken) for each in questions[first : first + self._limits.predicates])
+        for batch in _batches(questions, self._limits.predicates):
+            left = (each.without(taken) for each in batch)
             if not (some := [each for each in left if each]):
                 continue
             shown = sorted({each for one in some for each in one.excerpts}, key=lambda each: each.span.start)
             lines = [*_lines(shown), "", "Find:", *(each.line for each in some)]
-            schema = record(**{each.name: each.schema() for each in some})
+            schema = _schema_of(some)
             claims += await self._ask("terms", "\n".join(lines), schema, partial(self._answers, some))
             taken.update(*(each.taken for each in some))
         order = list(self._charter.predicates)
@@ -199,6 +200,22 @@ class DocumentReader:
                         Declined(claim, f"{question.name}: {refusal.detail}", question.name)
                     )
         return outcome
+
+
+def _schema_of(questions: Sequence[TermQuestion]) -> Schema:
+    return record(**{each.name: each.schema() for each in questions})
+
+
+def _batches(questions: Sequence[TermQuestion], most: int) -> Iterator[list[TermQuestion]]:
+    """As many to a call as one strict schema can hold."""
+    batch: list[TermQuestion] = []
+    for question in questions:
+        if batch and (len(batch) == most or not within_limits(_schema_of([*batch, question]))):
+            yield batch
+            batch = []
+        batch.append(question)
+    if batch:
+        yield batch
 
 
 def _lines(excerpts: Sequence[Excerpt]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from aura.domain.events import Event
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.knowledge.periods import ALWAYS, Period
+from aura.domain.mind.backlog import NOTICE
 from aura.log.layout import partition_of
 from aura.store.database import Database
 
@@ -110,6 +111,12 @@ class Batch:
         """Put a notice in the inbox, which wakes the cortex."""
         notice = f"ntc_{stamp.position}_{kind}_{about}"
         await self.db.insert(
-            "inbox", id=notice, cortex=stamp.cortex, position=stamp.position, kind=kind, about=about
+            "inbox",
+            id=notice,
+            cortex=stamp.cortex,
+            position=stamp.position,
+            kind=kind,
+            about=about,
+            priority=NOTICE,
         )
         self.waking.add(stamp.cortex)

@@ -96,11 +96,12 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
         here,
     )
     await batch.db.run(
-        """INSERT INTO inbox (id, cortex, position, kind, about, length, cursor, first_cursor)
-           SELECT id, cortex, %(position)s, 'signal', id, length, %(cursor)s, %(cursor)s FROM signals s
+        """INSERT INTO inbox (id, cortex, position, kind, about, length, cursor, first_cursor, thread)
+           SELECT id, cortex, %(position)s, 'signal', id, length, %(cursor)s, %(cursor)s, thread_id
+           FROM signals s
            WHERE id = %(id)s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
            UNION ALL
-           SELECT %(id)s, cortex, %(position)s, kind, about, 0, 0, 0 FROM inbox
+           SELECT %(id)s, cortex, %(position)s, kind, about, 0, 0, 0, NULL FROM inbox
            WHERE id = %(id)s || '@' || %(position)s AND kind <> 'signal'
            ON CONFLICT DO NOTHING""",
         here | {"cursor": cursor or 0},

@@ -1,5 +1,6 @@
 """Signals and their claims, applied in bulk. The first body for an id is the one that counts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from aura.domain.events.reality import ClaimAsserted, SignalReceived, SignalRejected
+from aura.domain.mind.backlog import NOTICE, priority_of
 from aura.log.reader import Entry
 from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.claims import record_claims
@@ -69,6 +71,7 @@ async def _lost_the_race(batch: Batch, stamp: Stamp, signal: SignalReceived) -> 
 
 
 async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]) -> None:
+    texts = Counter(stamp.position for stamp, signal in signals if signal.interpret)
     rows = [
         {
             "id": signal.id,
@@ -78,6 +81,12 @@ async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]
             "kind": "signal",
             "about": signal.id,
             "length": signal.length,
+            "thread": signal.thread,
+            "priority": NOTICE
+            if signal.action
+            else priority_of(
+                signal.importance, signal.occurred_at, signal.received_at, texts[stamp.position]
+            ),
         }
         for stamp, together in groupby(signals, key=lambda each: each[0])
         for ordinal, (_, signal) in enumerate(together)

@@ -33,6 +33,18 @@ async def last_tick(known: Knowledge) -> Tick | None:
     )
 
 
+async def last_tick_id(known: Knowledge) -> str | None:
+    sql = """SELECT id FROM ticks WHERE cortex = %(cortex)s AND position <= %(position)s
+             ORDER BY position DESC LIMIT 1"""
+    return next(iter(await known.db.column(sql, known.bind())), None)
+
+
+async def tick_ids_after(known: Knowledge, since: int) -> list[str]:
+    sql = """SELECT id FROM ticks WHERE cortex = %(cortex)s AND position > %(since)s
+             AND position <= %(position)s ORDER BY position"""
+    return await known.db.column(sql, known.bind(since=since))
+
+
 async def calls_of(known: Knowledge, tick_id: str) -> list[StoredModelCall] | None:
     """None once they are erased."""
     calls: list[StoredModelCall] | None = await known.db.value(

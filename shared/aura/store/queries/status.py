@@ -6,6 +6,7 @@ from aura.log.broker import Broker
 from aura.log.layout import LOG, MARKS, SIGNALS, partition_subjects, published_mark
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
+from aura.store.queries.backlog import progress
 from aura.store.queries.inbox import daily_use
 from aura.store.queries.journal import PartitionState
 
@@ -45,6 +46,7 @@ async def status(db: Database, broker: Broker) -> Status:
     today = await daily_use(db, [each.name for each in cortexes])
     for each in cortexes:
         each.paused = over_budget(today[each.name]) or each.paused
+        each.reading = await progress(db, today[each.name]) if each.waiting > 1 else None
     unread = (await (await broker.holding(SIGNALS)).ask(f"STREAM.INFO.{SIGNALS}"))["state"]["messages"]
     backlog = {
         "ingest": unread,

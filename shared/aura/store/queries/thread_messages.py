@@ -28,7 +28,7 @@ async def notes(known: Knowledge, thread: str) -> list[str]:
 
 
 async def messages_before(known: Knowledge, thread: str, first: str | None, most: int) -> list[str]:
-    """Those that no note stands in for, the newest first."""
+    """Those that no note stands in for, the newest first. A parked one would sink each later tick too."""
     return await known.db.column(
         f"""SELECT id FROM (
                     SELECT * FROM signals WHERE thread_id = %(thread)s AND text <> ''
@@ -37,7 +37,8 @@ async def messages_before(known: Knowledge, thread: str, first: str | None, most
                     AND received_at < coalesce((SELECT received_at FROM signals
                     WHERE id = %(first)s), 'infinity')
                     ORDER BY position DESC, received_at DESC LIMIT 200) s
-                WHERE {_UNREPLACED} ORDER BY position DESC, received_at DESC LIMIT %(most)s""",
+                WHERE NOT EXISTS (SELECT FROM inbox WHERE id = s.id AND parked <= %(position)s)
+                AND {_UNREPLACED} ORDER BY position DESC, received_at DESC LIMIT %(most)s""",
         known.bind(thread=thread, first=first, most=most),
     )
 
