@@ -13,6 +13,7 @@ from aura.domain.actions.states import ActionLifecycle
 from aura.domain.charter import CharterState
 from aura.domain.events.base import CHARTER
 from aura.domain.knowledge.periods import BEGINNING, INSTANT
+from aura.domain.mailboxes import Mailboxes
 from aura.domain.mind.ticks import Mind
 from aura.domain.names import Namer, plain
 from aura.errors import NotFound, Unavailable
@@ -53,6 +54,7 @@ class Core:
         log: tuple[Any, ...] = (broker, self.reader, self.writer)
         self.charters = Repository(CharterState, *log)
         self.tokens = Repository(Tokens, *log)
+        self.mailboxes = Repository(Mailboxes, *log)
         self.actions = Repository(ActionLifecycle, *log)
         self.allowances = Repository(Allowance, broker, self.reader, self.writer, snapshot=())
         self.minds = Repository(Mind, broker, self.reader, self.writer, snapshot=("last_tick",))

@@ -53,6 +53,7 @@ MAY_WRITE = {
         *("import.started", "import.ended", "import.undone"),
         *("payment.tied", "payment.assigned"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
+        *("mailbox.added", "mailbox.removed"),
     ),
 }
 
@@ -65,6 +66,7 @@ _NAMED_TOPICS = (
     base.SEALS,
     base.TRUST,
     base.TOKENS,
+    base.MAILBOXES,
 )
 _OF_ACTIONS = "*"  # an action's topic is its id
 _TOPICS = {
@@ -73,7 +75,7 @@ _TOPICS = {
     "tick-runner": (base.MIND,),
     "authorizer": (base.LIMITS, _OF_ACTIONS),
     "action-adapters": (_OF_ACTIONS,),
-    "gateway": (base.FACTS, base.ERASURES, base.CHARTER, base.MIND, base.TOKENS, _OF_ACTIONS),
+    "gateway": (base.FACTS, base.ERASURES, base.CHARTER, base.MIND, base.TOKENS, base.MAILBOXES, _OF_ACTIONS),
 }
 
 
@@ -101,7 +103,7 @@ _BESIDES = {
     "tick-runner": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}"],
     "authorizer": [f"aura.marks.snapshot.*.{base.LIMITS}"],
     "action-adapters": ["aura.objects.>", "_AURA.action-adapters.>"],
-    "gateway": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}"],
+    "gateway": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}", "aura.marks.mailbox.*.*"],
 }
 
 _INGEST = f"{layout.SIGNALS}.{layout.INGEST_CONSUMER}"

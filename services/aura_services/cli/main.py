@@ -15,6 +15,7 @@ from aura_services.cli import (
     faces,
     files,
     knowledge,
+    mailboxes,
     mind,
     recall,
     register,
@@ -46,6 +47,7 @@ for commands in (
     backup,
 ):
     app.add_typer(commands.app)
+app.add_typer(mailboxes.app)
 
 
 def commands_under(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from typing import cast
 
 import uvicorn
 from fastapi import FastAPI
 
 from aura.commands.intake import Intake
+from aura_services.gateway.background import run_loops
 from aura_services.gateway.console import serve_console
 from aura_services.gateway.mcp_endpoint import McpEndpoint
 from aura_services.gateway.problems import answer_with_problems
@@ -22,6 +24,7 @@ from aura_services.gateway.routes import (
     exports,
     files,
     knowledge,
+    mailboxes,
     mind,
     monitoring,
     obligations,
@@ -49,6 +52,7 @@ _ROUTES = (
     actions,
     administration,
     monitoring,
+    mailboxes,
 )
 
 
@@ -98,4 +102,6 @@ async def main(service: Service) -> None:
     service.listening = lambda: server.started
     stop = asyncio.create_task(service.stopping.wait())
     stop.add_done_callback(lambda _: setattr(server, "should_exit", True))
+    loops = asyncio.create_task(run_loops(service, cast(FastAPI, config.app)))
     await server.serve()
+    await loops

@@ -15,6 +15,7 @@ Point = Literal[
     "after_started",
     "after_effect",
     "after_outcome",
+    "after_letter",
 ]
 
 _WANTED = os.environ.get("AURA_FAULT")

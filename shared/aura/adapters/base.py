@@ -1,7 +1,6 @@
 """The contract between the action-adapters service and an adapter."""
 
 import json
-import re
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -10,13 +9,9 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, HttpUrl
 
+from aura.domain.secret_names import SecretName as SecretName
+
 MOST_REPLY_CHARACTERS = 4000
-
-
-def _a_reference(name: str) -> str:
-    if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,63}", name):
-        raise ValueError("must be a secret's name in capitals, such as MAIL_PASSWORD, and never its value")
-    return name
 
 
 def _without_credentials(url: HttpUrl) -> HttpUrl:
@@ -25,7 +20,6 @@ def _without_credentials(url: HttpUrl) -> HttpUrl:
     return url
 
 
-SecretName = Annotated[str, AfterValidator(_a_reference)]
 Url = Annotated[HttpUrl, AfterValidator(_without_credentials)]
 
 

@@ -33,6 +33,7 @@ from aura.api.knowledge import (
     Stretch,
     Suggestion,
 )
+from aura.api.mailboxes import FolderProgress, Mailbox, SkippedLetter
 from aura.api.mind import (
     Calibration,
     CalibrationBin,
@@ -107,6 +108,7 @@ __all__ = [
     "Feed",
     "File",
     "FileReport",
+    "FolderProgress",
     "Graph",
     "Group",
     "History",
@@ -116,6 +118,7 @@ __all__ = [
     "InspectedTick",
     "Item",
     "Link",
+    "Mailbox",
     "Named",
     "Node",
     "Notice",
@@ -139,6 +142,7 @@ __all__ = [
     "Row",
     "Side",
     "Signal",
+    "SkippedLetter",
     "StateChange",
     "Status",
     "Stretch",

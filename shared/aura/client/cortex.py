@@ -18,6 +18,7 @@ from aura.client.areas.actions import Actions
 from aura.client.areas.decisions import Decisions
 from aura.client.areas.installation import Installation
 from aura.client.areas.knowledge import KnowledgeCalls
+from aura.client.areas.mailboxes import MailboxCalls
 from aura.client.areas.mind import MindCalls
 from aura.client.areas.register import RegisterCalls
 from aura.client.areas.setup import Setup
@@ -35,6 +36,7 @@ T = TypeVar("T")
 
 
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, RegisterCalls, Actions, Installation):
+class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0
         self._gateway = Gateway(url, token)

@@ -11,7 +11,7 @@ from nats.aio.msg import Msg
 
 from aura.log.broker import Broker
 
-Kind = Literal["logged", "folded", "inbox", "actions"]
+Kind = Literal["logged", "folded", "inbox", "actions", "mailboxes"]
 
 
 async def woken(alarm: asyncio.Event, seconds: float) -> None:

@@ -1,6 +1,16 @@
 """Importing this package registers every event of the stored format."""
 
-from aura.domain.events import actions, charter, documents, files, installation, mind, reality, recall
+from aura.domain.events import (
+    actions,
+    charter,
+    documents,
+    files,
+    installation,
+    mailboxes,
+    mind,
+    reality,
+    recall,
+)
 from aura.domain.events.base import EVENT_TYPES, Event
 
 __all__ = [
@@ -11,6 +21,7 @@ __all__ = [
     "documents",
     "files",
     "installation",
+    "mailboxes",
     "mind",
     "reality",
     "recall",

@@ -12,6 +12,7 @@ LIMITS = "limits"
 SEALS = "seals"
 TRUST = "trust"
 TOKENS = "tokens"
+MAILBOXES = "mailboxes"
 
 UNGUARDED_TOPICS = frozenset({FACTS, ERASURES, SEALS, TRUST})
 

@@ -158,3 +158,13 @@ async def claims_in_force(db: Database, signals: Sequence[str]) -> dict[str, str
            WHERE retracted IS NULL AND erased IS NULL""",
         {"signals": list(signals)},
     )
+
+
+async def last_failures(db: Database, file: str) -> int | None:
+    """Of the file's last import that ran to its end; None if none has."""
+    failures: int | None = await db.value(
+        """SELECT coalesce((counts ->> 'failures')::int, 0) FROM imports
+           WHERE file = %s AND ended IS NOT NULL ORDER BY position DESC LIMIT 1""",
+        [file],
+    )
+    return failures

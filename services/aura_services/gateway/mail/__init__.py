@@ -1,0 +1,1 @@
+"""Follows IMAP folders, and imports each letter as a file."""
