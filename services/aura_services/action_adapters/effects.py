@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,6 +12,7 @@ from aura.adapters.base import MOST_REPLY_CHARACTERS
 from aura.adapters.registry import adapter_named
 from aura.adapters.secrets import MissingSecret, Vault
 from aura.api import Action
+from aura.commands import enclosures
 from aura.core import Core
 from aura.domain.events.charter import Operation
 from aura.errors import Invalid
@@ -44,6 +46,7 @@ async def perform(
         action.digest,
         vault.get,
         request,
+        partial(enclosures.load, core, cortex, action.arguments or {}),
     )
     try:
         async with asyncio.timeout(operation.timeout_seconds):

@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
@@ -32,6 +32,18 @@ class FetchedPage(NamedTuple):
     metadata: dict[str, Any]
 
 
+class Attachment(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Enclosures(NamedTuple):
+    """What a letter takes from the store."""
+
+    attachments: Sequence[Attachment] = ()
+    references: Sequence[str] = ()  # Message-IDs; the last is that of the letter that it answers
+
+
 @dataclass(frozen=True)
 class Outcome:
     """`failed` means that the effect certainly did not happen. In any doubt, it is `unknown`."""
@@ -56,6 +68,7 @@ class Effect:
     digest: str
     secret: Callable[[str], str] = field(repr=False)
     _request: Callable[[str, bytes], Awaitable[bytes]] = field(repr=False)
+    _enclosures: Callable[[], Awaitable[Enclosures]] = field(repr=False)
 
     def _body(self) -> bytes:
         public = ("id", "cortex", "operation", "arguments", "reason", "premises", "digest")

@@ -1,10 +1,13 @@
 """Finds an adapter by name: a built-in one, or one that a package offers under `aura.adapters`."""
 
-from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import Any
 
 from aura.adapters.base import Adapter
+from aura.domain.actions.arguments import check_arguments
+from aura.domain.actions.letters import OPT_IN_ARGUMENTS
+from aura.domain.events.charter import Operation
 from aura.errors import Invalid
 
 GROUP = "aura.adapters"
@@ -34,12 +37,18 @@ def adapter_named(name: str) -> type[Adapter]:
     return kind
 
 
-def require_supported(adapter: str, arguments: Iterable[str]) -> None:
+def require_supported(operation: Operation, arguments: dict[str, Any]) -> None:
     """An operation's schema may allow more than its adapter can do, and an approval covers all of it."""
-    if adapter in _WITH_FIXED_ARGUMENTS:
-        known = adapter_named(adapter).arguments["properties"]
-        if extra := sorted(each[:40] for each in arguments if each not in known):
-            raise Invalid(
-                f"arguments: the {adapter} adapter would leave out {', '.join(extra[:10])}; "
-                f"it takes only {', '.join(known)}"
-            )
+    if operation.adapter not in _WITH_FIXED_ARGUMENTS:
+        return
+    own = adapter_named(operation.adapter).arguments["properties"]
+    named = operation.arguments_schema.get("properties", {})
+    known = {name: each for name, each in own.items() if name in named or name not in OPT_IN_ARGUMENTS}
+    if extra := sorted(each[:40] for each in arguments if each not in known):
+        unnamed = ", ".join(each for each in own if each not in known)
+        raise Invalid(
+            f"arguments: the {operation.adapter} adapter would leave out {', '.join(extra[:10])}; "
+            f"it takes only {', '.join(known)}"
+            + (f", and {unnamed} once the operation's schema names them" if unnamed else "")
+        )
+    check_arguments(arguments, {"properties": known})

@@ -7,6 +7,7 @@ from aura import api, tracing
 from aura.adapters import Outcome
 from aura.adapters.registry import require_supported
 from aura.api import Written
+from aura.commands import enclosures
 from aura.commands.citations import cited, sources_of
 from aura.commands.limits import over_a_limit
 from aura.core import Core
@@ -48,7 +49,7 @@ def proposed(
         raise Invalid(f"operation: {request.operation!r} is not declared; the declared ones are: {declared}")
     arguments = with_numbers_as(float, request.arguments)
     check_arguments(arguments, operation.arguments_schema)
-    require_supported(operation.adapter, arguments)
+    require_supported(operation, arguments)
     return ActionProposed(
         id=fresh_id("act"),
         operation=request.operation,
@@ -62,10 +63,11 @@ def proposed(
 
 
 async def propose(core: Core, cortex: str, request: ActionRequest, by: str) -> Written:
-    known = await core.latest(cortex)
+    known, charter = await core.latest(cortex), await core.charter(cortex)
     sources = sources_of(await cited(known, request.premises, "premises"))
     with tracing.span("propose", await traces_of(known, sources), cortex=cortex):
-        event = proposed(request, by, known.position, await core.charter(cortex), known.namer)
+        event = proposed(request, by, known.position, charter, known.namer)
+    await enclosures.locate(known, charter.operations[request.operation].adapter, request.arguments)
     return Written(
         id=event.id,
         position=await core.writer.append(cortex, FACTS, [event.model_copy(update={"sources": sources})]),
@@ -140,7 +142,8 @@ async def _staleness(known: Knowledge, charter: CharterState, action: api.Action
     except Invalid:
         return "its arguments no longer fit the operation's schema"
     try:
-        require_supported(operation.adapter, action.arguments)
+        require_supported(operation, action.arguments)
+        await enclosures.locate(known, operation.adapter, action.arguments)
     except Invalid as refusal:
         return refusal.detail
     proposed_at: datetime = await known.recorded_at(action.position)
