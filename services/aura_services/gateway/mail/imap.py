@@ -4,7 +4,7 @@ import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,7 +92,8 @@ class Imap:
             if not found:
                 return None
             flags = [each.decode(errors="replace") for each in found[b"FLAGS"] if isinstance(each, bytes)]
-            return Envelope(found[b"RFC822.SIZE"], found[b"INTERNALDATE"], flags)
+            arrived = found[b"INTERNALDATE"]  # in a zone class of the library's, which cannot be pickled
+            return Envelope(found[b"RFC822.SIZE"], arrived and arrived.astimezone(UTC), flags)
 
     def download(self, uid: int, path: Path) -> int | None:
         """The bytes written, or None if the letter has gone. It stops once they are over the limit."""
