@@ -168,6 +168,9 @@ services:
       AURA_MCP_ORIGINS: ${AURA_MCP_ORIGINS:-}
     # AURA_SECRET_<NAME>=… for each mailbox's password.
     env_file: [{path: mailboxes.env, required: false}]
+      AURA_PUBLIC_URL: ${AURA_PUBLIC_URL:-}
+    # AURA_SECRET_<NAME>=… for the passwords of mailboxes and notices.
+    env_file: [{path: gateway.env, required: false}]
     volumes: ["gateway-secrets:/secrets/gateway:ro", "models:/cache", "/tmp"]  # uploads wait in /tmp
     # For several replicas, give a range: AURA_GATEWAY_PORTS=8420-8429.
     ports: ["127.0.0.1:${AURA_GATEWAY_PORTS:-8420}:8420"]

@@ -16,6 +16,7 @@ from aura.domain.knowledge.periods import BEGINNING, INSTANT
 from aura.domain.mailboxes import Mailboxes
 from aura.domain.mind.ticks import Mind
 from aura.domain.names import Namer, plain
+from aura.domain.notices.channels import Channels
 from aura.errors import NotFound, Unavailable
 from aura.log.broker import Broker
 from aura.log.hints import Hints
@@ -55,6 +56,7 @@ class Core:
         self.charters = Repository(CharterState, *log)
         self.tokens = Repository(Tokens, *log)
         self.mailboxes = Repository(Mailboxes, *log)
+        self.channels = Repository(Channels, *log)
         self.actions = Repository(ActionLifecycle, *log)
         self.allowances = Repository(Allowance, broker, self.reader, self.writer, snapshot=())
         self.minds = Repository(Mind, broker, self.reader, self.writer, snapshot=("last_tick",))

@@ -25,6 +25,9 @@ def current_key(key: str | None, file: Path | None, variable: str) -> str | None
     if len(held) > MAX_KEY_BYTES or not re.fullmatch(rb"\s*[!-~]+\s*", held):
         raise Invalid(f"{variable}_FILE, {file}, must hold the key alone, in at most {MAX_KEY_BYTES} bytes")
     return held.decode().strip()
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+_PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~-]*)?")
 
 
 class Secrets(BaseModel):
@@ -56,6 +59,7 @@ class Settings(BaseSettings):
     postgres_url: str | None = None
     host: str = "127.0.0.1"
     port: int = Field(default=8420, ge=0, le=65535)
+    public_url: str | None = Field(default=None, max_length=200)
     health_port: int | None = Field(default=None, ge=1, le=65535)
     stream_replicas: int = Field(default=1, ge=1, le=5)
     tls_cert: FilePath | None = None
@@ -98,6 +102,8 @@ class Settings(BaseSettings):
             raise Invalid("; ".join(causes)) from None
         if bool(settings.tls_cert) != bool(settings.tls_key):
             raise Invalid("AURA_TLS_CERT and AURA_TLS_KEY go together; set both or neither")
+        if settings.public_url and not _PUBLIC_URL.fullmatch(settings.public_url):
+            raise Invalid("AURA_PUBLIC_URL, --public-url: must be like https://aura.example.com")
         if settings.embedder_url and not settings.embedder_url.startswith(("http://", "https://")):
             raise Invalid("AURA_EMBEDDER_URL: must be an http(s) URL")
         if settings.embedder_url and settings.embedder == "local":
@@ -109,6 +115,15 @@ class Settings(BaseSettings):
         return settings.model_copy(
             update={name: path.expanduser().absolute() for name, path in paths.items() if path}
         )
+
+    def url_at(self, host: str, port: int) -> str:
+        return f"{'https' if self.tls_cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+    @property
+    def console_url(self) -> str:
+        """Where people reach the gateway."""
+        host = "127.0.0.1" if self.host in EVERY_ADDRESS else self.host
+        return (self.public_url or self.url_at(host, self.port)).rstrip("/")
 
     def require_endpoint(self) -> None:
         if self.model == "local":

@@ -53,7 +53,7 @@ MAY_WRITE = {
         *("import.started", "import.ended", "import.undone"),
         *("payment.tied", "payment.assigned"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
-        *("mailbox.added", "mailbox.removed"),
+        *("mailbox.added", "mailbox.removed", "channel.added", "channel.removed"),
     ),
 }
 
@@ -67,6 +67,7 @@ _NAMED_TOPICS = (
     base.TRUST,
     base.TOKENS,
     base.MAILBOXES,
+    base.CHANNELS,
 )
 _OF_ACTIONS = "*"  # an action's topic is its id
 _TOPICS = {
@@ -75,7 +76,10 @@ _TOPICS = {
     "tick-runner": (base.MIND,),
     "authorizer": (base.LIMITS, _OF_ACTIONS),
     "action-adapters": (_OF_ACTIONS,),
-    "gateway": (base.FACTS, base.ERASURES, base.CHARTER, base.MIND, base.TOKENS, base.MAILBOXES, _OF_ACTIONS),
+    "gateway": (
+        *(base.FACTS, base.ERASURES, base.CHARTER, base.MIND, base.TOKENS),
+        *(base.MAILBOXES, base.CHANNELS, _OF_ACTIONS),
+    ),
 }
 
 
@@ -103,7 +107,7 @@ _BESIDES = {
     "tick-runner": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}"],
     "authorizer": [f"aura.marks.snapshot.*.{base.LIMITS}"],
     "action-adapters": ["aura.objects.>", "_AURA.action-adapters.>"],
-    "gateway": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}", "aura.marks.mailbox.*.*"],
+    "gateway": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}", "aura.marks.mailbox.*.*", "aura.marks.channel.*.*"],
 }
 
 _INGEST = f"{layout.SIGNALS}.{layout.INGEST_CONSUMER}"

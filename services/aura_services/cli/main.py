@@ -17,6 +17,7 @@ from aura_services.cli import (
     knowledge,
     mailboxes,
     mind,
+    notices,
     recall,
     register,
     setup,
@@ -48,6 +49,7 @@ for commands in (
 ):
     app.add_typer(commands.app)
 app.add_typer(mailboxes.app)
+app.add_typer(notices.app)
 
 
 def commands_under(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:

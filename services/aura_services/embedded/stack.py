@@ -204,7 +204,7 @@ class Stack:
         shared = {key: value for key, value in settings.items() if name in _KEY_HOLDERS.get(key, SERVICES)}
         environment = {f"AURA_{key.upper()}": str(value) for key, value in {**shared, **own}.items()}
         environment["AURA_CACHE"] = str(cache_dir())
-        if name in ("action-adapters", "gateway"):  # for operations, and for mailboxes
+        if name in ("action-adapters", "gateway"):  # for operations, mailboxes and notices
             environment |= {key: value for key, value in os.environ.items() if key.startswith("AURA_SECRET_")}
         # What goes to this machine's own servers must never go through a proxy.
         environment["no_proxy"] = ",".join(

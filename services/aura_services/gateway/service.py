@@ -28,6 +28,7 @@ from aura_services.gateway.routes import (
     mind,
     monitoring,
     obligations,
+    notices,
     recall,
     register,
     review,
@@ -53,6 +54,7 @@ _ROUTES = (
     administration,
     monitoring,
     mailboxes,
+    notices,
 )
 
 

@@ -61,6 +61,7 @@ from aura.api.register import (
     Tracked,
     UntiedPayment,
 )
+from aura.api.notices import Channel
 from aura.api.search import Hit, Hits, Quote, Ranking, Reply, Tuning
 from aura.api.signals import (
     Document,
@@ -85,6 +86,7 @@ __all__ = [
     "CalibrationBin",
     "Cell",
     "Change",
+    "Channel",
     "Charter",
     "Claim",
     "Column",

@@ -21,6 +21,7 @@ from aura.client.areas.knowledge import KnowledgeCalls
 from aura.client.areas.mailboxes import MailboxCalls
 from aura.client.areas.mind import MindCalls
 from aura.client.areas.register import RegisterCalls
+from aura.client.areas.notices import NoticeCalls
 from aura.client.areas.setup import Setup
 from aura.client.areas.signals import Signals
 from aura.client.calls import Call, items, part
@@ -37,6 +38,7 @@ T = TypeVar("T")
 
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, RegisterCalls, Actions, Installation):
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls):
+class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls, NoticeCalls):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0
         self._gateway = Gateway(url, token)

@@ -11,7 +11,7 @@ from nats.aio.msg import Msg
 
 from aura.log.broker import Broker
 
-Kind = Literal["logged", "folded", "inbox", "actions", "mailboxes"]
+Kind = Literal["logged", "folded", "inbox", "actions", "mailboxes", "channels"]
 
 
 async def woken(alarm: asyncio.Event, seconds: float) -> None:

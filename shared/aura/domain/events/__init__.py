@@ -8,6 +8,7 @@ from aura.domain.events import (
     installation,
     mailboxes,
     mind,
+    notices,
     reality,
     recall,
 )
@@ -23,6 +24,7 @@ __all__ = [
     "installation",
     "mailboxes",
     "mind",
+    "notices",
     "reality",
     "recall",
 ]

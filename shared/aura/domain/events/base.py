@@ -13,6 +13,7 @@ SEALS = "seals"
 TRUST = "trust"
 TOKENS = "tokens"
 MAILBOXES = "mailboxes"
+CHANNELS = "channels"
 
 UNGUARDED_TOPICS = frozenset({FACTS, ERASURES, SEALS, TRUST})
 
