@@ -1,6 +1,5 @@
 """AURA_HOME: where an embedded installation keeps its data, and how others find it running."""
 
-import fcntl
 import os
 from pathlib import Path
 
@@ -19,6 +18,7 @@ class Running(BaseModel):
     client: dict[str, str] = {}  # what `aura env` prints
     tokens: dict[str, str] = {}  # by role: for the console and for `aura mcp`
     services: dict[str, str] = {}  # the settings that the services were given, less the model's key
+    public_url: str = ""  # where the team reaches the gateway
     model: str = ""
     notice: str = ""
 
@@ -42,6 +42,8 @@ class Home:
         """The supervisor holds the lock for as long as it lives, however it ends."""
         try:
             with self.lock.open("rb") as file:
+                import fcntl  # here, since the client also runs where there is none
+
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             return True

@@ -26,6 +26,7 @@ def current_key(key: str | None, file: Path | None, variable: str) -> str | None
         raise Invalid(f"{variable}_FILE, {file}, must hold the key alone, in at most {MAX_KEY_BYTES} bytes")
     return held.decode().strip()
 EVERY_ADDRESS = ("0.0.0.0", "::")
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and how this machine then reaches itself
 
 _PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~-]*)?")
 
@@ -122,7 +123,7 @@ class Settings(BaseSettings):
     @property
     def console_url(self) -> str:
         """Where people reach the gateway."""
-        host = "127.0.0.1" if self.host in EVERY_ADDRESS else self.host
+        host = EVERY_ADDRESS.get(self.host, self.host)
         return (self.public_url or self.url_at(host, self.port)).rstrip("/")
 
     def require_endpoint(self) -> None:

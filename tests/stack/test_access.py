@@ -1,14 +1,15 @@
 import asyncio
+from datetime import UTC, datetime
 
 import httpx
 import nats
 import pytest
 
-from aura import Cortex
+from aura import Cortex, CortexError
 from aura.log import layout
 from aura.log.streams import streams_of
 from aura.settings import SERVICES
-from tests.harness.phrases import believed, refused, state
+from tests.harness.phrases import believed, eventually, reaches, refused, state
 
 
 def test_no_token_or_a_wrong_one_is_401(stack):
@@ -23,8 +24,9 @@ def test_no_token_or_a_wrong_one_is_401(stack):
         ("reader", {"read"}),
         ("producer", {"send"}),
         ("agent", {"read", "send", "tick"}),
-        ("operator", {"read", "send", "tick", "retract"}),
-        ("admin", {"read", "send", "tick", "retract", "policy"}),
+        ("reviewer", {"read", "send", "tick", "retract"}),
+        ("operator", {"read", "send", "tick", "retract", "erase"}),
+        ("admin", {"read", "send", "tick", "retract", "erase", "policy"}),
     ],
 )
 def test_each_role_may_do_its_own_work_and_no_more(stack, cortex, role, may):
@@ -34,6 +36,7 @@ def test_each_role_may_do_its_own_work_and_no_more(stack, cortex, role, may):
         "send": lambda: holder.send(text="hello", interpret=False),
         "tick": lambda: holder.commit_tick(cortex.view().view, []),
         "retract": lambda: holder.retract(claim, "wrong"),
+        "erase": lambda: holder.erase(cortex.send(text="Anna", interpret=False).id, "asked to"),
         "policy": lambda: holder.set_policy(""),
         "token": lambda: holder.create_token("admin", cortexes=["*"]),
     }
@@ -43,6 +46,36 @@ def test_each_role_may_do_its_own_work_and_no_more(stack, cortex, role, may):
         else:
             with refused(403, "token"):
                 attempt()
+
+
+def test_a_reviewer_approves_and_cannot_erase_an_entity(stack, cortex, receiver):
+    cortex.declare_operation("pay", adapter="webhook", url=receiver.url)
+    cortex.set_policy("permit (principal, action, resource) when { context.approved };")
+    action = reaches(cortex, cortex.propose("pay", {}, "due").id, "awaiting_approval")
+    reviewer = stack.acting_as(cortex, "reviewer")
+    reviewer.approve(action.id, action.digest)
+    assert reaches(cortex, action.id, "succeeded")
+    with refused(403, "may not erase"):
+        reviewer.erase_entity("Anna", "asked to")
+
+
+def test_a_token_expires_and_cannot_make_one_that_outlives_it(stack, cortex):
+    brief = stack.acting_as(cortex, "reader", expires_in_seconds=1)
+
+    def refusal():
+        try:
+            brief.whoami()
+        except CortexError as error:
+            return error
+
+    error = eventually(refusal)
+    assert (error.status, error.detail.startswith("the token expired at")) == (401, True)
+    made = stack.cli("token", "create", "--role", "admin", "--cortex", "*", "--expires-in", "90d")
+    admin = Cortex(cortex.name, url=stack.url, token=made.stdout)
+    assert (admin.whoami().expires_at - datetime.now(UTC)).days == 89
+    assert admin.create_token("admin").expires_at == admin.whoami().expires_at
+    with refused(422, "expires_in_seconds"):
+        cortex.create_token("reader", expires_in_seconds=0)
 
 
 def test_a_token_speaks_only_for_its_origins(stack, cortex):

@@ -1,8 +1,10 @@
 import json
 import shlex
+import tomllib
 
 from aura_services.cli.main import commands_under, with_examples
 from tests.harness.installation import aura
+from tests.harness.servers import PROJECT
 
 SERVERS = ("serve", "mcp")  # which print no answer
 
@@ -17,6 +19,11 @@ def test_each_command_has_json_and_examples_that_parse():
         for words in examples:
             assert words[: 1 + len(name.split())] == ["aura", *name.split()]
             command.make_context(name, words[1 + len(name.split()) :])
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    assert aura("--version", env={}).stdout == f"aura {project['version']}\n"
 
 
 def test_the_shell_completes_commands():

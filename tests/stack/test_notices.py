@@ -9,10 +9,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from aiosmtpd.controller import Controller
 
+from aura.store.queries.news import news_since
 from aura_services.embedded.ports import free_port
 from tests.harness.installation import aura
 from tests.harness.peers import serving
-from tests.harness.phrases import eventually, reaches, refused, state
+from tests.harness.phrases import eventually, reaches, refused
 
 ASKS = "permit (principal, action, resource) when { context.approved };"
 
@@ -24,12 +25,13 @@ def stack(small_stack):
 
 class Chat:
     def __init__(self):
-        self.status, self.messages = 200, []
+        self.takes, self.messages = "", []
 
     def answer(self, body, _headers):
-        if self.status == 200:
-            self.messages.append(body["message"])
-        return self.status, {}
+        if self.takes not in body["message"]:
+            return 500, {}
+        self.messages.append(body["message"])
+        return 200, {}
 
     def told(self, words):
         return eventually(lambda: next((each for each in self.messages if words in each), None))
@@ -61,7 +63,7 @@ def dispute(cortex, *subjects):
 
 def test_a_burst_is_one_notice_that_outlasts_a_failure_and_is_never_repeated(stack, cortex, chat):
     dispute(cortex, "Before the channel")
-    chat.status = 500
+    chat.takes = "3 new"
     added = stack.cli("notify", "add", chat.url, "--gather-seconds", 1, "--json", cortex=cortex)
     channel = json.loads(added.stdout)["id"]
     dispute(cortex, "Lease 1", "Lease 2")
@@ -70,11 +72,10 @@ def test_a_burst_is_one_notice_that_outlasts_a_failure_and_is_never_repeated(sta
     with refused(409, "did not go out.*500"):
         cortex.test_channel(channel)
     dispute(cortex, "Lease 3")
-    cortex.retract(state(cortex, "chat", "Lease 4", "rent", "1"), "a slip")
-    chat.status = 200
     eventually(lambda: cortex.channels()[0].sent)
     assert chat.messages == [f"3 new contradictions\n\n{stack.url}/#/inbox?cortex={cortex.name}"]
 
+    chat.takes = ""
     stack.cli("rebuild")
     stack.kill("gateway")
     stack.start("gateway")
@@ -99,13 +100,6 @@ def test_each_kind_of_news_is_told_with_content_where_it_is_allowed(stack, corte
     cortex.propose("hurry", {}, "nobody looks")
     action = reaches(cortex, cortex.propose("pay", {}, "the rent is due").id, "awaiting_approval")
     chat.told("1 action waits for approval\n- pay: the rent is due")
-    # A day's wait draws to its end.
-    stack.sql(
-        "UPDATE aura.commits SET recorded_at = recorded_at - interval '1 day' WHERE position = %s",
-        [action.position],
-    )
-    stack.sql("UPDATE aura.actions SET expires_at = now() + interval '1 hour' WHERE id = %s", [action.id])
-    chat.told("1 approval is about to expire\n- pay")
     stack.acting_as(cortex, "operator").approve(action.id, action.digest)
     for words in (
         "1 action has an unknown outcome\n- pay",
@@ -114,11 +108,26 @@ def test_each_kind_of_news_is_told_with_content_where_it_is_allowed(stack, corte
         "1 obligation is overdue\n- Pay the deposit",
         "The model is paused\n- its budget",
         "1 mailbox is paused\n- office: the secret NOT_SET is not set",
-        "about to expire",
     ):
         chat.told(words)
         assert "".join(chat.messages).count(words) == 1
     cortex.remove_mailbox("office")
+
+
+async def test_an_approval_is_named_once_in_its_last_hour(stack, cortex, receiver):
+    cortex.declare_operation("pay", adapter="webhook", url=receiver.url, approval_seconds=86_400)
+    cortex.set_policy(ASKS)
+    reaches(cortex, cortex.propose("pay", {}, "the rent is due").id, "awaiting_approval")
+    async with stack.core("gateway") as core:
+        known = await core.latest(cortex.name)
+
+        async def news(warned_hours, now_hours):
+            warned, now = (known.valid_at + timedelta(hours=each) for each in (warned_hours, now_hours))
+            return await news_since(known.as_of(known.position, now), known.position, warned, True)
+
+        assert await news(0, 22) == {}
+        assert await news(22, 23.1) == {"expiring": (1, ["pay: the rent is due"])}
+        assert await news(23.1, 23.5) == {}
 
 
 def test_a_notice_goes_by_mail_and_only_an_admin_sees_its_channel(stack, cortex):

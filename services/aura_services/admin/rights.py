@@ -107,7 +107,12 @@ _BESIDES = {
     "tick-runner": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}"],
     "authorizer": [f"aura.marks.snapshot.*.{base.LIMITS}"],
     "action-adapters": ["aura.objects.>", "_AURA.action-adapters.>"],
-    "gateway": ["aura.objects.>", f"aura.marks.snapshot.*.{base.MIND}", "aura.marks.mailbox.*.*", "aura.marks.channel.*.*"],
+    "gateway": [
+        "aura.objects.>",
+        f"aura.marks.snapshot.*.{base.MIND}",
+        "aura.marks.mailbox.*.*",
+        "aura.marks.channel.*.*",
+    ],
 }
 
 _INGEST = f"{layout.SIGNALS}.{layout.INGEST_CONSUMER}"

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from aura_services.cli.options import AsJson, CortexName, print_json, session
+from aura_services.cli.options import AsJson, CortexName, ExpiresIn, lifetime_seconds, print_json, session
 
 app = typer.Typer()
 
@@ -21,18 +21,24 @@ def console(
         str, typer.Argument(help="Who will use it. Their decisions are recorded under this name.")
     ],
     role: Annotated[
-        Literal["operator", "reader", "admin"], typer.Option(help="A reader only looks.")
+        Literal["operator", "reviewer", "reader", "admin"],
+        typer.Option(help="A reviewer decides but cannot erase; a reader only looks."),
     ] = "operator",
+    expires_in: ExpiresIn = None,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
     """Print a link that signs a person in to the web console. `aura token revoke` ends it."""
     from aura.client.connection import Gateway
+    from aura.home import Home
 
     with session(cortex, as_json) as here:
         here.cortex.describe()  # refuses a cortex that does not exist
-        token = here.cortex.create_token(role, name=name)
-    link = console_link(Gateway(None, None).url, token.token or "")
+        token = here.cortex.create_token(role, name=name, expires_in_seconds=lifetime_seconds(expires_in))
+    url, local = Gateway(None, None).url, Home().last_state()
+    if url == local.client.get("AURA_URL"):
+        url = local.public_url or url
+    link = console_link(os.environ.get("AURA_PUBLIC_URL") or url, token.token or "")
     print_json({"id": token.id, "link": link}) if as_json else print(link)
 
 

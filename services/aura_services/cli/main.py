@@ -4,7 +4,7 @@ import sys
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -50,6 +50,23 @@ for commands in (
     app.add_typer(commands.app)
 app.add_typer(mailboxes.app)
 app.add_typer(notices.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"aura {version('aura-cortex')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def commands_under(group: Any, above: str = "") -> Iterator[tuple[str, Any]]:

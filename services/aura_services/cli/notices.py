@@ -29,7 +29,7 @@ def add(
     url: Annotated[str, typer.Argument(help="An Apprise URL. ${NAME} stands for the value of a secret.")],
     content: Annotated[bool, typer.Option("--content", help="Let notices hold names and values.")] = False,
     gather_seconds: Annotated[
-        float | None, typer.Option(help="How long news is gathered into one notice. Default: 60.")
+        float | None, typer.Option(help="How long news is gathered into one notice. Default: 30.")
     ] = None,
     cortex: CortexName = "default",
     as_json: AsJson = False,

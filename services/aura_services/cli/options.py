@@ -29,7 +29,14 @@ ValidAt = Annotated[
 ]
 KnownAt = Annotated[str | None, typer.Option(help="Answer as known at this time or position. Default: now.")]
 Reason = Annotated[str, typer.Option(help="Why. It is kept with the decision.")]
+ExpiresIn = Annotated[
+    str | None,
+    typer.Option(
+        "--expires-in", "--expires", help="How long it works, such as 90d or 12h. Default: for ever."
+    ),
+]
 
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -64,6 +71,14 @@ def json_argument(text: str, name: str) -> Any:
         return read_json(text)
     except Invalid as error:
         raise Invalid(f"{name}: {error.detail}") from None
+
+
+def lifetime_seconds(text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"([0-9]{1,9})([smhd])", text)):
+        raise Invalid("--expires-in: give a whole number and s, m, h or d, such as 90d")
+    return int(found[1]) * _UNIT_SECONDS[found[2]]
 
 
 def times(valid_at: str | None = None, known_at: str | None = None) -> "Times":

@@ -1,14 +1,30 @@
 """Commands that set up cortexes, predicates, operations, policy and tokens."""
 
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aura.errors import Invalid
 from aura_services.cli import display
-from aura_services.cli.options import AsJson, CortexName, json_argument, print_json, say, session, tell
+from aura_services.cli.options import (
+    AsJson,
+    CortexName,
+    ExpiresIn,
+    json_argument,
+    lifetime_seconds,
+    print_json,
+    say,
+    session,
+    tell,
+)
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+    from aura.api import Token
 
 app = typer.Typer()
 
@@ -24,7 +40,7 @@ predicates = _group("predicate", "Declare what a predicate holds.")
 operations = _group("operation", "Declare what the cortex may propose to do.")
 policies = _group("policy", "The Cedar policy that decides on actions.")
 limits = _group("limits", "How many actions, and how much, in a period.")
-secrets = _group("secret", "Passwords and keys that operations name.")
+secrets = _group("secret", "Passwords and keys that operations, mailboxes and notices name.")
 tokens = _group("token", "Tokens for the HTTP API.")
 
 
@@ -228,7 +244,7 @@ def set_secret(name: str, cortex: CortexName = "default", as_json: AsJson = Fals
 
 @tokens.command("create")
 def create_token(
-    role: Annotated[str, typer.Option(help="reader, producer, agent, operator or admin")],
+    role: Annotated[str, typer.Option(help="reader, producer, agent, reviewer, operator or admin")],
     cortex: Annotated[
         list[str] | None,
         typer.Option("--cortex", "-c", help="May be repeated; '*' is all. Default: default."),
@@ -238,22 +254,35 @@ def create_token(
         typer.Option(help="An origin that it may speak for, such as 'mail:*'. Default: any."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="Who holds it, for the audit and the policy.")] = None,
+    expires_in: ExpiresIn = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a new token. It is shown once, and stored only as a hash."""
     with session("default", as_json) as here:
-        token = here.cortex.create_token(role, cortexes=cortex, origins=origin or None, name=name)
+        token = here.cortex.create_token(
+            role,
+            cortexes=cortex,
+            origins=origin or None,
+            name=name,
+            expires_in_seconds=lifetime_seconds(expires_in),
+        )
     print_json(token.model_dump(mode="json")) if as_json else print(token.token)
+
+
+def _show_token(token: "Token", zone: "ZoneInfo") -> None:
+    until = ""
+    if ends := token.expires_at:
+        until = (
+            f", {'expired' if ends <= datetime.now(UTC) else 'until'} {ends.astimezone(zone):%Y-%m-%d %H:%M}"
+        )
+    say(f"{token.id}  {token.name}: {token.role} of {', '.join(token.cortexes)}{until}")
 
 
 @tokens.command("list")
 def list_tokens(as_json: AsJson = False) -> None:
-    """List the live tokens."""
+    """List the tokens that are not revoked."""
     with session("default", as_json) as here:
-        here.show_all(
-            here.cortex.tokens(),
-            lambda each, _: say(f"{each.id}  {each.name}: {each.role} of {', '.join(each.cortexes)}"),
-        )
+        here.show_all(here.cortex.tokens(), _show_token)
 
 
 @tokens.command("revoke")

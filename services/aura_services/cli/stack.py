@@ -1,6 +1,7 @@
 """Commands that run an installation."""
 
 import gc
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import typer
 
 from aura.errors import AuraError
 from aura_services.cli.faces import console_link
-from aura_services.cli.options import AsJson, CortexName, print_json, say, tell
+from aura_services.cli.options import AsJson, CortexName, print_json, safe, say, tell
 
 app = typer.Typer()
 
@@ -20,12 +21,11 @@ def _announce(as_json: bool) -> None:
 
     home = Home()
     state = home.running()
-    link = console_link(state.client["AURA_URL"], state.tokens["operator"])
+    url = state.public_url or state.client["AURA_URL"]
+    link = console_link(url, state.tokens["operator"])
     if as_json:
-        return print_json(
-            {"url": state.client["AURA_URL"], "console": link, "model": state.model, "notice": state.notice}
-        )
-    say(f"AURA is up at {state.client['AURA_URL']}, with its data in {home.path}. Model: {state.model}.")
+        return print_json({"url": url, "console": link, "model": state.model, "notice": state.notice})
+    say(f"AURA is up at {url}, with its data in {home.path}. Model: {state.model}.")
     say(f"The console (this link signs in; keep it private): {link}")
     if state.notice:
         say(state.notice, "yellow")
@@ -36,6 +36,11 @@ def up(
     detach: Annotated[
         bool, typer.Option("--detach", "-d", help="Return when it is ready, and leave it running.")
     ] = False,
+    host: Annotated[str, typer.Option(help="The gateway's IP address; 0.0.0.0 is all.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(help="The gateway's port. Default: 8420.")] = None,
+    public_url: Annotated[str | None, typer.Option(help="Where people reach it, for links.")] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="The certificate with its chain, in PEM.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="The certificate's key, in PEM.")] = None,
     detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -43,15 +48,17 @@ def up(
     from aura.home import Home
     from aura_services.embedded import daemon
 
+    given = {"PORT": port, "PUBLIC_URL": public_url, "TLS_CERT": tls_cert, "TLS_KEY": tls_key}
+    os.environ.update({f"AURA_{name}": str(value) for name, value in given.items() if value is not None})
     if not detach:
-        daemon.run_until_stopped(daemon.let_go if detached else lambda: _announce(as_json))
+        daemon.run_until_stopped(daemon.let_go if detached else lambda: _announce(as_json), host)
     elif Home().is_up():
         _announce(as_json)
         print(
             "It was running already, and keeps its settings. To change them, `aura down` first.",
             file=sys.stderr,
         )
-    elif daemon.detach():
+    elif daemon.detach(host):
         _announce(as_json)
     else:
         raise typer.Exit(1)
@@ -80,11 +87,15 @@ def env(as_json: AsJson = False) -> None:
 
 
 @app.command()
-def status(as_json: AsJson = False) -> None:
+def status(
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if anything needs an admin.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show processes, lag, backlog and spending."""
     from aura import Cortex
     from aura.home import Home
     from aura_services.cli.backlog import progress_line
+    from aura.settings import SERVICES
 
     home = Home()
     local = home.last_state() if home.is_up() else None
@@ -96,8 +107,15 @@ def status(as_json: AsJson = False) -> None:
         if local is None:
             raise
         report["trouble"] = error.detail  # the processes are worth showing most when one is down
-    if as_json:
-        return print_json(report)
+    down = [f"{name} is not running" for name in SERVICES if local and name not in local.processes]
+    report["troubles"] = down + report.get("troubles", [])
+    print_json(report) if as_json else _show_status(report)
+    if check and (troubles := [*filter(None, [report.get("trouble")]), *report["troubles"]]):
+        print("\n".join(f"trouble: {safe(each)}" for each in troubles), file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def _show_status(report: dict[str, Any]) -> None:
     for name in ("model", "processes", "lag", "backlog", "spending", "quarantined", "stopped", "trouble"):
         value = report.get(name)
         if isinstance(value, dict):
@@ -116,6 +134,8 @@ def status(as_json: AsJson = False) -> None:
             say("  its effects are paused until `aura resume`", "yellow")
         if each["paused"]:
             say(f"  paused: {each['paused']}", "yellow")
+    if report["troubles"]:
+        say(f"troubles: {len(report['troubles'])}; `aura status --check` lists them", "yellow")
 
 
 @app.command()

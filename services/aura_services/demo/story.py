@@ -53,6 +53,7 @@ def run(keep: bool, quiet: bool) -> dict[str, Any]:
 def _own_stack(keep: bool) -> Iterator[Home]:
     home = Home(Path(tempfile.mkdtemp(prefix="aura-demo-")))
     os.environ["AURA_HOME"] = str(home.path)
+    os.environ.pop("AURA_PUBLIC_URL", None)  # it leads to the team's stack
     os.environ.setdefault("AURA_EMBEDDER", "none")  # the story needs none, and it is a download
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:

@@ -9,12 +9,13 @@ from collections.abc import Callable
 
 from aura.errors import Unavailable
 from aura.home import Home
+from aura_services.embedded.ports import LOOPBACK
 
 STOP_SECONDS = 120
 _READY = b"ready\n"
 
 
-def run_until_stopped(when_ready: Callable[[], None]) -> None:
+def run_until_stopped(when_ready: Callable[[], None], host: str) -> None:
     from aura.settings import Settings
     from aura_services.embedded.stack import Stack
 
@@ -26,7 +27,7 @@ def run_until_stopped(when_ready: Callable[[], None]) -> None:
     stoppers = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
     for number in stoppers:
         signal.signal(number, stop)
-    with Stack(Settings.from_environment()).running():
+    with Stack(Settings.from_environment().model_copy(update={"host": host})).running():
         when_ready()
         while True:
             signal.pause()
@@ -40,9 +41,9 @@ def let_go() -> None:
     os.dup2(log, sys.stdout.fileno())
 
 
-def detach() -> bool:
+def detach(host: str = LOOPBACK) -> bool:
     """Until it is ready the stack shares our stderr, so its progress bars and errors reach the user."""
-    argv = [sys.executable, "-P", "-m", "aura_services", "up", "--detached"]
+    argv = [sys.executable, "-P", "-m", "aura_services", "up", "--detached", "--host", host]
     child = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True)
     assert child.stdout
     try:

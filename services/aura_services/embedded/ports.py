@@ -1,4 +1,4 @@
-"""Ports on the loopback interface, the only one that the embedded stack listens on."""
+"""Ports on the loopback interface, where all of the embedded stack listens unless it serves a team."""
 
 import socket
 from collections import deque
@@ -15,17 +15,18 @@ def free_port(preferred: int | None = None) -> int:
     port = 0
     if preferred:
         with suppress(OSError, OverflowError):
-            port = _bind(preferred)
+            port = bind(preferred)
     if not port:
-        while (port := _bind(0)) in _recently_given:
+        while (port := bind(0)) in _recently_given:
             pass
     _recently_given.append(port)
     return port
 
 
-def _bind(port: int) -> int:
-    with socket.socket() as probe:
+def bind(port: int, host: str = LOOPBACK) -> int:
+    """Binds and lets go, and returns the port that it got."""
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         # As the servers do: connections lingering from the last run do not make a port taken.
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        probe.bind((LOOPBACK, port))
+        probe.bind((host, port))
         return int(probe.getsockname()[1])

@@ -26,6 +26,7 @@ from aura_services.admin.installation import (
     write_secrets,
 )
 from aura_services.admin.provisioning import provision
+from aura_services.embedded import team
 from aura_services.embedded.cache import cache_dir
 from aura_services.embedded.models import ensure_model
 from aura_services.embedded.nats import nats_child
@@ -68,6 +69,7 @@ class Stack:
         """Start everything and keep it alive until the block ends."""
         if self._settings.model not in ("local", "none"):
             self._settings.require_endpoint()
+        team.require_safe(self._settings)
         stopping = threading.Event()
         reviver = threading.Thread(target=self._revive, args=[stopping], daemon=True)
         with self._alone(), self._supervisor:
@@ -145,7 +147,11 @@ class Stack:
             self._supervisor.wait_ready(server, READY_SECONDS)
 
     def _start(self) -> None:
-        home, supervisor, settings, reach = self.home, self._supervisor, self._settings, self._start_servers()
+        home, supervisor, settings = self.home, self._supervisor, self._settings
+        port = team.team_port(settings) if team.serves_a_team(settings) else None
+        reach = self._start_servers()
+        self.state.ports["gateway"] = port or self.state.ports["gateway"]
+        self.state.public_url = (settings.public_url or "").rstrip("/")
         root = read_root(secrets_file(home.secrets, ROOT))
         given = settings.model_dump(include=settings.model_fields_set - _SET_HERE, exclude_none=True)
         services: dict[str, Any] = {
@@ -198,6 +204,7 @@ class Stack:
         port = free_port()
         own = {
             "secrets": secrets_file(self.home.secrets, name),
+            "host": self._settings.host,
             "port": self.state.ports["gateway"],
             "health_port": port,
         }
@@ -217,7 +224,7 @@ class Stack:
         ports, tls = self.state.ports, self._settings.tls_cert
         trusted = self._settings.tls_ca or tls
         return {
-            "AURA_URL": f"{'https' if tls else 'http'}://{LOOPBACK}:{ports['gateway']}",
+            "AURA_URL": team.own_url(self._settings, ports["gateway"]),
             **({"AURA_TLS_CA": str(trusted.absolute())} if tls and trusted else {}),
             "AURA_TOKEN": root.admin_token,
             "AURA_NATS_URL": f"nats://client:{root.client_password}@{LOOPBACK}:{ports['nats']}",

@@ -24,6 +24,7 @@ class Holder(Answer):
     name: str
     role: str
     cortexes: list[str]
+    expires_at: datetime | None = None
 
 
 class Token(Answer):
@@ -32,6 +33,7 @@ class Token(Answer):
     role: str
     cortexes: list[str]
     origins: list[str]
+    expires_at: datetime | None = None
     token: str | None = None
     position: int | None = None
 
@@ -79,3 +81,4 @@ class Status(Answer):
     quarantined: int
     stopped: dict[int, str]
     cortexes: list[CortexStatus]
+    troubles: list[str] = []  # what needs an admin

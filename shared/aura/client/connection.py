@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from aura.errors import AuraError, Unavailable
 from aura.home import Home
 
 C = TypeVar("C", httpx.Client, httpx.AsyncClient)
+
+_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 
 class CortexError(AuraError):
@@ -59,7 +62,7 @@ class Gateway:
             return kind(
                 base_url=self.url,
                 headers={"Authorization": f"Bearer {self.token}"},
-                trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "localhost", "::1"),
+                trust_env=not _LOOPBACK.fullmatch(httpx.URL(self.url).host),
                 verify=self._trust(),
                 **more,
             )
@@ -70,7 +73,9 @@ class Gateway:
         if not self.url.lower().startswith("https"):
             return False  # loading the certificates takes longer than a request
         try:
-            return ssl.create_default_context(cafile=self._authority or None)
+            trust = ssl.create_default_context(cafile=self._authority or None)
+            trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the file may be the server's own chain
+            return trust
         except OSError as error:
             raise CortexError(422, f"AURA_TLS_CA: cannot be read: {error}") from None
 

@@ -39,6 +39,9 @@ T = TypeVar("T")
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, RegisterCalls, Actions, Installation):
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls):
 class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls, NoticeCalls):
+class _Client(
+    Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls, NoticeCalls
+):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0
         self._gateway = Gateway(url, token)

@@ -2,10 +2,11 @@
 
 import hmac
 import secrets
+from datetime import datetime
 
 from aura.api import Token, Written
 from aura.core import Core
-from aura.domain.access import TokenRequest, token_digest
+from aura.domain.access import TokenRequest, require_unexpired, token_digest
 from aura.domain.events.base import TOKENS
 from aura.domain.events.installation import TokenIssued
 from aura.domain.names import INSTALLATION
@@ -23,6 +24,7 @@ def _described(token: TokenIssued) -> Token:
         role=token.role,
         cortexes=list(token.cortexes),
         origins=list(token.origins),
+        expires_at=token.expires_at,
     )
 
 
@@ -30,17 +32,23 @@ async def authenticate(core: Core, token: str) -> TokenIssued:
     found = (await core.tokens.load(INSTALLATION, TOKENS)).live.get(token_digest(token))
     if found is None:
         raise Unauthenticated("the token is unknown or revoked; `aura token create` makes one")
+    require_unexpired(found, core.now())
     return found
 
 
-async def issue(core: Core, request: TokenRequest, by: str, token: str | None = None) -> Token:
-    secret = token or new_token()
+async def issue(
+    core: Core,
+    request: TokenRequest,
+    by: str,
+    token: str | None = None,
+    issuer_expires_at: datetime | None = None,
+) -> Token:
+    secret, expires_at = token or new_token(), request.expiry(core.now(), issuer_expires_at)
     position = await core.tokens.change(
-        INSTALLATION, TOKENS, lambda tokens: tokens.issue(secret, request, by)
+        INSTALLATION, TOKENS, lambda tokens: tokens.issue(secret, request, by, expires_at)
     )
-    return _described(await authenticate(core, secret)).model_copy(
-        update={"token": secret, "position": position}
-    )
+    issued = (await core.tokens.load(INSTALLATION, TOKENS)).live[token_digest(secret)]
+    return _described(issued).model_copy(update={"token": secret, "position": position})
 
 
 async def revoke(core: Core, token_id: str, by: str) -> Written:
@@ -49,6 +57,7 @@ async def revoke(core: Core, token_id: str, by: str) -> Written:
 
 
 async def live(core: Core) -> list[Token]:
+    """Expired ones too, until they are revoked, so that an admin sees whose has run out."""
     return [_described(token) for token in (await core.tokens.load(INSTALLATION, TOKENS)).live.values()]
 
 

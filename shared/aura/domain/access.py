@@ -1,6 +1,7 @@
 """Tokens and roles."""
 
 import hashlib
+from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import Annotated, ClassVar, Literal
 
@@ -11,20 +12,22 @@ from aura.domain.aggregate import LogAggregate
 from aura.domain.events.installation import Role, TokenIssued, TokenRevoked
 from aura.domain.inputs import Input, Name
 from aura.domain.names import fresh_id, plain
-from aura.errors import Forbidden, NotFound
+from aura.errors import Forbidden, NotFound, Unauthenticated
 from aura.language.text import normal
 
-Right = Literal["read", "send", "propose", "decide", "administer"]
+Right = Literal["read", "send", "propose", "decide", "erase", "administer"]
 
 MODEL = "model"  # the principal of the tick-runner's model
 ANY = "*"
+MAX_TOKEN_SECONDS = 3650 * 86_400
 
 _RIGHTS: dict[Role, tuple[Right, ...]] = {
     "reader": ("read",),
     "producer": ("send",),
     "agent": ("read", "send", "propose"),
-    "operator": ("read", "send", "propose", "decide"),
-    "admin": ("read", "send", "propose", "decide", "administer"),
+    "reviewer": ("read", "send", "propose", "decide"),
+    "operator": ("read", "send", "propose", "decide", "erase"),
+    "admin": ("read", "send", "propose", "decide", "erase", "administer"),
 }
 
 
@@ -41,10 +44,23 @@ class TokenRequest(Input):
     )
     origins: list[Name] = Field(default=[ANY], max_length=100)
     name: Annotated[Name, AfterValidator(_not_the_model)] | None = None
+    expires_in_seconds: float | None = Field(None, ge=1, le=MAX_TOKEN_SECONDS, description="Default: never.")
+
+    def expiry(self, now: datetime, issuers: datetime | None) -> datetime | None:
+        """No token outlives the one that made it, or an admin could renew their own."""
+        asked = now + timedelta(seconds=self.expires_in_seconds) if self.expires_in_seconds else None
+        return min(filter(None, (asked, issuers)), default=None)
 
 
 def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def require_unexpired(token: TokenIssued, now: datetime) -> None:
+    if token.expires_at and token.expires_at <= now:
+        raise Unauthenticated(
+            f"the token expired at {token.expires_at:%Y-%m-%d %H:%M} UTC; ask an admin for a new one"
+        )
 
 
 def reaches(token: TokenIssued, cortex: str) -> bool:
@@ -74,7 +90,7 @@ class Tokens(LogAggregate):
         self.live: dict[str, TokenIssued] = {}
         self.revoked: frozenset[str] = frozenset()
 
-    def issue(self, token: str, request: TokenRequest, by: str) -> TokenIssued:
+    def issue(self, token: str, request: TokenRequest, by: str, expires_at: datetime | None) -> TokenIssued:
         token_id = fresh_id("tok")
         issued = TokenIssued(
             id=token_id,
@@ -83,6 +99,7 @@ class Tokens(LogAggregate):
             role=request.role,
             cortexes=tuple(request.cortexes),
             origins=tuple(request.origins),
+            expires_at=expires_at,
             by=by,
         )
         self.record(issued)

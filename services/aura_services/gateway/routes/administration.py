@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from pydantic import Field
 
 from aura import api
@@ -24,6 +24,7 @@ from aura_services.gateway.requests import (
     Reader,
     Route,
 )
+from aura_services.gateway.troubles import troubles
 
 router = APIRouter(route_class=Route, tags=["administration"])
 
@@ -100,17 +101,21 @@ async def audit(
 async def whoami(caller: Anyone) -> api.Holder:
     names = await cortex_names(caller.core.db)
     reached = [name for name in names if reaches(caller.token, name)]
-    return api.Holder(name=caller.name, role=caller.token.role, cortexes=reached)
+    return api.Holder(
+        name=caller.name, role=caller.token.role, cortexes=reached, expires_at=caller.token.expires_at
+    )
 
 
 @router.get("/v1/status")
-async def get_status(caller: InstallationReader) -> api.Status:
-    return await status.status(caller.core.db, caller.core.broker)
+async def get_status(request: Request, caller: InstallationReader) -> api.Status:
+    now = await status.status(caller.core.db, caller.core.broker)
+    now.troubles = await troubles(request.app.state.service, now)
+    return now
 
 
 @router.post("/v1/tokens")
 async def issue_token(caller: InstallationAdmin, body: TokenRequest) -> api.Token:
-    return await tokens.issue(caller.core, body, caller.name)
+    return await tokens.issue(caller.core, body, caller.name, issuer_expires_at=caller.token.expires_at)
 
 
 @router.get("/v1/tokens")

@@ -4,7 +4,7 @@ from pydantic import Field
 from aura.api import Erasure, Written
 from aura.commands import erasing
 from aura.domain.inputs import Input, Name, Note, Text
-from aura_services.gateway.requests import CORTEX, Operator, Route
+from aura_services.gateway.requests import CORTEX, Eraser, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["erasure"])
 
@@ -25,13 +25,13 @@ class EntityErasure(_Sparing):
 
 
 @router.post("/erasure/preview")
-async def preview_erasure(caller: Operator, body: ErasurePreview) -> Erasure:
+async def preview_erasure(caller: Eraser, body: ErasurePreview) -> Erasure:
     """What erasing a signal, or an entity, would destroy. Nothing changes."""
     return await erasing.preview(caller.core, caller.cortex, body.signal, body.subject, body.keep)
 
 
 @router.post("/erasure")
-async def erase_entity(caller: Operator, body: EntityErasure) -> Written:
+async def erase_entity(caller: Eraser, body: EntityErasure) -> Written:
     """Destroy all that is held about an entity."""
     return await erasing.erase_entity(
         caller.core, caller.cortex, body.subject, body.keep, body.digest, body.reason, caller.name

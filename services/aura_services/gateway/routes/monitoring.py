@@ -10,11 +10,10 @@ from prometheus_client.registry import Collector
 from aura.api import Status
 from aura.domain.actions.states import STATES
 from aura.errors import Unavailable
-from aura.store.queries import stalls
 from aura.store.queries.actions import counts_by_state
 from aura.store.queries.status import status
+from aura_services.gateway.troubles import stalled
 from aura_services.runtime.health import HEALTHY, READY
-from aura_services.runtime.service import Service
 
 router = APIRouter(tags=["monitoring"])
 
@@ -22,13 +21,7 @@ router = APIRouter(tags=["monitoring"])
 @router.get(HEALTHY)
 async def health(request: Request) -> dict[str, str]:
     """503 with the cause when work waits and does not move, in whichever service."""
-    service: Service = request.app.state.service
-    db, broker, seconds = service.core.db, service.core.broker, service.settings.stall_seconds
-    if troubles := await service.troubles(
-        lambda: stalls.of_the_fold(db, broker, seconds),
-        lambda: stalls.of_ingest(broker, seconds),
-        lambda: stalls.of_the_authorizer(db, seconds),
-    ):
+    if troubles := await stalled(request.app.state.service):
         raise Unavailable("; ".join(troubles))
     return {"status": "ok"}
 

@@ -13,7 +13,7 @@ from aura.domain.names import fresh_id
 from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, SignalInput
 from aura.errors import AuraError, Invalid
 from aura.store.queries import signals
-from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Route
+from aura_services.gateway.requests import CORTEX, Eraser, Known, Operator, Part, Producer, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["signals"])
 
@@ -86,7 +86,7 @@ async def get_signal(known: Known, id: str) -> api.Signal:
 
 
 @router.post("/signals/{id:text}/erase")
-async def erase(caller: Operator, id: str, body: Why) -> Written:
+async def erase(caller: Eraser, id: str, body: Why) -> Written:
     return await erasing.erase(caller.core, caller.cortex, id, body.reason, caller.name)
 
 

@@ -37,9 +37,16 @@ class Installation(Calls):
         cortexes: Sequence[str] | None = None,
         origins: Sequence[str] | None = None,
         name: str | None = None,
+        expires_in_seconds: float | None = None,
     ) -> Call[api.Token]:
         """For this cortex alone, unless `cortexes` names others, or '*'."""
-        body = given(role=role, cortexes=list(cortexes or [self.name]), origins=origins, name=name)
+        body = given(
+            role=role,
+            cortexes=list(cortexes or [self.name]),
+            origins=origins,
+            name=name,
+            expires_in_seconds=expires_in_seconds,
+        )
         return Call("POST", "/v1/tokens", one(api.Token), body)
 
     @request

@@ -1,10 +1,11 @@
 """Events about the installation and the log itself."""
 
+from datetime import datetime
 from typing import Literal
 
 from aura.domain.events.base import SEALS, TOKENS, TRUST, Event
 
-Role = Literal["reader", "producer", "agent", "operator", "admin"]
+Role = Literal["reader", "producer", "agent", "reviewer", "operator", "admin"]
 
 
 class KeyCertified(Event, name="key.certified"):
@@ -15,6 +16,7 @@ class KeyCertified(Event, name="key.certified"):
 
 
 class TokenIssued(Event, name="token.issued"):
+    version = 2
     topics = (TOKENS,)
     id: str
     digest: str
@@ -22,6 +24,7 @@ class TokenIssued(Event, name="token.issued"):
     role: Role
     cortexes: tuple[str, ...]
     origins: tuple[str, ...]
+    expires_at: datetime | None = None
     by: str
 
 

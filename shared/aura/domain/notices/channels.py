@@ -20,7 +20,7 @@ MAX_CHANNELS = 20  # of one cortex
 class ChannelRequest(Input):
     url: Identifier = Field(description="An Apprise URL. `${NAME}` stands for the value of a secret.")
     content: bool = Field(False, description="Whether notices may hold names, values and texts.")
-    gather_seconds: float = Field(60, ge=1, le=86_400, description="How long news is gathered into one.")
+    gather_seconds: float = Field(30, ge=1, le=86_400, description="How long news is gathered into one.")
 
 
 class Channels(LogAggregate):
@@ -93,4 +93,6 @@ class Told(BaseModel):
         )
 
     def failed(self, cause: str, now: datetime) -> "Told":
-        return self.model_copy(update={"failures": self.failures + 1, "failing": cause, "gathering_since": now})
+        return self.model_copy(
+            update={"failures": self.failures + 1, "failing": cause, "gathering_since": now}
+        )
