@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aura.errors import Invalid
-from aura.files.encodings import plain_utf8
+from aura.files.utf8 import plain_utf8
 from tests.harness.documents import workbook
 
 seeded = settings(derandomize=True, max_examples=40, deadline=None)

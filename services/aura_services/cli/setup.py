@@ -186,7 +186,7 @@ def set_policy(
     as_json: AsJson = False,
 ) -> None:
     """Replace the policy. With none, every action is denied."""
-    from aura.files.encodings import plain_utf8
+    from aura.files.utf8 import plain_utf8
 
     with session(cortex, as_json) as here:
         written = here.cortex.set_policy(plain_utf8(file))
@@ -203,7 +203,7 @@ def try_policy(
     as_json: AsJson = False,
 ) -> None:
     """Show what a draft would have decided on past actions. Nothing changes."""
-    from aura.files.encodings import plain_utf8
+    from aura.files.utf8 import plain_utf8
 
     with session(cortex, as_json) as here:
         here.show_all(here.cortex.test_policy(plain_utf8(file), last=last), display.trial)

@@ -9,9 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_
 from aura.domain.inputs import Input, Moment, Name, Note, at_field, read_json, validated
 from aura.domain.knowledge.values import ValueType
 from aura.domain.signals import Scheme
+from aura.domain.sizes import MAX_FILE_BYTES as MAX_FILE_BYTES
+from aura.domain.sizes import size_text as size_text
 from aura.errors import Invalid
 
-MAX_FILE_BYTES = 2 * 2**30
 MAX_WHOLE_BYTES = 256 * 2**20  # of what must be held at once: a PDF, a page, a letter, a line
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_MEMBERS = 100_000
@@ -21,10 +22,6 @@ MAX_MAP_CHARACTERS = 30_000
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
-
-
-def size_text(size: int) -> str:
-    return f"{size // 2**30} GiB" if size >= 2**30 else f"{size // 2**20} MiB"
 
 
 class ColumnMap(Input):

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO
 
 from aura.domain.files import MAX_WHOLE_BYTES, size_text, text_encoding
@@ -129,11 +128,3 @@ def lines_of(file: TextIO) -> Iterator[str]:
 
 def share_read(file: TextIO) -> float:
     return os.lseek(file.fileno(), 0, os.SEEK_CUR) / (os.fstat(file.fileno()).st_size or 1)
-
-
-def plain_utf8(path: Path) -> str:
-    """For policies and mappings, whose encoding is never guessed."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Invalid(f"{path.name} is not UTF-8 at byte {error.start}; save it as UTF-8") from None

@@ -1,6 +1,5 @@
 """What a reader is given, and what it finds."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,8 @@ from zoneinfo import ZoneInfo
 from aura.domain.files import MAX_WHOLE_BYTES, ReadOptions, RememberedTable, TableMap, size_text
 from aura.domain.knowledge.values import ValueType
 from aura.errors import Invalid, Unavailable
-from aura.language.text import canonical, clean, shortened
+from aura.language.text import clean, shortened
+from aura.language.text import content_id as content_id
 
 Where = dict[str, Any]  # fields of a Place
 
@@ -113,10 +113,6 @@ class Source:
 # A Source among the findings is a file inside this one, to be read in its turn.
 Finding = FoundSignal | ReadFailure | FileNotice | Format | ReadProgress | FoundTable | Rows
 Findings = Iterator[Finding | Source]
-
-
-def content_id(*parts: object) -> str:
-    return hashlib.sha256(clean(canonical(parts)).encode()).hexdigest()[:20]
 
 
 def label(text: object) -> str:

@@ -1,5 +1,6 @@
 """Text as it is stored and compared."""
 
+import hashlib
 import json
 import re
 import unicodedata
@@ -37,3 +38,7 @@ def canonical(value: object) -> str:
 
 def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def content_id(*parts: object) -> str:
+    return hashlib.sha256(clean(canonical(parts)).encode()).hexdigest()[:20]
