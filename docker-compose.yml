@@ -166,8 +166,6 @@ services:
       AURA_HOST: 0.0.0.0
       AURA_RATE_LIMIT: ${AURA_RATE_LIMIT:-}
       AURA_MCP_ORIGINS: ${AURA_MCP_ORIGINS:-}
-    # AURA_SECRET_<NAME>=… for each mailbox's password.
-    env_file: [{path: mailboxes.env, required: false}]
       AURA_PUBLIC_URL: ${AURA_PUBLIC_URL:-}
     # AURA_SECRET_<NAME>=… for the passwords of mailboxes and notices.
     env_file: [{path: gateway.env, required: false}]

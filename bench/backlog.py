@@ -17,7 +17,20 @@ from bench.stacks import fresh_stack
 LETTER_CHARACTERS = 800
 LETTERS_IN_A_THREAD = 4
 _FACT = re.compile(r"^(s\d+): The rent under (Lease \d+) is (\d+ EUR)", re.M)
-_NOUNS = ["roof", "meter", "invoice", "parking", "heating", "lobby", "inspection", "insurance", "signage", "lift", "key", "window"]
+_NOUNS = [
+    "roof",
+    "meter",
+    "invoice",
+    "parking",
+    "heating",
+    "lobby",
+    "inspection",
+    "insurance",
+    "signage",
+    "lift",
+    "key",
+    "window",
+]
 _REMARKS = (
     "We would like to discuss the {} and the {} when you have time.",
     "Our colleagues asked again about the {}, and also about the {}.",

@@ -69,7 +69,8 @@ def load(cortex: Cortex, contracts: int) -> list[dict[str, object]]:
             cortex.belief("Deal 0", "rent")
     cortex.belief("Deal 0", "rent")
     print(
-        f"{contracts:,} contracts: {contracts * len(TYPES) / (time.perf_counter() - began):,.0f} claims a second",
+        f"{contracts:,} contracts: "
+        f"{contracts * len(TYPES) / (time.perf_counter() - began):,.0f} claims a second",
         flush=True,
     )
     return rows
@@ -97,7 +98,8 @@ def reads(cortexes: list[Cortex], url: str, rows: list[dict[str, object]]) -> No
         ]
         small, large = in_turn(*pages)
         print(
-            f"first page, {name}: {small:.0f} ms, and {large:.0f} ms at ten times the size: {large / small:.2f}×"
+            f"first page, {name}: {small:.0f} ms, and {large:.0f} ms at ten times the size: "
+            f"{large / small:.2f}×"
         )
     with psycopg.connect(url, autocommit=True) as db:
         db.execute("CREATE TABLE answers (tenant text, rent numeric, currency text)")

@@ -25,7 +25,8 @@ def current_key(key: str | None, file: Path | None, variable: str) -> str | None
     if len(held) > MAX_KEY_BYTES or not re.fullmatch(rb"\s*[!-~]+\s*", held):
         raise Invalid(f"{variable}_FILE, {file}, must hold the key alone, in at most {MAX_KEY_BYTES} bytes")
     return held.decode().strip()
-EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and how this machine then reaches itself
 
 _PUBLIC_URL = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[\w./~-]*)?")

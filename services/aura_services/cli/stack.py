@@ -94,7 +94,6 @@ def status(
     """Show processes, lag, backlog and spending."""
     from aura import Cortex
     from aura.home import Home
-    from aura_services.cli.backlog import progress_line
     from aura.settings import SERVICES
 
     home = Home()

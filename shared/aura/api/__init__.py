@@ -50,6 +50,7 @@ from aura.api.mind import (
     View,
     WorkingState,
 )
+from aura.api.notices import Channel
 from aura.api.register import (
     Cell,
     Feed,
@@ -61,7 +62,6 @@ from aura.api.register import (
     Tracked,
     UntiedPayment,
 )
-from aura.api.notices import Channel
 from aura.api.search import Hit, Hits, Quote, Ranking, Reply, Tuning
 from aura.api.signals import (
     Document,

@@ -20,8 +20,8 @@ from aura.client.areas.installation import Installation
 from aura.client.areas.knowledge import KnowledgeCalls
 from aura.client.areas.mailboxes import MailboxCalls
 from aura.client.areas.mind import MindCalls
-from aura.client.areas.register import RegisterCalls
 from aura.client.areas.notices import NoticeCalls
+from aura.client.areas.register import RegisterCalls
 from aura.client.areas.setup import Setup
 from aura.client.areas.signals import Signals
 from aura.client.calls import Call, items, part
@@ -36,11 +36,17 @@ RETRY_SECONDS = 1
 T = TypeVar("T")
 
 
-class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, RegisterCalls, Actions, Installation):
-class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls):
-class _Client(Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls, NoticeCalls):
 class _Client(
-    Setup, Signals, KnowledgeCalls, Decisions, MindCalls, Actions, Installation, MailboxCalls, NoticeCalls
+    Setup,
+    Signals,
+    KnowledgeCalls,
+    Decisions,
+    MindCalls,
+    RegisterCalls,
+    Actions,
+    Installation,
+    MailboxCalls,
+    NoticeCalls,
 ):
     def __init__(self, name: str, url: str | None, token: str | None) -> None:
         self.name, self.position = name, 0

@@ -72,6 +72,7 @@ async def holder_of_feed(core: Core, key: str, cortex: str) -> TokenIssued:
         if token.id == key.partition(".")[0] and hmac.compare_digest(
             key.encode(errors="replace"), feed_key(core, token, cortex).encode()
         ):
+            require_unexpired(token, core.now())
             return token
     raise Unauthenticated(
         "this calendar's link is unknown, or its token was revoked; `aura calendar` makes one"

@@ -102,7 +102,7 @@ def _words(program: Path, picture: Image.Image) -> Iterator[_Recognised]:
             box = Box(*_numbers(element, "bbox"))
             if text := "".join(element.itertext()).strip().strip("|"):
                 baseline = bottom + offset + slope * (box.left - start)
-                word = Word(text, *(each * _POINTS for each in (box.left, box.right, baseline, size or 40)))
+                word = Word(text, box.left, box.right, baseline, size or 40).scaled(_POINTS)
                 yield _Recognised(word, _numbers(element, "x_wconf")[0], box)
 
 
@@ -111,7 +111,7 @@ def _headlines(program: Path, page: Image.Image, scale: float) -> list[_Recognis
     small, _ = without_rules(_scaled(page, scale))
     return [
         _Recognised(
-            Word(word.text, *(each / scale for each in (word.left, word.right, word.baseline, word.size))),
+            word.scaled(1 / scale),
             confidence,
             Box(*(side / scale for side in box)),
         )

@@ -55,6 +55,11 @@ class Word(NamedTuple):
     def middle(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, self.baseline - 0.3 * self.size
 
+    def scaled(self, by: float) -> "Word":
+        return self._replace(
+            left=self.left * by, right=self.right * by, baseline=self.baseline * by, size=self.size * by
+        )
+
 
 def struck_out(words: Sequence[Word], rules: Sequence[Box]) -> set[int]:
     """The places of those that a line runs through. A table's line runs on far beyond the words."""

@@ -1,6 +1,7 @@
 """What has happened since a position, and still needs a person."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from aura.domain.notices.wording import MAX_DETAILS, Kind, News
 from aura.language.text import canonical
@@ -38,11 +39,16 @@ SELECT kind, array_agg(id ORDER BY position, id) FROM news GROUP BY kind
 """
 
 
+class _OfKind(NamedTuple):
+    kind: Kind
+    ids: list[str]
+
+
 async def news_since(known: Knowledge, since: int, warned: datetime, detailed: bool) -> dict[Kind, News]:
     """`warned` is the time up to which expiring approvals have been named."""
     given = known.bind(since=since, warned=warned, warning=LONGEST_WARNING, now=known.valid_at)
     found: dict[Kind, News] = {}
-    for kind, ids in await known.db.rows(_NEWS, given):
+    for kind, ids in await known.db.tuples(_OfKind, _NEWS, given):
         first = ids[:MAX_DETAILS] if detailed else []
         found[kind] = News(len(ids), [await _detail(known, kind, each) for each in first])
     return found
