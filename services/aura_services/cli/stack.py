@@ -128,6 +128,8 @@ def _show_status(report: dict[str, Any]) -> None:
             f"{each['ticks']} ticks"
         )
         if each["reading"]:
+            from aura_services.cli.backlog import progress_line
+
             say(f"  {progress_line(each['reading'])}")
         if each["effects_paused"]:
             say("  its effects are paused until `aura resume`", "yellow")
