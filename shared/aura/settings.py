@@ -69,6 +69,7 @@ class Settings(BaseSettings):
     tls_ca: FilePath | None = None
     rate_limit: float = Field(default=500, ge=0)
     mcp_origins: str = ""
+    read_seconds: float = Field(default=20, gt=0)
     stall_seconds: float = Field(default=30, gt=0)
     seal_seconds: float = Field(default=300, gt=0)
 

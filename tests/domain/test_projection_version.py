@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aura.store import schema
 
-PINNED = (2, "91cbc7dce13f6775")
+PINNED = (2, "7a880aabfe72ff88")
 
 
 def test_a_change_to_the_tables_or_the_fold_is_weighed_against_their_version():

@@ -26,21 +26,25 @@ class Authorizer:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._looked: dict[str, tuple[int, float]] = {}  # at which position, and when
+        self._turn_after, self._turn_began = "", 0.0
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def find(self) -> list[str]:
-        pending = await actions.pending(self._core.db, self._core.now())
-        rows = [(f"{each.cortex} {each.id}", each.touched, each.expired) for each in pending]
-        now = asyncio.get_running_loop().time()
-        self._looked = {
-            thing: self._looked[thing]
-            for thing, position, expired in rows
-            if thing in self._looked
-            and not expired
-            and self._looked[thing][0] >= position
-            and self._looked[thing][1] > now - RECHECK_SECONDS
+        pending = await actions.pending(self._core.db, self._core.now(), self._turn_after)
+        recent = asyncio.get_running_loop().time() - RECHECK_SECONDS
+        self._looked = {thing: look for thing, look in self._looked.items() if look[1] > recent}
+        due = {
+            thing: each
+            for each in pending
+            for thing in [f"{each.cortex} {each.id}"]
+            if each.expired or self._looked.get(thing, (-1,))[0] < each.touched
         }
-        return [thing for thing, _, _ in rows if thing not in self._looked]
+        # The turn moves on once each action in it has been looked at, or has had time to be.
+        if not any(each.in_turn for each in due.values()) or self._turn_began < recent:
+            turn = [each.id for each in pending if each.in_turn]
+            self._turn_after = max(turn) if len(turn) == actions.MOST_POLLED else ""
+            self._turn_began = recent + RECHECK_SECONDS
+        return list(due)
 
     async def decide(self, thing: str) -> bool:
         cortex, action_id = thing.split()

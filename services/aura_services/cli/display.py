@@ -68,6 +68,12 @@ def belief(found: api.Belief, zone: ZoneInfo) -> None:
     for side in (*found.values, *found.denied):
         for each in side.claims:
             _evidence(each, "  ")
+    _more(found.next)
+
+
+def _more(cursor: str | None) -> None:
+    if cursor:
+        say(f"There is more: add --cursor {cursor}", "dim")
 
 
 def history(found: api.History, zone: ZoneInfo) -> None:
@@ -141,6 +147,7 @@ def entity(found: api.Entity, zone: ZoneInfo) -> None:
         belief(each, zone)
     for remark in found.merges:
         _remark(remark.model_copy(update={"event": f"{remark.event} {remark.details['merge']}"}), zone)
+    _more(found.next)
 
 
 def suggestion(found: api.Suggestion, _: ZoneInfo) -> None:
@@ -154,7 +161,10 @@ def graph(found: api.Graph, _: ZoneInfo) -> None:
             f"{names[edge.source]} ─{edge.predicate}→ {names[edge.target]}  ({edge.status})",
             _STYLES[edge.status],
         )
-    say("There is more than is shown." if found.truncated else "" if found.edges else "No connection.")
+    if found.next:
+        _more(found.next)
+    else:
+        say("There is more than is shown." if found.truncated else "" if found.edges else "No connection.")
 
 
 def _node(node: api.Node, relation: str) -> Text:

@@ -13,6 +13,8 @@ app = typer.Typer()
 Subject = Annotated[str, typer.Argument(help="A name, an outside id as inn:0123456789, or an entity's id.")]
 Mode = Annotated[str | None, typer.Option(help="stated (the default), promised or planned")]
 About = Annotated[str | None, typer.Option("--subject", help="Only what is about this entity.")]
+Limit = Annotated[int | None, typer.Option(help="Show a page of this many.")]
+Cursor = Annotated[str | None, typer.Option(help="Go on from where the last page ended.")]
 
 
 @app.command()
@@ -33,6 +35,8 @@ def belief(
     subject: Subject,
     predicate: str,
     mode: Mode = None,
+    limit: Limit = None,
+    cursor: Cursor = None,
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
@@ -41,7 +45,10 @@ def belief(
     """What is held true of a subject, with the quotes: aura belief "Lease 17" rent --valid-at 2026-02-15."""
     with session(cortex, as_json) as here:
         here.show(
-            here.cortex.belief(subject, predicate, mode=mode, **times(valid_at, known_at)), display.belief
+            here.cortex.belief(
+                subject, predicate, mode=mode, limit=limit, cursor=cursor, **times(valid_at, known_at)
+            ),
+            display.belief,
         )
 
 
@@ -50,6 +57,9 @@ def timeline(
     subject: Subject,
     predicate: str,
     mode: Mode = None,
+    by_value: Annotated[
+        bool, typer.Option("--by-value", help="Each value once, with its own dates.")
+    ] = False,
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
@@ -58,7 +68,10 @@ def timeline(
     """What was true when."""
     with session(cortex, as_json) as here:
         here.show_all(
-            here.cortex.timeline(subject, predicate, mode=mode, **times(valid_at, known_at)), display.stretch
+            here.cortex.timeline(
+                subject, predicate, mode=mode, by_value=by_value, **times(valid_at, known_at)
+            ),
+            display.stretch,
         )
 
 
@@ -137,6 +150,8 @@ def changes(
 @app.command()
 def entity(
     subject: Subject,
+    limit: Limit = None,
+    cursor: Cursor = None,
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
@@ -144,7 +159,10 @@ def entity(
 ) -> None:
     """An entity's names and ids, and all that is believed of it."""
     with session(cortex, as_json) as here:
-        here.show(here.cortex.entity(subject, **times(valid_at, known_at)), display.entity)
+        here.show(
+            here.cortex.entity(subject, limit=limit, cursor=cursor, **times(valid_at, known_at)),
+            display.entity,
+        )
 
 
 @app.command()
@@ -170,6 +188,8 @@ def suggestions(known_at: KnownAt = None, cortex: CortexName = "default", as_jso
 def graph(
     subject: Subject,
     depth: int = 1,
+    limit: Limit = None,
+    cursor: Cursor = None,
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
@@ -177,7 +197,10 @@ def graph(
 ) -> None:
     """An entity's neighbours."""
     with session(cortex, as_json) as here:
-        here.show(here.cortex.graph(subject, depth=depth, **times(valid_at, known_at)), display.graph)
+        here.show(
+            here.cortex.graph(subject, depth=depth, limit=limit, cursor=cursor, **times(valid_at, known_at)),
+            display.graph,
+        )
 
 
 @app.command()

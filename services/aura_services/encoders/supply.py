@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import structlog
 
+from aura.deadlines import off_the_clock
 from aura.domain.encoders import Embedder, Reranker, Supply
 from aura.errors import AuraError
 from aura.settings import Settings, current_key
@@ -48,8 +49,9 @@ class _Lazy(Supply[T]):
             self._loading = True
             self._patient_until = self._patient_until or time.monotonic() + PATIENCE_SECONDS
             threading.Thread(target=self._try, daemon=True).start()  # a download must not hold a shutdown up
-        while self._loading and time.monotonic() < self._patient_until:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        while self._loading and time.monotonic() < self._patient_until:
+            with off_the_clock():
+                await asyncio.sleep(0.02)
         return self.loaded
 
     @property

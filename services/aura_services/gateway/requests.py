@@ -21,11 +21,13 @@ from aura.domain.names import plain
 from aura.errors import Invalid, NotFound, TooLarge, Unauthenticated, Unavailable
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice, read_cursor
+from aura_services.gateway.read_limits import in_time
 
 MAX_BODY_BYTES = 32 * 2**20
 MISSING_SECONDS = 2
 CORTEX = "/v1/cortexes/{cortex}"
 _ON_ANY_ROUTE = {"after", "valid_at", "known_at", "limit", "cursor"}  # a client may add them to every call
+_READS_WITH_A_BODY = {f"{CORTEX}/{each}" for each in ("ask", "erasure/preview", "policy/test")}
 
 
 class _AnyText(PathConvertor):
@@ -101,6 +103,11 @@ class Route(APIRoute):
             _check_url(request, parameters)
             if self.body_field and await request.body():
                 await request.json()
+            if request.method != "GET" and self.path not in _READS_WITH_A_BODY:
+                return await handle(request)
+            return await in_time(request, read(request))
+
+        async def read(request: Request) -> Response:
             try:
                 return await handle(request)
             except NotFound:
@@ -188,3 +195,11 @@ async def _part(cursor: str | None = None, limit: Annotated[int, Query(ge=1, le=
 
 AskedMoment = Annotated[datetime | None, Depends(_moment)]
 Part = Annotated[Slice, Depends(_part)]
+
+
+async def _part_if_asked(request: Request, part: Part) -> Slice | None:
+    """For replies that are whole unless a page is asked for."""
+    return part if request.query_params.keys() & {"limit", "cursor"} else None
+
+
+AskedPart = Annotated[Slice | None, Depends(_part_if_asked)]

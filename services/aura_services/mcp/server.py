@@ -120,16 +120,26 @@ def tools(connect: Callable[[Call], AsyncCortex]) -> MCPServer:
         predicate: Annotated[str | None, Field(description="Leave it out to get all of them.")] = None,
         valid_at: ValidAt = None,
         known_at: KnownAt = None,
+        limit: Annotated[int | None, Field(description="Values on a page. Leave it out to get all.")] = None,
+        cursor: Annotated[str | None, Field(description="The `next` of the last page.")] = None,
     ) -> api.Page[api.Belief]:
         """What is believed about a subject: held, disputed or unknown, with claims and quotes."""
         async with reached(call) as cortex:
             if predicate:
                 found = await cortex.belief(
-                    subject, predicate, valid_at=valid_at, known_at=known_at, after="head"
+                    subject,
+                    predicate,
+                    limit=limit,
+                    cursor=cursor,
+                    valid_at=valid_at,
+                    known_at=known_at,
+                    after="head",
                 )
-                return api.Page[api.Belief](items=[found])
-            entity = await cortex.entity(subject, valid_at=valid_at, known_at=known_at, after="head")
-            return api.Page[api.Belief](items=entity.beliefs)
+                return api.Page[api.Belief](items=[found], next=found.next)
+            entity = await cortex.entity(
+                subject, limit=limit, cursor=cursor, valid_at=valid_at, known_at=known_at, after="head"
+            )
+            return api.Page[api.Belief](items=entity.beliefs, next=entity.next)
 
     @server.tool(annotations=_READS)
     async def register(

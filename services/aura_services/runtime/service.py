@@ -13,6 +13,7 @@ import structlog
 
 from aura import tracing
 from aura.core import Core
+from aura.deadlines import within
 from aura.errors import AuraError, Unavailable
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
@@ -69,10 +70,12 @@ class Service:
         if not self.ready:
             return ["it is starting, or has lost NATS"]
         found = [f"{name} is failing; see the log" for name in sorted(self._failing)]
+
+        async def stalled() -> list[str]:
+            return [each for stalls in (*self.stalls, *more) for each in await stalls()]
+
         try:
-            async with asyncio.timeout(HEALTH_SECONDS):
-                for stalls in (*self.stalls, *more):
-                    found += await stalls()
+            found += await within(HEALTH_SECONDS, stalled())
         except (AuraError, TimeoutError):
             found.append("NATS JetStream or PostgreSQL is not answering")
         return found
@@ -109,7 +112,7 @@ class Service:
         self,
         name: str,
         hint: Kind,
-        find: Callable[[], Awaitable[Iterable[str]]],
+        find: Callable[[], Coroutine[Any, Any, Iterable[str]]],
         work: Callable[[str], Awaitable[object]],
         at_once: int,
     ) -> None:
@@ -137,7 +140,8 @@ class Service:
                     alarm.set()
 
         async def step() -> None:
-            places = {thing: place for place, thing in enumerate(await find())}
+            found = await within(self.settings.read_seconds, find())
+            places = {thing: place for place, thing in enumerate(found)}
             turns = {thing: last_turn.get(thing, 0.0) for thing in places}
             last_turn.clear()
             last_turn.update(turns)

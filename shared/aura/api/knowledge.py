@@ -60,6 +60,7 @@ class Belief(Answer):
     denied: list[Side] = []
     valid_at: datetime
     position: int
+    next: str | None = None  # where `limit` was given, and there are more values
 
 
 class Stretch(Answer):
@@ -119,6 +120,7 @@ class EntityName(Answer):
 class Entity(EntityName):
     beliefs: list[Belief]
     merges: list[Remark]
+    next: str | None = None  # where `limit` was given, and there are more values
 
 
 class Suggestion(Answer):
@@ -138,6 +140,7 @@ class Graph(Answer):
     entities: list[EntityName]
     edges: list[Edge]
     truncated: bool = False
+    next: str | None = None  # where `limit` was given, and there are more edges
 
 
 class Change(Answer):

@@ -10,6 +10,7 @@ from typing import Any
 import jsonschema
 import openai
 
+from aura.deadlines import off_the_clock
 from aura.domain.events.mind import Usage
 from aura.errors import Invalid
 from aura.language.text import canonical, clean, shortened
@@ -58,10 +59,12 @@ class Endpoint:
     async def complete(self, messages: Sequence[Message], schema: Schema) -> Completion:
         view_tokens = self.view_tokens
         try:
-            async with self._places:
-                return await self._in_best_format(messages, schema)
+            with off_the_clock():
+                async with self._places:
+                    return await self._in_best_format(messages, schema)
         except Complaint as complaint:
-            raise await self._failure(complaint, view_tokens) from None
+            with off_the_clock():
+                raise await self._failure(complaint, view_tokens) from None
 
     async def _failure(self, complaint: Complaint, view_tokens: int) -> Outage | BadReply:
         status = f"HTTP {complaint.status}: " if complaint.status else ""

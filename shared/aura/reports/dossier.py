@@ -11,14 +11,16 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
-from aura.api import Belief, Claim, Contradiction, Entity, Node, Remark, Stretch
+from aura.api import Belief, Claim, Contradiction, Entity, Node, Page, Remark, Stretch
 from aura.domain.knowledge.claim_text import moment_text, place_text, value_text
 from aura.store.knowledge import Knowledge
-from aura.store.queries import beliefs, commits, contradictions, entities, graph, provenance
+from aura.store.queries import beliefs, commits, contradictions, entities, graph, held_values, provenance
 from aura.store.queries.claim_ids import built_on, latest_about, overruled_among
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
+from aura.store.queries.timelines import timeline
+from aura.store.reality import Matter
 
 Format = Literal["html", "markdown"]
 Language = Literal["en", "ru"]
@@ -50,12 +52,9 @@ class Dossier:
 
 async def gathered(known: Knowledge, subject: str) -> Dossier:
     found, everything = await entities.require(known, subject), Slice(0, MOST_ROWS)
-    timelines = [
-        await beliefs.timeline_of(known, matter, everything)
-        for matter in await beliefs.matters_of(known, found)
-    ]
+    timelines = [await _timeline(known, matter) for matter in await beliefs.matters_of(known, found)]
     disputes = await contradictions.contradictions(known, everything, mentions=found.members)
-    entity = await beliefs.entity(known, subject)
+    entity = await beliefs.entity(known, subject, everything)
     recent = await latest_about(known, found.members, MOST_ROWS + 1)
     histories = [(_claims_in(page.items[0])[0], page.items) for page in timelines if page.items]
     claims = await claims_by_id(known, reversed(recent))
@@ -64,10 +63,11 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
     }
     claims |= {claim.id: claim for belief in entity.beliefs for claim in _claims_in(belief)}
     claims |= {claim.id: claim for each in disputes.items for claim in each.sides}
-    edges = [edge for edge in (await graph.neighbours(known, subject, 1)).edges if edge.target == found.id]
+    around = await graph.edges(known, subject, 1, everything)
+    edges = [edge for edge in around.edges if edge.target == found.id]
     incoming = await claims_by_id(known, (claim for edge in edges for claim in edge.claims))
     claims |= incoming
-    marks = await _marks(known, claims, histories, disputes.items)
+    marks = await _marks(known, claims, histories, disputes.items, all(not page.next for page in timelines))
     decisions: dict[str, Node] = {}
     for premise in await built_on(known, claims):
         nodes = (await provenance.impact(known, premise)).nodes
@@ -92,8 +92,16 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
         retractions={
             each.id: (await remarks_on(known, [each.id]))[-1] for each in claims.values() if each.retracted
         },
-        truncated=len(recent) > MOST_ROWS or bool(disputes.next) or any(page.next for page in timelines),
+        truncated=len(recent) > MOST_ROWS
+        or any([disputes.next, entity.next, around.next, *(page.next for page in timelines)]),
     )
+
+
+async def _timeline(known: Knowledge, matter: Matter) -> Page[Stretch]:
+    """A belief with more values than a dossier lists has none, and counts as cut."""
+    if len(await held_values.at_valid_time(known, matter, MOST_ROWS)) == MOST_ROWS:
+        return Page(items=[], next="cut")
+    return await timeline(known, matter, Slice(0, MOST_ROWS))
 
 
 async def _marks(
@@ -101,12 +109,14 @@ async def _marks(
     claims: dict[str, Claim],
     histories: list[tuple[Claim, list[Stretch]]],
     disputes: list[Contradiction],
+    is_whole: bool,
 ) -> dict[str, list[str]]:
     """What has become of each claim, from what the dossier has gathered anyway."""
     overruled = await overruled_among(known, claims)
     believed = {claim.id for _, stretches in histories for each in stretches for claim in _claims_in(each)}
     disputed = {claim for each in disputes if each.state == "open" for claim in each.claims}
-    accounted_for = {*believed, *disputed, *overruled}
+    # Where a timeline is cut, a claim may be believed in the part that is left out.
+    accounted_for = {*believed, *disputed, *overruled} if is_whole else set(claims)
     return {
         id: [
             *["disputed"] * (id in disputed),

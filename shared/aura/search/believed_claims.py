@@ -5,6 +5,8 @@ from datetime import datetime
 
 from aura.domain.knowledge.periods import Period
 from aura.store.knowledge import Knowledge
+from aura.store.queries import held_values
+from aura.store.queries.claim_ids import stated_at
 from aura.store.queries.claim_search import FoundClaim
 from aura.store.reality import Matter
 
@@ -32,6 +34,10 @@ class Standing:
                 return claim.stated_at
             asked = Matter(entity.members, claim.predicate, claim.mode), moment
             if asked not in self._confirmations:
+                if (agreeing := await self._agreeing(claim, *asked)) is not None:
+                    if agreeing:
+                        return await self._last_said(claim, agreeing[-1])
+                    continue
                 belief = (await self.known.ledger(asked[0], Period.at(moment))).history.at(moment)
                 sides = [*belief.values(False).values(), *belief.values(True).values()]
                 self._confirmations[asked] = {
@@ -43,3 +49,12 @@ class Standing:
             if last := self._confirmations[asked].get(claim.id):
                 return last
         return None
+
+    async def _agreeing(self, claim: FoundClaim, matter: Matter, moment: datetime) -> Sequence[str] | None:
+        declared = await self.known.declaration(matter.predicate)
+        is_entity = declared.type in (None, "entity") and not declared.each
+        value = (await self.known.entity(claim.object)).id if claim.object and is_entity else None
+        return await held_values.agreeing_with(self.known, matter, moment, claim.id, value)
+
+    async def _last_said(self, claim: FoundClaim, latest: str) -> datetime:
+        return claim.stated_at if latest == claim.id else (await stated_at(self.known, [latest]))[latest]

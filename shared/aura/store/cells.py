@@ -80,7 +80,7 @@ def _read(said: str, declared: ValueType | None) -> tuple[str, Measure]:
     return canonical(value), measure(value, kind)
 
 
-def _standings(ledger: Ledger, declared: Declaration, window: Period) -> Iterator[tuple[Period, Standing]]:
+def standings_of(ledger: Ledger, declared: Declaration, window: Period) -> Iterator[tuple[Period, Standing]]:
     histories = [ledger.history]
     if not (declared.rule.single or ledger.decided) and len(ledger.statements) > 1:
         # Each of many values stands alone, and a long list need not be carried through every stretch.
@@ -99,7 +99,7 @@ async def _cells(
     window: Period,
 ) -> list[Cell]:
     declared, cells = await reality.declaration(predicate), []
-    for period, standing in _standings(ledger, declared, window):
+    for period, standing in standings_of(ledger, declared, window):
         raw = said[standing.claims[0]]
         value, size = _read(raw, declared.type) if len(raw) < 500 else _read.__wrapped__(raw, declared.type)
         if standing.key.startswith("ent_"):

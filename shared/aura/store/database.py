@@ -11,7 +11,9 @@ from psycopg.conninfo import make_conninfo
 from psycopg.rows import class_row
 from psycopg_pool import AsyncConnectionPool
 
+from aura.deadlines import reading_cortex
 from aura.errors import Unavailable
+from aura.store.shares import Shares
 
 SCHEMA = "aura"
 POOL_SIZE = 8
@@ -37,6 +39,7 @@ def conninfo(url: str, user: str, password: str, schema: str = SCHEMA) -> str:
 class Database:
     def __init__(self, source: AsyncConnectionPool | AsyncConnection) -> None:
         self._source = source
+        self._shares = Shares(POOL_SIZE)
 
     @classmethod
     async def pooled(cls, info: str) -> "Database":
@@ -62,6 +65,8 @@ class Database:
         if isinstance(self._source, AsyncConnection):
             yield self._source
             return
+        if cortex := reading_cortex():
+            await self._shares.take(cortex)
         try:
             async with self._source.connection() as connection:
                 yield connection
@@ -71,6 +76,9 @@ class Database:
             raise Unavailable(f"PostgreSQL is not answering: {str(error).splitlines()[0]}") from error
         except psycopg.errors.UndefinedTable as error:
             raise Unavailable("the projections do not exist yet; the projector builds them") from error
+        finally:
+            if cortex:
+                self._shares.give_back(cortex)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["Database"]:

@@ -17,11 +17,12 @@ MAX_PREMISES = 1000
 
 @dataclass
 class Aids:
-    """What a process keeps between searches."""
+    """What a process keeps between reads."""
 
     embedder: Supply[Embedder] = field(default_factory=Supply)
     reranker: Supply[Reranker] = field(default_factory=Supply)
     layouts: dict[str, Any] = field(default_factory=dict)  # by cortex, the longest unused first
+    register_is_built: bool = False
 
 
 class Knowledge(Reality):

@@ -3,6 +3,7 @@
 import asyncio
 from typing import NamedTuple
 
+from aura.deadlines import off_the_clock
 from aura.errors import Invalid, Unavailable
 from aura.log.broker import Broker
 from aura.log.hints import Hints, woken
@@ -51,7 +52,8 @@ class Progress:
                 not await self._db.value(sql, [cortex, since])
                 and asyncio.get_running_loop().time() < deadline
             ):
-                await woken(alarm, 4 * POLL_SECONDS)
+                with off_the_clock():
+                    await woken(alarm, 4 * POLL_SECONDS)
 
     async def wait(self, cortex: str, position: int, seconds: float = WAIT_SECONDS) -> int:
         """As `reach`, for a position that is known to be the cortex's own."""
@@ -75,4 +77,5 @@ class Progress:
                             f"{max(position, floor)} "
                             f"in {seconds:g} s; is the projector running?"
                         )
-                await woken(alarm, POLL_SECONDS)
+                with off_the_clock():
+                    await woken(alarm, POLL_SECONDS)

@@ -54,7 +54,7 @@ FROM (
     WHERE slot = ANY(%(slots)s::bigint[]) AND (undated OR valid_to = '9999-12-30 00:00Z')
       AND EXISTS (SELECT FROM slots WHERE slot = ANY(%(slots)s::bigint[]) AND undated)
 ) starts, unnest(%(slots)s::bigint[]) own(slot), LATERAL (
-    SELECT * FROM claims WHERE valid_from = starts.valid_from AND slot = own.slot OFFSET 0) c
+    SELECT * FROM claims WHERE valid_from = starts.valid_from AND slot + 0 = own.slot OFFSET 0) c
 WHERE c.position <= %(position)s AND NOT {RETRACTED} AND {{unerased}}
 """
 

@@ -270,8 +270,19 @@ CREATE TABLE mentions (
     block text
 );
 CREATE INDEX ON mentions (catchword, cortex);
-CREATE INDEX ON mentions (block, cortex);
+CREATE INDEX ON mentions (block, cortex, likeness, id);
 CREATE INDEX ON mentions (cortex, position, id);
+
+-- Each mention, with the few earlier ones whose names are most like its own.
+CREATE TABLE look_alikes (
+    mention text,
+    earlier text,
+    cortex text NOT NULL,
+    position bigint NOT NULL,
+    similarity real NOT NULL,
+    PRIMARY KEY (mention, earlier)
+);
+CREATE INDEX ON look_alikes (cortex, similarity DESC, mention, earlier);
 
 -- A handle is the hash of a name or of an outside id, or the id of a merge.
 CREATE TABLE handles (handle text NOT NULL, mention text NOT NULL, position bigint NOT NULL);
@@ -343,12 +354,13 @@ CREATE TABLE claims (
     content jsonb
 );
 CREATE INDEX ON claims USING gist (slot, tstzrange(valid_from, valid_to), stated_at);
-CREATE INDEX ON claims (valid_from, slot);
+-- `+ 0` keeps a lookup by start away from the index above, and the reverse, whatever the statistics.
+CREATE INDEX ON claims (valid_from, (slot + 0));
 CREATE INDEX ON claims (slot) WHERE undated OR valid_to = '9999-12-30 00:00Z';
 CREATE INDEX ON claims (slot) WHERE retracted IS NOT NULL;
 CREATE INDEX ON claims (signal);
 CREATE INDEX ON claims (cortex, position, ordinal);
-CREATE INDEX ON claims (object) WHERE object IS NOT NULL;
+CREATE INDEX ON claims (object, number) WHERE object IS NOT NULL;
 CREATE INDEX ON claims USING gin (sources) WHERE sources IS NOT NULL;
 CREATE INDEX ON claims (cortex, number);
 
@@ -413,7 +425,9 @@ CREATE TABLE cells (
     value text NOT NULL,  -- as JSON
     name text NOT NULL
 );
-CREATE INDEX ON cells (entity, predicate, valid_to);
+CREATE INDEX ON cells (entity, predicate, valid_to, key, valid_from);
+CREATE INDEX ON cells (entity, predicate, key) WHERE starts_with(key, 'ent_');
+CREATE INDEX ON cells (key, entity, predicate) WHERE starts_with(key, 'ent_');
 CREATE INDEX ON cells (predicate, unit, number, label, entity);
 
 -- The beliefs that a run of commits wrote anew. A read of an earlier position works those out for itself.
@@ -571,4 +585,9 @@ CREATE TABLE actions (
 CREATE INDEX ON actions (cortex, position);
 CREATE INDEX ON actions (digest);
 CREATE INDEX ON actions (state, position) WHERE state IN ('proposed', 'awaiting_approval', 'authorized', 'started');
+CREATE INDEX ON actions (cortex, position) WHERE state = 'proposed';
+CREATE INDEX ON actions (cortex, position) WHERE state IN ('authorized', 'started');
+CREATE INDEX ON actions (id) WHERE state IN ('awaiting_approval', 'authorized');
+CREATE INDEX ON actions (touched) WHERE state IN ('awaiting_approval', 'authorized');
+CREATE INDEX ON actions (expires_at) WHERE state IN ('awaiting_approval', 'authorized');
 CREATE INDEX ON actions USING gin (sources);

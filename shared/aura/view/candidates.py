@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from aura.store.knowledge import Knowledge
-from aura.store.queries import claim_ids, contradictions, thread_messages, view_items
+from aura.store.queries import claim_ids, contradictions, held_values, thread_messages, view_items
 from aura.store.queries.beliefs import believed, matters_of
-from aura.store.queries.entities import suggestions
 from aura.store.queries.paging import Slice
+from aura.store.queries.suggestions import suggestions
 from aura.store.reality import Matter, MentionGroup
 from aura.view.blocks import Passage
 
@@ -45,10 +45,11 @@ async def knowledge_groups(
     searched = [await known.matter_of(placed[claim]) for claim in recalled if claim in placed]
     for matter in dict.fromkeys([*searched, *await _matters(known, entities, most)]):
         if len(claims) < most:
-            belief = await believed(known, matter)
-            claims += [
-                words[-1].id for negated in (False, True) for words in belief.values(negated).values()
-            ][:most]
+            held = await held_values.at_valid_time(known, matter, most)
+            if len(held) > 1:
+                stated = await claim_ids.stated_at(known, (row.claims[0] for row in held))
+                held.sort(key=lambda row: (row.negated, stated[row.claims[0]], row.claims[0]))
+            claims += [row.claims[-1] for row in held]
     return await claim_groups(known, claims, most, RECENT_CONTRADICTIONS)
 
 

@@ -12,7 +12,6 @@ from aura.language.text import canonical, shortened
 from aura.store.knowledge import Knowledge
 from aura.store.queries import (
     actions,
-    beliefs,
     claim_ids,
     claims,
     contradictions,
@@ -20,6 +19,7 @@ from aura.store.queries import (
     items,
     mind,
     passages,
+    timelines,
     view_items,
 )
 from aura.store.queries.paging import Slice
@@ -141,7 +141,7 @@ async def _recalled(known: Knowledge, passage: str) -> Block:
 async def _timeline(known: Knowledge, claim_id: str) -> Block:
     claim = await claims.claim(known, claim_id)
     matter = await known.matter_of((await known.placed([claim_id]))[claim_id])
-    page = await beliefs.timeline_of(known, matter, Slice(0, MOST_STRETCHES))
+    page = await timelines.timeline(known, matter, Slice(0, MOST_STRETCHES))
     lines, shown = [one_line(f"The timeline of {claim.subject}, {claim.predicate}:")], [claim_id]
     for stretch in page.items:
         sides = [side.claims[-1] for side in (*stretch.values, *stretch.denied)][:MOST_SIDES]

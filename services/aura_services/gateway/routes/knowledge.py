@@ -8,8 +8,19 @@ from aura.api import Page
 from aura.commands.standpoint import position_at
 from aura.domain.signals import Mode
 from aura.reports import dossier as dossiers
-from aura.store.queries import beliefs, changes, claims, contradictions, entities, graph, history, provenance
-from aura_services.gateway.requests import CORTEX, AskedMoment, Known, Part, Reader, Route
+from aura.store.queries import (
+    beliefs,
+    changes,
+    claims,
+    contradictions,
+    entities,
+    graph,
+    history,
+    provenance,
+    timelines,
+)
+from aura.store.queries.suggestions import suggestions as look_alikes
+from aura_services.gateway.requests import CORTEX, AskedMoment, AskedPart, Known, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["knowledge"])
 
@@ -21,8 +32,11 @@ Depth = Annotated[int, Query(ge=1, le=8)]
 
 
 @router.get("/belief")
-async def belief(known: Known, subject: Subject, predicate: Predicate, mode: Mode = "stated") -> api.Belief:
-    return await beliefs.belief(known, subject, predicate, mode)
+async def belief(
+    known: Known, part: AskedPart, subject: Subject, predicate: Predicate, mode: Mode = "stated"
+) -> api.Belief:
+    """All of its values, unless `limit` asks for a page of them."""
+    return await beliefs.belief(known, subject, predicate, mode, part)
 
 
 @router.get("/timeline")
@@ -33,9 +47,16 @@ async def timeline(
     subject: Subject,
     predicate: Predicate,
     mode: Mode = "stated",
+    by_value: Annotated[bool, Query(description="An item for each value; items may then overlap.")] = False,
 ) -> Page[api.Stretch]:
     """All of valid time or, with `valid_at`, the stretch that holds it."""
-    return await beliefs.timeline(known, subject, predicate, mode, part, moment)
+    if not (matter := await beliefs.matter_named(known, subject, predicate, mode)):
+        return Page(items=[])
+    if by_value:
+        return await timelines.values(known, matter, part, moment)
+    return await (
+        timelines.stretch_at(known, matter, moment) if moment else timelines.timeline(known, matter, part)
+    )
 
 
 @router.get("/history")
@@ -93,19 +114,23 @@ async def list_entities(
 
 
 @router.get("/entity")
-async def entity(known: Known, subject: Subject) -> api.Entity:
-    return await beliefs.entity(known, subject)
+async def entity(known: Known, part: AskedPart, subject: Subject) -> api.Entity:
+    """With all of its beliefs' values, unless `limit` asks for a page of them."""
+    return await beliefs.entity(known, subject, part)
 
 
 @router.get("/suggestions")
 async def suggestions(known: Known, part: Part) -> Page[api.Suggestion]:
     """Entities whose names look alike. Only a person merges them."""
-    return await entities.suggestions(known, part)
+    return await look_alikes(known, part)
 
 
 @router.get("/graph")
-async def neighbours(known: Known, subject: Subject, depth: Depth = 1) -> api.Graph:
-    return await graph.neighbours(known, subject, depth)
+async def neighbours(known: Known, part: AskedPart, subject: Subject, depth: Depth = 1) -> api.Graph:
+    """Up to 500 entities or, with `limit`, a page of the entity's own edges."""
+    return await (
+        graph.edges(known, subject, depth, part) if part else graph.neighbours(known, subject, depth)
+    )
 
 
 @router.get("/path")

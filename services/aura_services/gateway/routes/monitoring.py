@@ -8,12 +8,17 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from aura.api import Status
+from aura.core import Core
+from aura.deadlines import within
 from aura.domain.actions.states import STATES
+from aura.domain.names import INSTALLATION
 from aura.errors import Unavailable
 from aura.store.queries.actions import counts_by_state
 from aura.store.queries.status import status
 from aura_services.gateway.troubles import stalled
 from aura_services.runtime.health import HEALTHY, READY
+
+METRICS_SECONDS = 8  # Prometheus gives up after 10
 
 router = APIRouter(tags=["monitoring"])
 
@@ -55,9 +60,13 @@ class _Figures(Collector):
             yield family
 
 
+async def _figures(core: Core) -> _Figures:
+    actions = await counts_by_state(core.db)
+    return _Figures(await status(core.db, core.broker), dict.fromkeys(STATES, 0) | actions)
+
+
 @router.get("/metrics", response_class=Response)
 async def metrics(request: Request) -> Response:
-    core, registry = request.app.state.core, CollectorRegistry()
-    actions = await counts_by_state(core.db)
-    registry.register(_Figures(await status(core.db, core.broker), dict.fromkeys(STATES, 0) | actions))
+    registry = CollectorRegistry()
+    registry.register(await within(METRICS_SECONDS, _figures(request.app.state.core), INSTALLATION))
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

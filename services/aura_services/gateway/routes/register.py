@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.responses import Response, StreamingResponse
 
 from aura import api
+from aura.deadlines import off_the_clock, restart_clock
 from aura.domain.inputs import validated
 from aura.domain.register.query import REGISTER_QUERY, RegisterQuery
 from aura.reports import spreadsheets
@@ -66,8 +67,10 @@ async def _written(known: Knowledge, query: RegisterQuery, format: spreadsheets.
                 head = spreadsheets.headers(table, query.sum if query.is_grouped else None, query.group_by)
                 file.write([*[head] * is_first, *spreadsheets.lines(table, known.zone)])
                 is_first = False
+                restart_clock()
         finally:
-            await asyncio.to_thread(file.close)
+            with off_the_clock():
+                await asyncio.to_thread(file.close)
         return await asyncio.to_thread(_opened, path)
 
 

@@ -22,16 +22,46 @@ from aura.client.calls import (
 class KnowledgeCalls(Calls):
     @request
     def belief(
-        self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
+        self,
+        subject: str,
+        predicate: str,
+        *,
+        mode: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **times: Unpack[Times],
     ) -> Call[api.Belief]:
-        return self._read(api.Belief, "/belief", subject=subject, predicate=predicate, mode=mode, **times)
+        """With `limit`, a page of its values; `next` is then the `cursor` of the following page."""
+        return self._read(
+            api.Belief,
+            "/belief",
+            subject=subject,
+            predicate=predicate,
+            mode=mode,
+            limit=limit,
+            cursor=cursor,
+            **times,
+        )
 
     @listing
     def timeline(
-        self, subject: str, predicate: str, *, mode: str | None = None, **times: Unpack[Times]
+        self,
+        subject: str,
+        predicate: str,
+        *,
+        mode: str | None = None,
+        by_value: bool = False,
+        **times: Unpack[Times],
     ) -> Listing[api.Stretch]:
         return self._list(
-            api.Stretch, "/timeline", subject=subject, predicate=predicate, mode=mode, limit=1000, **times
+            api.Stretch,
+            "/timeline",
+            subject=subject,
+            predicate=predicate,
+            mode=mode,
+            by_value=by_value or None,
+            limit=1000,
+            **times,
         )
 
     @listing
@@ -62,8 +92,11 @@ class KnowledgeCalls(Calls):
         return self._list(api.Change, "/changes", since=since, subject=subject, **times)
 
     @request
-    def entity(self, subject: str, **times: Unpack[Times]) -> Call[api.Entity]:
-        return self._read(api.Entity, "/entity", subject=subject, **times)
+    def entity(
+        self, subject: str, *, limit: int | None = None, cursor: str | None = None, **times: Unpack[Times]
+    ) -> Call[api.Entity]:
+        """With `limit`, a page of its beliefs' values."""
+        return self._read(api.Entity, "/entity", subject=subject, limit=limit, cursor=cursor, **times)
 
     @listing
     def entities(self, *, name: str | None = None, **times: Unpack[Times]) -> Listing[api.EntityName]:
@@ -74,8 +107,19 @@ class KnowledgeCalls(Calls):
         return self._list(api.Suggestion, "/suggestions", **times)
 
     @request
-    def graph(self, subject: str, *, depth: int | None = None, **times: Unpack[Times]) -> Call[api.Graph]:
-        return self._read(api.Graph, "/graph", subject=subject, depth=depth, **times)
+    def graph(
+        self,
+        subject: str,
+        *,
+        depth: int | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **times: Unpack[Times],
+    ) -> Call[api.Graph]:
+        """With `limit`, a page of the entity's own edges."""
+        return self._read(
+            api.Graph, "/graph", subject=subject, depth=depth, limit=limit, cursor=cursor, **times
+        )
 
     @request
     def path(

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from aura.domain.events.reality import ClaimAsserted, Mention, Spelling
 from aura.domain.knowledge.entities import catchword, handles, likeness, name_words
 from aura.store.database import Database
+from aura.store.fold import look_alikes
 from aura.store.fold.batch import Batch, Stamp
 
 
@@ -47,10 +48,12 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
     known = await batch.db.mapping(
         str, bool, "SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s)", [list(first)]
     )
-    for mention_id, nameless in known.items():
+    for mention_id in known:
         del first[mention_id]
-        if nameless and mention_id in spellings:
+    if named_anew := [each for each, nameless in known.items() if nameless and each in spellings]:
+        for mention_id in named_anew:
             await _spell(batch.db, mention_id, spellings[mention_id])
+        await look_alikes.pair_again(batch.db, await look_alikes.in_blocks_of(batch.db, named_anew))
     await batch.db.copy(
         "mentions",
         (
@@ -74,6 +77,7 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
         ),
     )
     if first:
+        await look_alikes.pair(batch.db, first)
         linked = await batch.db.column(
             """SELECT DISTINCT own.mention FROM handles own WHERE own.mention = ANY(%s) AND EXISTS (
                    SELECT FROM handles WHERE handle = own.handle AND mention <> own.mention OFFSET 0)""",
@@ -90,7 +94,9 @@ async def respell(db: Database, erased_claims: list[str]) -> list[str]:
         "WHERE id = ANY(%s)",
         [erased_claims],
     )
-    for mention in filter(None, mentions):
+    mentions = list(filter(None, mentions))
+    neighbours = await look_alikes.in_blocks_of(db, mentions)
+    for mention in mentions:
         spelling = await db.value(
             """SELECT spelling FROM (
                    SELECT content -> 'subject', c.position, ordinal, 0 FROM slots s JOIN claims c USING (slot)
@@ -102,4 +108,5 @@ async def respell(db: Database, erased_claims: list[str]) -> list[str]:
             {"mention": mention},
         )
         await _spell(db, mention, spelling and Spelling.model_validate(spelling))
-    return list(filter(None, mentions))
+    await look_alikes.pair_again(db, neighbours | await look_alikes.in_blocks_of(db, mentions))
+    return mentions

@@ -13,6 +13,8 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_on
 
+MOST_POLLED = 1000  # actions of one kind, at one look
+
 _ACTIONS = """
 SELECT * FROM (
     SELECT id, operation, digest, arguments, reason, premises, proposed_by, tick, position, seen, coalesce(
@@ -82,6 +84,7 @@ class PendingAction(NamedTuple):
     id: str
     touched: int  # when something last happened that the authorizer must look at
     expired: bool
+    in_turn: bool
 
 
 async def with_their_policies(known: Knowledge, last: int) -> list[PastAction]:
@@ -114,20 +117,40 @@ async def twins(known: Knowledge, digest: str, read: Sequence[str]) -> list[Twin
     )
 
 
-async def pending(db: Database, now: datetime) -> list[PendingAction]:
+def _oldest_of_each_cortex(states: str) -> str:
+    """One step down the index for each cortex, however long its queue."""
+    return f"""
+    WITH RECURSIVE busy(cortex) AS (
+        SELECT min(cortex) FROM actions WHERE {states}
+        UNION ALL SELECT (SELECT min(cortex) FROM actions WHERE {states} AND cortex > busy.cortex)
+        FROM busy WHERE cortex IS NOT NULL)
+    SELECT a.* FROM busy, LATERAL (
+        SELECT * FROM actions WHERE cortex = busy.cortex AND {states}
+        ORDER BY position LIMIT {MOST_POLLED}) a"""
+
+
+async def pending(db: Database, now: datetime, after: str) -> list[PendingAction]:
+    """The undecided, the expired, those last touched, and a turn of all the others: those after an id."""
+    waiting = "SELECT *, {} AS in_turn FROM actions WHERE state IN ('awaiting_approval', 'authorized')"
     return await db.all(
         PendingAction,
-        """SELECT cortex, id, touched, coalesce(expires_at <= %s, false) AS expired FROM actions
-           WHERE state IN ('proposed', 'awaiting_approval', 'authorized') ORDER BY position""",
-        [now],
+        f"""SELECT cortex, id, touched, coalesce(expires_at <= %(now)s, false) AS expired,
+                   bool_or(in_turn) AS in_turn FROM (
+               SELECT *, false AS in_turn FROM ({_oldest_of_each_cortex("state = 'proposed'")}) a
+               UNION ALL ({waiting.format("false")} AND expires_at <= %(now)s
+                          ORDER BY expires_at LIMIT {MOST_POLLED})
+               UNION ALL ({waiting.format("false")} ORDER BY touched DESC LIMIT {MOST_POLLED})
+               UNION ALL ({waiting.format("true")} AND id > %(after)s ORDER BY id LIMIT {MOST_POLLED})) a
+           GROUP BY cortex, id, touched, expires_at, position ORDER BY position""",
+        {"now": now, "after": after},
     )
 
 
 async def ready_to_run(db: Database) -> list[ActionKey]:
     return await db.all(
         ActionKey,
-        """SELECT cortex, id FROM actions a WHERE state IN ('authorized', 'started')
-           AND NOT EXISTS (SELECT FROM pauses WHERE cortex = a.cortex) ORDER BY position""",
+        f"""SELECT cortex, id FROM ({_oldest_of_each_cortex("state IN ('authorized', 'started')")}) a
+            WHERE NOT EXISTS (SELECT FROM pauses WHERE cortex = a.cortex) ORDER BY position""",
     )
 
 

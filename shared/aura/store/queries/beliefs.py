@@ -1,18 +1,21 @@
-"""Beliefs and timelines, with the claims behind them."""
+"""Beliefs, with the claims behind them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from aura.api import Belief, Claim, Entity, Page, Side, Stretch
+from aura.api import Belief, Claim, Entity, Page, Side
 from aura.domain.knowledge import beliefs as rule
-from aura.domain.knowledge.periods import ALWAYS, Period
+from aura.domain.knowledge.periods import Period
+from aura.domain.knowledge.timelines import Held
 from aura.domain.names import OWN_ORIGIN
 from aura.errors import Conflict
 from aura.language.text import normal
 from aura.store import reality
 from aura.store.knowledge import Knowledge
+from aura.store.queries import held_values
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.entities import find, named, require
 from aura.store.queries.paging import Slice
@@ -25,7 +28,7 @@ class _PredicateMode(NamedTuple):
     mode: str
 
 
-async def _matter(known: Knowledge, subject: str, predicate: str, mode: str) -> Matter | None:
+async def matter_named(known: Knowledge, subject: str, predicate: str, mode: str) -> Matter | None:
     entity = await find(known, subject)
     return Matter(entity.members, known.namer.predicate(predicate), mode_group(mode)) if entity else None
 
@@ -44,32 +47,54 @@ async def believed(known: Knowledge, matter: Matter) -> rule.LastWords:
     return (await known.ledger(matter, Period.at(known.valid_at))).history.at(known.valid_at)
 
 
-def _sides(belief: rule.LastWords, claims: Mapping[str, Claim]) -> dict[str, Any]:
-    def sides(negated: bool) -> list[Side]:
-        found = (
-            (value, [claims[word.id] for word in words if word.id in claims])
-            for value, words in belief.values(negated).items()
-        )
-        return [
+def sides(held: Sequence[Held], claims: Mapping[str, Claim]) -> dict[str, Any]:
+    """The fields of a belief or a stretch. Values are in the order in which they were first stated."""
+    found = [(row, own) for row in held if (own := [claims[id] for id in row.claims if id in claims])]
+    found.sort(key=lambda each: (each[1][0].stated_at, each[1][0].id))
+    listed: dict[bool, list[Side]] = {False: [], True: []}
+    for row, own in found:
+        listed[row.negated].append(
             Side(
-                value=each[0].value,
-                claims=each,
-                sources=len({normal(c.origin) for c in each} - {OWN_ORIGIN}),
-                entity=value if value.startswith("ent_") else None,
+                value=own[0].value,
+                claims=own,
+                sources=len({normal(c.origin) for c in own} - {OWN_ORIGIN}),
+                entity=row.key if row.key.startswith("ent_") else None,
             )
-            for value, each in found
-            if each
-        ]
-
-    return {"status": belief.status, "values": sides(negated=False), "denied": sides(negated=True)}
+        )
+    status = "disputed" if any(row.disputed for row in held) else "held" if held else "unknown"
+    return {"status": status, "values": listed[False], "denied": listed[True]}
 
 
-async def belief(known: Knowledge, subject: str, predicate: str, mode: str = "stated") -> Belief:
-    matter = await _matter(known, subject, predicate, mode)
-    found = await believed(known, matter) if matter else rule.LastWords((), ())
-    claims = await claims_by_id(known, (word.id for word in found.words))
-    question = {"subject": subject, "predicate": predicate, "mode": mode}
-    return Belief(**question, **_sides(found, claims), valid_at=known.valid_at, position=known.position)
+async def claims_of(known: Knowledge, held: Iterable[Held]) -> dict[str, Claim]:
+    return await claims_by_id(known, dict.fromkeys(claim for row in held for claim in row.claims))
+
+
+async def _values(known: Knowledge, matters: Sequence[Matter], part: Slice | None) -> Page[Any]:
+    """Each with its matter. With no `part`, all of them."""
+    rows: list[tuple[Matter, Held]] = []
+    end = part and part.offset + part.limit + 1
+    for matter in matters:
+        if len(rows) != end:
+            most = end and end - len(rows)
+            rows += [(matter, row) for row in await held_values.at_valid_time(known, matter, most)]
+    return part.page(rows[part.offset :], known.position) if part else Page(items=rows)
+
+
+async def belief(
+    known: Knowledge, subject: str, predicate: str, mode: str = "stated", part: Slice | None = None
+) -> Belief:
+    matter = await matter_named(known, subject, predicate, mode)
+    page = await _values(known, [matter] if matter else [], part)
+    held = [row for _, row in page.items]
+    return Belief(
+        subject=subject,
+        predicate=predicate,
+        mode=mode,
+        **sides(held, await claims_of(known, held)),
+        valid_at=known.valid_at,
+        position=known.position,
+        next=page.next,
+    )
 
 
 async def sole_currency(known: Knowledge, subject: str, predicate: str) -> str | None:
@@ -81,43 +106,23 @@ async def sole_currency(known: Knowledge, subject: str, predicate: str) -> str |
     return None
 
 
-async def entity(known: Knowledge, subject: str) -> Entity:
+async def entity(known: Knowledge, subject: str, part: Slice | None = None) -> Entity:
     found = await require(known, subject)
-    name, beliefs = named(found), []
-    for matter in await matters_of(known, found):
-        held = await believed(known, matter)
-        if claims := await claims_by_id(known, (word.id for word in held.words)):
-            question = {
-                "subject": name.name,
-                "predicate": next(iter(claims.values())).predicate,
-                "mode": matter.mode,
-            }
+    page, name, beliefs = await _values(known, await matters_of(known, found), part), named(found), []
+    claims = await claims_of(known, (row for _, row in page.items))
+    for matter, own in groupby(page.items, key=itemgetter(0)):
+        fields = sides([row for _, row in own], claims)
+        if said := [side.claims[0] for side in (*fields["values"], *fields["denied"])]:
+            predicate = min(said, key=lambda claim: (claim.stated_at, claim.id)).predicate
             beliefs.append(
-                Belief(**question, **_sides(held, claims), valid_at=known.valid_at, position=known.position)
+                Belief(
+                    subject=name.name,
+                    predicate=predicate,
+                    mode=matter.mode,
+                    **fields,
+                    valid_at=known.valid_at,
+                    position=known.position,
+                )
             )
     merges = await remarks_on(known, {merge for mention in found.mentions for merge in mention.merges})
-    return Entity(**dict(name), beliefs=beliefs, merges=merges)
-
-
-async def timeline(
-    known: Knowledge, subject: str, predicate: str, mode: str, part: Slice, moment: datetime | None = None
-) -> Page[Stretch]:
-    matter = await _matter(known, subject, predicate, mode)
-    return await timeline_of(known, matter, part, moment) if matter else Page(items=[])
-
-
-async def timeline_of(
-    known: Knowledge, matter: Matter, part: Slice, moment: datetime | None = None
-) -> Page[Stretch]:
-    history = (await known.ledger(matter, ALWAYS)).history
-    asked = [each for each in rule.by_value(history.timeline()) if moment is None or each[0].holds(moment)]
-    stretches = asked[part.offset : part.offset + part.limit + 1]
-    return part.page(await _stretches(known, stretches), known.position)
-
-
-async def _stretches(known: Knowledge, stretches: Sequence[tuple[Period, rule.LastWords]]) -> list[Stretch]:
-    claims = await claims_by_id(known, {word.id for _, held in stretches for word in held.words})
-    return [
-        Stretch.model_validate({"start": period.start, "end": period.until, **_sides(held, claims)})
-        for period, held in stretches
-    ]
+    return Entity(**dict(name), beliefs=beliefs, merges=merges, next=page.next)

@@ -124,3 +124,9 @@ async def correction_of(known: Knowledge, claims: Iterable[str]) -> str | None:
         known.bind(ids=list(claims)),
     )
     return found
+
+
+async def stated_at(known: Knowledge, claims: Iterable[str]) -> dict[str, datetime]:
+    return await known.db.mapping(
+        str, datetime, "SELECT id, stated_at FROM claims WHERE id = ANY(%s)", [list(claims)]
+    )

@@ -1,12 +1,12 @@
-"""Finding an entity by what people call it, and the entities that look alike."""
+"""Finding an entity by what people call it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aura.api import EntityName, Page, Suggestion
+from aura.api import EntityName, Page
 from aura.domain.events.reality import Spelling
-from aura.domain.knowledge.entities import normal_id, told_apart
+from aura.domain.knowledge.entities import normal_id
 from aura.domain.knowledge.links import Member, compare, link_keys
 from aura.errors import Conflict, NotFound
 from aura.language.spelling import folded
@@ -14,9 +14,6 @@ from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.reality import MentionGroup
-
-LEAST_SIMILARITY = 0.5
-MAX_LOOK_ALIKES = 5000
 
 
 def named(entity: MentionGroup) -> EntityName:
@@ -77,7 +74,7 @@ async def sources_of_names(known: Knowledge, found: Iterable[MentionGroup]) -> l
                     ORDER BY c.position LIMIT 1)
                    UNION ALL
                    (SELECT * FROM claims WHERE object = m.id AND content IS NOT NULL
-                       ORDER BY position LIMIT 1)) c
+                       ORDER BY number LIMIT 1)) c
                ORDER BY c.position LIMIT 1) first
            WHERE m.id = ANY(%s)""",
         [mentions],
@@ -123,40 +120,6 @@ async def entities(known: Knowledge, part: Slice, name: str = "") -> Page[Entity
         if name or each == next(mention.id for mention in found[each].mentions if mention.name)
     }
     return Page(items=list(listed.values()), next=page.next)
-
-
-class _LookAlike(NamedTuple):
-    first: str
-    second: str
-    similarity: float
-
-
-async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
-    pairs = await known.db.tuples(
-        _LookAlike,
-        """SELECT a.id, b.id, CASE WHEN a.likeness = b.likeness THEN 1 ELSE similarity(a.likeness,
-           b.likeness) END
-           FROM mentions a JOIN mentions b ON b.block = a.block AND b.cortex = a.cortex AND a.id < b.id
-           WHERE a.cortex = %(cortex)s AND greatest(a.position, b.position) <= %(position)s
-             AND (a.likeness = b.likeness OR similarity(a.likeness, b.likeness) >= %(least)s)
-           UNION ALL
-           SELECT first, second, 1 FROM doubtful_links d WHERE cortex = %(cortex)s
-               AND position <= %(position)s
-           AND NOT EXISTS (SELECT FROM mentions WHERE id IN (d.first, d.second) AND name IS NULL)
-           ORDER BY 3 DESC, 1, 2 LIMIT %(most)s""",
-        known.bind(least=LEAST_SIMILARITY, most=MAX_LOOK_ALIKES),
-    )
-    found = await known.entities({mention for pair in pairs for mention in (pair.first, pair.second)})
-    unique: dict[frozenset[str], Suggestion] = {}
-    for first, second, similarity in pairs:
-        pair = sorted((found[first], found[second]), key=lambda entity: entity.mentions[0].position)
-        ids = ([mention.id_hashes for mention in entity.mentions] for entity in pair)
-        if pair[0].id != pair[1].id and not told_apart(*ids):
-            suggestion = Suggestion(
-                entities=[named(entity) for entity in pair], similarity=round(similarity, 3)
-            )
-            unique.setdefault(frozenset(entity.id for entity in pair), suggestion)
-    return part.page(list(unique.values())[part.offset :], known.position)
 
 
 class MergeRow(NamedTuple):

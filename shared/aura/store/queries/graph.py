@@ -1,95 +1,116 @@
 """The entity graph: an edge is a believed claim whose value is an entity."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from aura.api import Edge, Graph
+from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
-from aura.store.queries.beliefs import believed
-from aura.store.queries.claims import claims_by_id
+from aura.store.queries.edges import EdgeRow, first_edges
 from aura.store.queries.entities import entities_of, named, require
-from aura.store.reality import Matter, MentionGroup
+from aura.store.queries.paging import Slice
 
 MAX_ENTITIES = 500
+# Of one step of a walk. The second is read only where the first did not fill the graph.
+EDGES_AT_FIRST, MAX_EDGES = 2000, 20_000
 
 
-class _EdgeSlot(NamedTuple):
-    mention: str
-    predicate: str
+async def _edges(known: Knowledge, entities: Iterable[str], most: int) -> list[EdgeRow]:
+    return await first_edges(known, await entities_of(known, entities), most)
 
 
-async def _edges(known: Knowledge, entity: MentionGroup) -> list[Edge]:
-    slots = await known.db.tuples(
-        _EdgeSlot,
-        """SELECT mention, predicate FROM slots s WHERE mention = ANY(%(members)s) AND mode = 'stated'
-               AND (EXISTS (SELECT FROM claims WHERE slot = s.slot AND object IS NOT NULL))
-           UNION
-           SELECT mention, predicate FROM claims c JOIN slots s USING (slot)
-           WHERE object = ANY(%(members)s) AND s.mode = 'stated' AND c.position <= %(position)s""",
-        known.bind(members=list(entity.members)),
+async def _graph(known: Knowledge, entities: Iterable[str], rows: Iterable[EdgeRow]) -> Graph:
+    rows = list(rows)
+    predicates = await known.db.mapping(
+        str,
+        str,
+        "SELECT id, content ->> 'predicate' FROM claims WHERE id = ANY(%s) AND content IS NOT NULL",
+        [[row.claims[0] for row in rows]],
     )
-    subjects = await known.entities(mention for mention, _ in slots)
-    matters = {
-        Matter(subjects[mention].members, predicate, "stated")
-        for mention, predicate in slots
-        if mention in subjects
-    }
-    edges = []
-    for matter in sorted(matters):
-        belief, source = await believed(known, matter), matter.mentions[0]
-        for target, words in belief.values().items():
-            if target.startswith("ent_") and entity.id in (source, target):
-                claims = await claims_by_id(known, (word.id for word in words))
-                status = "disputed" if any(words[0].id in dispute for dispute in belief.disputes) else "held"
-                predicate = next(iter(claims.values())).predicate
-                edges.append(
-                    Edge(
-                        source=source, predicate=predicate, target=target, status=status, claims=list(claims)
-                    )
-                )
-    return edges
-
-
-async def _walk(
-    known: Knowledge, start: MentionGroup, depth: int, goal: str | None
-) -> tuple[dict[str, Edge | None], list[Edge], bool]:
-    """Breadth first, along edges in either direction: how each entity was reached, and every edge met."""
-    reached: dict[str, Edge | None] = {start.id: None}
-    met: dict[tuple[str, ...], Edge] = {}
-    frontier, truncated = [start.id], False
-    for _ in range(depth):
-        entities, frontier = await entities_of(known, frontier), []
-        for entity in entities:
-            for edge in await _edges(known, entity):
-                other = edge.target if edge.source == entity.id else edge.source
-                if other not in reached and len(reached) >= MAX_ENTITIES and other != goal:
-                    truncated = True
-                    continue
-                met[edge.source, edge.predicate, edge.target] = edge
-                if other not in reached:
-                    reached[other] = edge
-                    frontier.append(other)
-            if goal in reached:
-                return reached, list(met.values()), False
-    return reached, list(met.values()), truncated
+    edges = [
+        Edge(
+            source=row.source,
+            predicate=predicates[row.claims[0]],
+            target=row.target,
+            status="disputed" if row.disputed else "held",
+            claims=row.claims,
+        )
+        for row in rows
+        if row.claims[0] in predicates
+    ]
+    return Graph(entities=[named(each) for each in await entities_of(known, entities)], edges=edges)
 
 
 async def neighbours(known: Knowledge, subject: str, depth: int) -> Graph:
-    reached, edges, truncated = await _walk(known, await require(known, subject), depth, None)
-    return Graph(
-        entities=[named(each) for each in await entities_of(known, reached)], edges=edges, truncated=truncated
-    )
+    """Breadth first, along edges in either direction."""
+    frontier = [(await require(known, subject)).id]
+    reached, met = dict.fromkeys(frontier), dict[tuple[str, str, str], EdgeRow]()
+    truncated = False
+    while frontier and depth and not truncated:
+        for most in (EDGES_AT_FIRST, MAX_EDGES):
+            rows = await _edges(known, frontier, most + 1)
+            new, room = (
+                [*dict.fromkeys(r.far for r in rows if r.far not in reached)],
+                MAX_ENTITIES - len(reached),
+            )
+            if len(rows) <= most or len(new) > room:
+                break
+        frontier, depth, truncated = new[:room], depth - 1, len(new) > room or len(rows) > most
+        reached |= dict.fromkeys(frontier)
+        met |= {row.identity: row for row in rows if row.far in reached}
+    return (await _graph(known, reached, met.values())).model_copy(update={"truncated": truncated})
+
+
+async def edges(known: Knowledge, subject: str, depth: int, part: Slice) -> Graph:
+    """A page of one entity's own edges, the outgoing ones first."""
+    if depth != 1:
+        raise Invalid("limit: pages through an entity's own edges, so `depth` must be 1")
+    own = (await require(known, subject)).id
+    rows = await _edges(known, [own], part.offset + part.limit + 1)
+    page = part.page(rows[part.offset :], known.position)
+    found = await _graph(known, [own, *(row.far for row in page.items)], page.items)
+    return found.model_copy(update={"truncated": bool(page.next), "next": page.next})
+
+
+@dataclass
+class _End:
+    """The search from one end of a path."""
+
+    reached: dict[str, EdgeRow | None]  # each entity, by the edge that led to it
+    frontier: list[str]
+    ahead: list[EdgeRow] | None = None
+
+    def step(self) -> None:
+        rows, self.frontier, self.ahead = self.ahead or [], [], None
+        for row in rows:
+            if self.reached.setdefault(row.far, row) is row:
+                self.frontier.append(row.far)
+
+    def back_from(self, entity: str) -> list[EdgeRow]:
+        rows = []
+        while row := self.reached[entity]:
+            rows.append(row)
+            entity = row.near
+        return rows
 
 
 async def path(known: Knowledge, source: str, target: str, depth: int) -> Graph:
-    """A shortest path, in order. Empty where there is none."""
-    start, goal = await require(known, source), await require(known, target)
-    reached, _, truncated = await _walk(known, start, depth, goal.id)
-    if goal.id not in reached:
-        return Graph(entities=[], edges=[], truncated=truncated)
-    stops, edges = [goal.id], []
-    while edge := reached[stops[-1]]:
-        edges.append(edge)
-        stops.append(edge.source if edge.target == stops[-1] else edge.target)
-    return Graph(
-        entities=[named(each) for each in await entities_of(known, reversed(stops))], edges=edges[::-1]
-    )
+    """A shortest path, in order, or nothing. The end with fewer edges moves, so a hub need not be opened."""
+    ids = [(await require(known, each)).id for each in (source, target)]
+    start, goal = ends = [_End({each: None}, [each]) for each in ids]
+    truncated = False
+    while not (meeting := min(start.reached.keys() & goal.reached.keys(), default=None)):
+        if not (depth and start.frontier and goal.frontier):
+            return Graph(entities=[], edges=[], truncated=truncated)
+        for end in ends:
+            if end.ahead is None:
+                end.ahead = await _edges(known, end.frontier, EDGES_AT_FIRST + 1)
+        moving = min(ends, key=lambda end: len(end.ahead or ()))
+        if len(moving.ahead or ()) > EDGES_AT_FIRST:
+            moving.ahead = await _edges(known, moving.frontier, MAX_EDGES + 1)
+            truncated |= len(moving.ahead) > MAX_EDGES
+        moving.step()
+        depth -= 1
+    before, after = start.back_from(meeting)[::-1], goal.back_from(meeting)
+    stops = [*(row.near for row in before), meeting, *(row.near for row in after)]
+    return await _graph(known, stops, [*before, *after])

@@ -3,9 +3,10 @@
 from aura.api import Band, Era, History, Page
 from aura.domain.knowledge.claim_text import value_text
 from aura.store.knowledge import Knowledge
-from aura.store.queries.beliefs import matters_of, timeline_of
+from aura.store.queries.beliefs import matters_of
 from aura.store.queries.entities import require
 from aura.store.queries.paging import Slice
+from aura.store.queries.timelines import timeline
 from aura.store.reality import Matter
 
 MOST_ERAS = 24
@@ -40,7 +41,7 @@ async def _history(known: Knowledge, entity: str, matter: Matter) -> History:
         then = known.as_of(position)
         if not (found := (await then.entities([entity])).get(entity)):
             continue
-        page = await timeline_of(then, matter._replace(mentions=found.members), Slice(0, MOST_BANDS))
+        page = await timeline(then, matter._replace(mentions=found.members), Slice(0, MOST_BANDS))
         history.truncated |= bool(page.next)
         bands = []
         for each in page.items:

@@ -87,7 +87,9 @@ async def cortexes_with_work(db: Database) -> dict[str, int]:
     return await db.mapping(
         str,
         int,
-        """SELECT cortex, (SELECT max(position) FROM commits WHERE cortex = c.cortex) FROM (
-               SELECT cortex FROM items WHERE scheduled AND closed IS NULL AND accepted IS NOT NULL
-               UNION SELECT cortex FROM payments WHERE decided IS NULL) c""",
+        """SELECT cortex, (SELECT max(position) FROM commits WHERE cortex = c.cortex)
+           FROM (SELECT DISTINCT cortex FROM cortexes) c
+           WHERE EXISTS (SELECT FROM payments WHERE cortex = c.cortex AND decided IS NULL OFFSET 0)
+           OR EXISTS (SELECT FROM items WHERE cortex = c.cortex AND scheduled AND closed IS NULL
+                      AND accepted IS NOT NULL OFFSET 0)""",
     )
