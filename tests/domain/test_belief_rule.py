@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aura.domain.knowledge.beliefs import ClaimHistory, Decision, Rule, Statement
-from aura.domain.knowledge.periods import FOREVER, Period
+from aura.domain.knowledge.beliefs import ClaimHistory, Decision, Rule, Statement, by_value
+from aura.domain.knowledge.periods import ALWAYS, FOREVER, Period
+from aura.domain.knowledge.timelines import Held, stretches
+from aura.domain.register.cells import standings
 from tests.harness import reference
 from tests.harness.reference import DAYS, day, histories, live, seeded
 
@@ -31,6 +33,31 @@ def history(claims, decisions, single):
 
 def answer(belief):
     return belief.status, {int(word.id) for word in belief.words}
+
+
+@seeded(300)
+@given(histories(), st.booleans())
+def test_stretches_joined_from_rows_equal_those_of_the_rule(steps, single):
+    known = history(*live(steps), single)
+    rows = [
+        Held(*period, each.key, each.negated, each.disputed, list(each.claims))
+        for period, each in standings(known.timeline(), single)
+    ]
+    assert [
+        (period, any(row.disputed for row in held), {(row.key, row.negated): row.claims for row in held})
+        for period, held in stretches(rows, ALWAYS)
+    ] == [
+        (
+            period,
+            belief.status == "disputed",
+            {
+                (v, no): [w.id for w in words]
+                for no in (False, True)
+                for v, words in belief.values(no).items()
+            },
+        )
+        for period, belief in by_value(known.timeline())
+    ]
 
 
 @seeded(1000)

@@ -92,3 +92,12 @@ def say(cortex, *signals):
 
 def found(cortex, query, **options):
     return [hit.signal for hit in cortex.search(query, **options).items]
+
+
+def pages(http, path, **query):
+    while True:
+        page = http.get(path, params=query).raise_for_status().json()
+        yield page
+        if not page["next"]:
+            return
+        query["cursor"] = page["next"]

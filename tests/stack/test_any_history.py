@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.harness import reference
-from tests.harness.phrases import everything
+from tests.harness.phrases import everything, pages
 from tests.harness.reference import DAYS, day, histories, live, seeded
 
 
@@ -60,6 +60,11 @@ def standing(answer):
     return answer.status, {claim.id for side in (*answer.values, *answer.denied) for claim in side.claims}
 
 
+def values(stretches):
+    sides = [side for each in stretches for side in (*each.values, *each.denied)]
+    return sorted((side.value, side.claims[0].negated) for side in sides)
+
+
 def shape(cortex, subject="Deal"):
     return [
         (
@@ -70,6 +75,12 @@ def shape(cortex, subject="Deal"):
         )
         for each in cortex.timeline(subject, "term")
     ]
+
+
+def outdate_the_register(cortex, *subjects):
+    """After this, a read of an earlier position works its answer out from the claims."""
+    cortex.send(claims=[{"subject": each, "predicate": "term", "value": "later"} for each in subjects])
+    cortex.belief(subjects[0], "term")
 
 
 @quick(30)
@@ -111,16 +122,21 @@ def test_the_register_equals_the_beliefs_at_any_two_times(stack, first, second, 
                 cortex.unmerge(merge.id, "a mistake")
         elif found := next(cortex.contradictions(state="open"), None):
             cortex.resolve(found.id, found.claims[0], "checked")
-        for known_at in (cortex.position, data.draw(st.sampled_from(positions))):
-            for t in DAYS:
-                times = {"valid_at": day(t), "known_at": known_at}
-                rows = [standing(row.cells["term"]) for row in cortex.register("term", **times).items]
-                beliefs = [
-                    standing(cortex.belief(each.id, "term", **times))
-                    for each in cortex.entities(known_at=known_at)
-                ]
-                assert len(rows) == sum(status != "unknown" for status, _ in beliefs)
-                assert all(each in beliefs for each in rows)
+        registers = {
+            (known_at, t): cortex.register("term", valid_at=day(t), known_at=known_at).items
+            for known_at in (cortex.position, data.draw(st.sampled_from(positions)))
+            for t in DAYS
+        }
+        outdate_the_register(cortex, "A", "B")
+        for (known_at, t), register in registers.items():
+            times = {"valid_at": day(t), "known_at": known_at}
+            rows = [standing(row.cells["term"]) for row in register]
+            beliefs = [
+                standing(cortex.belief(each.id, "term", **times))
+                for each in cortex.entities(known_at=known_at)
+            ]
+            assert len(rows) == sum(status != "unknown" for status, _ in beliefs)
+            assert all(each in beliefs for each in rows)
 
 
 @quick(15)
@@ -175,10 +191,28 @@ def test_the_register_follows_a_long_series_as_it_is_corrected(stack):
             cortex.send(**change)
             cortex.belief("Rate", "term")
         cortex.retract(ids[80], "wrong")
-        for stretch in list(cortex.timeline("Rate", "term"))[45::5]:
-            assert standing(
-                cortex.register("term", valid_at=stretch.start).items[0].cells["term"]
-            ) == standing(stretch)
+        stored, position = list(cortex.timeline("Rate", "term")), cortex.position
+        outdate_the_register(cortex, "Rate")
+        assert list(cortex.timeline("Rate", "term", known_at=position)) == stored
+
+
+@quick(12)
+@given(histories(), st.booleans())
+def test_a_timeline_is_the_same_in_pages_by_moments_and_from_the_claims(stack, steps, single):
+    with started(stack, single) as cortex, stack.http(cortex) as http:
+        play(cortex, steps)
+        whole, position = list(cortex.timeline("Deal", "term")), cortex.position
+        asked = {"subject": "Deal", "predicate": "term", "known_at": position, "limit": 1}
+        for _ in ("from the register", "from the claims"):
+            paged = [item for page in pages(http, "/timeline", **asked) for item in page["items"]]
+            assert paged == [each.model_dump(mode="json") for each in whole]
+            for t in DAYS:
+                times = {"valid_at": day(t), "known_at": position}
+                holding = [s for s in whole if s.start <= day(t) and (s.end is None or day(t) < s.end)]
+                assert list(cortex.timeline("Deal", "term", **times)) == holding
+                apart = cortex.timeline("Deal", "term", by_value=True, **times)
+                assert values(apart) == values(holding)
+            outdate_the_register(cortex, "Deal")
 
 
 def test_a_rebuild_changes_nothing(stack):

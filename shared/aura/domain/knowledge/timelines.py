@@ -46,7 +46,7 @@ def stretches(rows: Iterable[Held], window: Period) -> Iterator[Answer]:
             runs.setdefault(value, []).append(row)
 
 
-def by_value(rows: Iterable[Held]) -> list[Answer]:
+def each_value(rows: Iterable[Held]) -> list[Answer]:
     """Each value on its own, for as long as it is held or disputed, in the order of their starts."""
     runs: dict[tuple[str, bool, bool], list[list[Held]]] = defaultdict(list)
     for row in sorted(rows):

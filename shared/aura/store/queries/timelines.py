@@ -5,7 +5,7 @@ from datetime import datetime
 
 from aura.api import Page, Stretch
 from aura.domain.knowledge.periods import ALWAYS, BEGINNING, FOREVER, INSTANT, Period
-from aura.domain.knowledge.timelines import Answer, by_value, stretches
+from aura.domain.knowledge.timelines import Answer, each_value, stretches
 from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import held_values
@@ -65,7 +65,7 @@ async def stretch_at(known: Knowledge, matter: Matter, moment: datetime) -> Page
 
 async def values(known: Knowledge, matter: Matter, part: Slice, moment: datetime | None) -> Page[Stretch]:
     """An item for each value, so that the reply grows with the claims and not with their square."""
-    joined = by_value(await held_values.within(known, matter, ALWAYS))
+    joined = each_value(await held_values.within(known, matter, ALWAYS))
     asked = [each for each in joined if moment is None or each[0].holds(moment)]
     answers, following = _page(asked[part.offset :], part.limit)
     cursor = following and f"{known.position}.{part.offset + len(answers)}"
