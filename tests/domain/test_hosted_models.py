@@ -16,9 +16,10 @@ from aura.errors import Unavailable
 from aura.llm.calls import BadReply, Outage
 from aura.llm.conversation import Conversation
 from aura.llm.offer import Offer
+from aura.llm.portability import portable
 from aura.llm.prompt import messages
 from aura.llm.reply import Proposer, ReplyEntry
-from aura.llm.schemas import NULL, OTHER, any_of, choice, list_of, record
+from aura.llm.schemas import NULL, OTHER, any_of, choice, compact, list_of, record
 from aura.llm.trial import finds_the_fact
 from aura.settings import Settings
 from aura.view.blocks import Passage
@@ -100,7 +101,7 @@ async def test_a_grammar_that_is_too_large_is_simplified_for_that_question_alone
         await put(endpoint)
     _, simpler, tick = requests
     assert "enum" not in str(schema_of(simpler)) and "1 March 2026" in simpler["messages"][-1]["content"]
-    assert schema_of(tick) == offer().schema()
+    assert schema_of(tick) == compact(portable(offer().schema()))
 
 
 def reasoning(tokens):

@@ -18,7 +18,9 @@ RIGHT = {
     "mode": "stated",
     "replaces": None,
 }
-READING = json.dumps({"more": [], "claims": [RIGHT], "notes": [], "close": [], "contradictions": []})
+READING = json.dumps(
+    {"more": [], "claims": [RIGHT], "notes": [], "close": [], "contradictions": [], "actions": []}
+)
 
 
 def said(text=READING, finish="stop", prompt_tokens=100, completion_tokens=10):
