@@ -160,7 +160,10 @@ def in_turn(reads: list[Callable[[], object]], rounds: int) -> list[float]:
 
 def compare(shape: Callable[[Site, int], Reads]) -> None:
     with ExitStack() as stacks:
-        small, large = (shape(stacks.enter_context(site()), scale) for scale in (1, 10))
+        sites = {scale: stacks.enter_context(site()) for scale in (1, 10)}
+        small, large = (shape(each, scale) for scale, each in sites.items())
+        for each in sites.values():
+            each.http.close()  # the gateway has dropped it as idle; it opens again by itself
         for name in small:
             sizes = [each[name]() / 1000 for each in (small, large)]
             one, ten = in_turn([small[name], large[name]], ROUNDS)

@@ -60,12 +60,13 @@ async def standpoint(
     wanted = await core.reader.head(cortex) if after == HEAD else _as_position(after or "0", "after")
     if wanted is None:
         raise Invalid(f"after: must be a position, or '{HEAD}'")
-    with at_field("after"):
-        await core.progress.reach(cortex, wanted)
+    checkpoint, floor, position = await commits.reach(core.db, cortex)
+    if checkpoint < max(wanted, floor):
+        with at_field("after"):
+            await core.progress.reach(cortex, wanted)
+        position = await commits.latest_position(core.db, cortex)
     if known_at:
         position = await position_at(core, cortex, known_at)
-    else:
-        position = await commits.latest_position(core.db, cortex)
     known = Knowledge(core.db, cortex, position, core.namer(cortex), core.now(), zone, core.aids)
     if known_at:
         # A date alone meant midnight in the zone of that time, and must go on meaning it.

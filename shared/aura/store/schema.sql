@@ -425,7 +425,8 @@ CREATE TABLE cells (
     value text NOT NULL,  -- as JSON
     name text NOT NULL
 );
-CREATE INDEX ON cells (entity, predicate, valid_to, key, valid_from);
+-- A lookup of one belief says `predicate || ''`, so that it cannot take the index of whole columns.
+CREATE INDEX ON cells (entity, (predicate || ''), valid_to, key, negated, valid_from);
 CREATE INDEX ON cells (entity, predicate, key) WHERE starts_with(key, 'ent_');
 CREATE INDEX ON cells (key, entity, predicate) WHERE starts_with(key, 'ent_');
 CREATE INDEX ON cells (predicate, unit, number, label, entity);

@@ -17,7 +17,7 @@ LONG_HISTORY = 100  # claims, from which only the stretch that changed is worked
 
 _STORED = f"""
 SELECT place, {CELL} FROM unnest(%(entities)s::text[]) own(id), LATERAL (
-    SELECT ctid::text AS place, * FROM cells WHERE entity = own.id AND predicate = %(predicate)s
+    SELECT ctid::text AS place, * FROM cells WHERE entity = own.id AND predicate || '' = %(predicate)s
     AND valid_to >= %(start)s AND valid_from <= %(end)s OFFSET 0) c
 """
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aura.domain.events.base import SEALS
 from aura.domain.names import INSTALLATION
+from aura.log.layout import partition_of
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 
@@ -60,6 +61,18 @@ async def latest_seals(db: Database) -> list[SealPosition]:
         "SELECT cortex, max(position) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex",
         [SEALS],
     )
+
+
+class Reach(NamedTuple):
+    checkpoint: int  # of the cortex's partition
+    floor: int
+    latest: int  # the cortex's own last position
+
+
+async def reach(db: Database, cortex: str) -> Reach:
+    sql = f"SELECT position, floor, ({_LATEST}) FROM checkpoints WHERE partition = %(partition)s"
+    (found,) = await db.tuples(Reach, sql, {"cortex": cortex, "partition": partition_of(cortex)})
+    return found
 
 
 async def latest_position(db: Database, cortex: str) -> int:

@@ -13,9 +13,8 @@ from aura.store.schema import is_current
 
 RECENT_RUNS = 200  # a read from further back than so many runs of the fold uses the claims
 
-_OWN = "entity = %(entity)s AND predicate = %(predicate)s"
-# One statement, so that the rows and the news of their change are of the same moment. The order is the
-# index's own, which makes PostgreSQL take that index whatever its statistics say.
+_OWN = "entity = %(entity)s AND predicate || '' = %(predicate)s"
+# One statement, so that the rows and the news of their change are of the same moment.
 _ROWS = f"""
 SELECT stale, valid_from, valid_to, key, negated, disputed, claims FROM (
     SELECT count(*) = {RECENT_RUNS}
@@ -28,7 +27,9 @@ SELECT stale, valid_from, valid_to, key, negated, disputed, claims FROM (
 """
 _IN_ORDER = _ROWS.format(rest="ORDER BY valid_to, key, negated LIMIT %(most)s")
 _OF_CLAIM = _ROWS.format(rest="AND %(claim)s = ANY(claims) ORDER BY valid_to LIMIT 1")
-_OF_ENTITY = _ROWS.format(rest="AND starts_with(key, 'ent_') AND key = %(key)s AND %(claim)s = ANY(claims)")
+_OF_ENTITY = _ROWS.replace("predicate || ''", "predicate").format(
+    rest="AND starts_with(key, 'ent_') AND key = %(key)s AND %(claim)s = ANY(claims)"
+)
 _AROUND = f"""
 SELECT coalesce((SELECT valid_to FROM cells WHERE {_OWN} AND valid_to <= %(moment)s
                  ORDER BY valid_to DESC OFFSET %(before)s LIMIT 1), %(beginning)s),

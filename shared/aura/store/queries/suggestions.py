@@ -14,15 +14,17 @@ LEAST_AT_ONCE = 200
 _PAIRS = """
 SELECT * FROM (
     (SELECT mention AS first, earlier AS second, similarity FROM look_alikes
-     WHERE cortex = %(cortex)s AND position <= %(position)s {alike})
+     WHERE position <= %(position)s AND {alike})
     UNION ALL
     SELECT first, second, 1 FROM doubtful_links d WHERE cortex = %(cortex)s AND position <= %(position)s
     AND NOT EXISTS (SELECT FROM mentions WHERE id IN (d.first, d.second) AND name IS NULL)
 ) pairs {among} ORDER BY similarity DESC, first, second
 """
-_BEST = "ORDER BY similarity DESC, mention, earlier LIMIT %(offset)s::bigint + %(limit)s"
+_BEST = "cortex = %(cortex)s ORDER BY similarity DESC, mention, earlier LIMIT %(offset)s::bigint + %(limit)s"
 _PART = _PAIRS.format(alike=_BEST, among="") + "OFFSET %(offset)s LIMIT %(limit)s"
-_AMONG = _PAIRS.format(alike="", among="WHERE first = ANY(%(ids)s) AND second = ANY(%(ids)s)")
+_AMONG = _PAIRS.format(
+    alike="mention = ANY(%(ids)s)", among="WHERE first = ANY(%(ids)s) AND second = ANY(%(ids)s)"
+)
 
 
 class _Pair(NamedTuple):
