@@ -43,7 +43,8 @@ async def test_an_agent_records_reads_ticks_and_proposes_but_cannot_approve(
             return result.structured_content
 
         tools = {each.name for each in (await client.list_tools()).tools if each.description}
-        assert tools == {"record", "search", "beliefs", "why", "get_view", "commit_tick", "propose_action"}
+        reading = {"search", "beliefs", "why", "register", "due", "changes", "contradictions"}
+        assert tools == reading | {"record", "get_view", "commit_tick", "propose_action"}
         (claim,) = (await call("record", text="The rent is 1850 EUR.", origin="contract", claims=[RENT]))[
             "claims"
         ]

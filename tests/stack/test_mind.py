@@ -137,7 +137,8 @@ def test_an_obligation_is_due_to_the_end_of_its_day_then_overdue_until_it_is_met
     }
     model.script(cortex, {"claims": [], "notes": [note]})
     read(cortex, "I will send the act on Friday.", occurred_at="2026-03-18", speaker="Anna")
-    jsonschema.validate([note], model.calls(cortex)[0].schema["properties"]["notes"])
+    schema = model.calls(cortex)[0].schema
+    jsonschema.validate([note], schema["properties"]["notes"] | {"$defs": schema.get("$defs", {})})
     (on_the_day,), (after,) = cortex.due(valid_at="2026-03-20T18:00Z"), cortex.due(valid_at="2026-03-21")
     assert (on_the_day.overdue, after.overdue, list(cortex.due(until="2026-03-19"))) == (False, True, [])
     assert "Anna owes us, OVERDUE" in stack.cli("due", cortex=cortex).stdout
@@ -345,6 +346,7 @@ def test_an_endpoint_without_strict_schemas_gets_json_mode(stack, cortex, model)
             pass
     assert [call.request["response_format"]["type"] for call in model.calls(cortex)] == [
         "json_schema",
+        "json_schema",  # without its lists of choices
         "json_object",
         "json_object",
     ]

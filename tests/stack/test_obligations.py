@@ -4,6 +4,7 @@ import pytest
 
 from tests.harness.phrases import eventually, refused, state
 from tests.harness.portfolio import money, with_leases
+from tests.readers import test_bank_statements as bank
 
 STATEMENT = """Date,Payer,Amount,Purpose
 2026-03-04,Acme Ltd,50.05 EUR,Rent under Lease 1
@@ -79,6 +80,19 @@ def test_a_statement_settles_the_contracts_that_it_names_and_the_rest_waits_for_
         leases.belief("Lease 77", "payment", after="head").values[0].claims[0].evidence[0].place.name
         == "march.csv"
     )
+
+
+def test_a_1c_statement_settles_with_no_mapping_and_only_by_what_came_in(leases, tmp_path):
+    state(leases, "contract", "Договор 41/26", "rent", "150000.50 RUB", valid_from="2026-01-01")
+    rent_of(leases, "Договор 41/26", start="2026-04-01", until="2026-05-31")
+    purpose = "НазначениеПлатежа=Аренда по договору 41/26"
+    orders = [
+        bank.payment(purpose=purpose),
+        bank.payment(16, payer=bank.OURS, payee=bank.THEIRS, purpose=purpose),
+    ]
+    (tmp_path / "kl_to_1c.txt").write_bytes(bank.statement(*orders))
+    leases.ingest(tmp_path / "kl_to_1c.txt")
+    assert [each.status for each in leases.due(subject="41/26", after="head")] == ["paid", "overdue"]
 
 
 def test_occurrences_follow_the_beliefs_and_what_people_say(leases):
