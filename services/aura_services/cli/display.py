@@ -26,13 +26,15 @@ def _brief(text: str, longest: int = 240) -> str:
 
 
 def _values(answer: api.Belief | api.Stretch) -> str:
-    values = [value_text(side.value) for side in answer.values] + [
-        f"not {value_text(side.value)}" for side in answer.denied
-    ]
+    def said(side: api.Side) -> str:
+        shaken = [flag.replace("_", " ") for flag in side.flags if flag != "unconfirmed"]
+        return value_text(side.value) + f" [{', '.join(shaken)}]" * bool(shaken)
+
+    values = [*map(said, answer.values), *(f"not {said(side)}" for side in answer.denied)]
     return (" vs " if answer.status == "disputed" else ", ").join(values)
 
 
-def _evidence(claim: api.Claim, indent: str) -> None:
+def _evidence(claim: api.Claim, indent: str, zone: ZoneInfo) -> None:
     for evidence in claim.evidence:
         say(
             f"{indent}“{_brief(evidence.quote)}”"
@@ -43,7 +45,12 @@ def _evidence(claim: api.Claim, indent: str) -> None:
         for each in claim.evidence[:1]
     )
     confirmed = f", confirmed by {claim.confirmed_by}" * bool(claim.confirmed_by)
-    say(f"{indent}{claim.origin}{source}, {claim.id}{confirmed}", "dim")
+    if claim.correction_by and claim.said_at:
+        source, confirmed = f"corrected by {claim.correction_by} on {moment_text(claim.said_at, zone)}", ""
+    elif not source.startswith(f", {claim.origin_label}"):
+        source = claim.origin_label + source
+    since = f", since {moment_text(claim.holds_from, zone)}" if claim.holds_from else ""
+    say(f"{indent}{source.removeprefix(', ')}, {claim.id}{since}{confirmed}", "dim")
     if marks := [*claim.flags, *(["retracted"] if claim.retracted else [])]:
         say(f"{indent}{', '.join(marks).replace('_', ' ')}", "yellow" if marks == ["unconfirmed"] else "red")
 
@@ -55,19 +62,20 @@ def refused_reading(found: api.RefusedReading, _: ZoneInfo) -> None:
 
 def claim(found: api.Claim, zone: ZoneInfo, indent: str = "") -> None:
     say(f"{indent}{claim_line(found, zone)}")
-    _evidence(found, f"{indent}  ")
+    _evidence(found, f"{indent}  ", zone)
 
 
 def belief(found: api.Belief, zone: ZoneInfo) -> None:
     mode = "" if found.mode == "stated" else f" ({found.mode})"
     answer = f"{_values(found)} ({found.status})" if found.status != "unknown" else "unknown"
+    subject = found.subject_name if found.subject.startswith("ent_") and found.subject_name else found.subject
     say(
-        f"{found.subject}, {found.predicate}{mode} on {moment_text(found.valid_at, zone)}: {answer}",
+        f"{subject}, {found.predicate}{mode} on {moment_text(found.valid_at, zone)}: {answer}",
         _STYLES[found.status],
     )
     for side in (*found.values, *found.denied):
         for each in side.claims:
-            _evidence(each, "  ")
+            _evidence(each, "  ", zone)
     _more(found.next)
 
 
@@ -91,7 +99,7 @@ def history(found: api.History, zone: ZoneInfo) -> None:
 
 def stretch(found: api.Stretch, zone: ZoneInfo) -> None:
     claims = [each for side in (*found.values, *found.denied) for each in side.claims]
-    origins = dict.fromkeys(each.origin for each in claims)
+    origins = dict.fromkeys(each.origin_label for each in claims)
     end = moment_text(found.end, zone) if found.end else "…"
     say(
         f"{moment_text(found.start, zone)} → {end:10}  {found.status:8}  {_values(found)}  "
@@ -181,8 +189,9 @@ def _node(node: api.Node, relation: str) -> Text:
             if step.event in ("action.approved", "action.authorized", "action.denied"):
                 label.append(safe(f"\n{_remark_text(step)}"))
     for evidence in map(api.Evidence.model_validate, node.details.get("evidence", ())):
+        origin = node.details["origin_label"]
         place = f", {place_text(evidence.place)}" if evidence.place else ""
-        label.append(safe(f"\n“{_brief(evidence.quote)}” ({node.details['origin']}{place})"), "cyan not dim")
+        label.append(safe(f"\n“{_brief(evidence.quote)}” ({origin}{place})"), "cyan not dim")
     return label
 
 
@@ -190,8 +199,9 @@ def provenance(found: api.Provenance, down: bool) -> None:
     nodes, onward = {node.id: node for node in found.nodes}, defaultdict(list)
     for link in found.links:
         start, end = (link.dependent, link.premise) if down else (link.premise, link.dependent)
+        upward = "in place of" if link.relation == "replaced_by" else ""
         onward[start].append(
-            (link.relation.replace("evidence", "quoted from").replace("_", " ") if down else "", end)
+            (link.relation.replace("evidence", "quoted from").replace("_", " ") if down else upward, end)
         )
     tree = Tree(_node(nodes[found.id], ""))
     growing, seen = [(found.id, tree)], {found.id}
@@ -307,7 +317,11 @@ def reply(found: api.Reply, _: ZoneInfo) -> None:
     say(found.answer, _STYLES.get(found.status, "bold"))
     for quote in found.quotes:
         say(f"  “{_brief(quote.quote)}”")
-        say(f"  {quote.origin}, signal {quote.signal}" + ", unconfirmed" * quote.unconfirmed, "dim")
+        say(
+            f"  {quote.origin_label or quote.origin}, signal {quote.signal}"
+            + ", unconfirmed" * quote.unconfirmed,
+            "dim",
+        )
     if found.query:
         say(f"Query: {command_for(found.query)}", "dim")
     for notice in found.notices:

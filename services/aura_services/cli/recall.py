@@ -18,17 +18,20 @@ def _figures(figures: dict[str, float]) -> str:
 
 
 def _hits(found: "Hits", explain: bool) -> None:
+    from aura.domain.knowledge.claim_text import place_text
     from aura.language.text import shortened
 
     if found.dates:
         say(f"Understood as about {', '.join(found.dates)}.", "dim")
     for hit in found.items:
         say(shortened(" ".join(f"{hit.speaker + ': ' if hit.speaker else ''}{hit.text}".split()), 300))
-        say(
-            f"  {hit.kind} {hit.id}, signal {hit.signal}, score {hit.score:.3f}"
-            + ", unconfirmed" * hit.unconfirmed,
-            "dim",
-        )
+        where = place_text(hit.place) if hit.place else f"signal {hit.signal}"
+        say(f"  {hit.kind} {hit.id}, {where}, score {hit.score:.3f}", "dim")
+        if hit.flags:
+            say(
+                f"  {', '.join(hit.flags).replace('_', ' ')}",
+                "yellow" if hit.flags == ["unconfirmed"] else "red",
+            )
         if explain:
             say(f"  {_figures(hit.parts)}", "dim")
     if not found.items:

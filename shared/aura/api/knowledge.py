@@ -42,6 +42,10 @@ class Claim(Answer):
     retracted: bool
     confirmed_by: str | None = None
     flags: list[str] = []
+    origin_label: str = ""  # what people call its origin
+    correction_by: str | None = None  # the person, if it is a correction
+    said_at: datetime | None = None  # `stated_at`; of a correction, which only ranks there, when it was made
+    holds_from: datetime | None = None  # in a belief or a timeline: the start that the belief rule gives it
 
 
 class Side(Answer):
@@ -49,6 +53,7 @@ class Side(Answer):
     claims: list[Claim]
     sources: int  # independent origins
     entity: str | None = None
+    flags: list[str] = []  # the doubts that none of its claims is free of
 
 
 class Belief(Answer):
@@ -61,6 +66,7 @@ class Belief(Answer):
     valid_at: datetime
     position: int
     next: str | None = None  # where `limit` was given, and there are more values
+    subject_name: str | None = None  # the entity's name, however it was asked for
 
 
 class Stretch(Answer):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from aura.api.base import Answer, Page
+from aura.api.base import Answer, Page, Place
 from aura.api.knowledge import Change, Contradiction, Evidence
 from aura.api.mind import Occurrence
 from aura.api.register import Query, Register
@@ -19,6 +19,11 @@ class Hit(Answer):
     score: float
     parts: dict[str, float]
     unconfirmed: bool = False  # of a claim
+    origin_label: str = ""
+    place: Place | None = None
+    start: int | None = None  # of a passage, in its signal's text
+    matches: list[tuple[int, int]] = []  # the query's words in `text`, in code points
+    flags: list[str] = []
 
 
 class Hits(Page[Hit]):
@@ -53,6 +58,7 @@ class Quote(Evidence):
     origin: str
     claim: str | None
     unconfirmed: bool = False
+    origin_label: str = ""
 
 
 class Reply(Answer):

@@ -71,6 +71,7 @@ class Signal(Answer):
     place: Place | None = None
     refused: int = 0  # readings of it that wait for a person
     document: Document | None = None
+    origin_label: str | None = None
 
 
 class Rejection(Answer):

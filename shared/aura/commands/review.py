@@ -22,6 +22,7 @@ from aura.domain.events.reality import (
 )
 from aura.domain.intake import Arrival, body_digest, recorded
 from aura.domain.knowledge.contradictions import Dispute, decisions_for, fingerprint
+from aura.domain.knowledge.origins import PERSON
 from aura.domain.knowledge.periods import FOREVER, Period
 from aura.domain.knowledge.resolution import sides_to_decide
 from aura.domain.mind.proposals import ContradictionReport
@@ -33,8 +34,6 @@ from aura.store.queries import claims, contradictions, entities, payments
 from aura.store.queries.claim_ids import correction_of
 from aura.store.queries.remarks import remarks_on
 from aura.store.reality import Placed
-
-_PERSON = f"{RESERVED_ORIGINS}person:"
 
 
 async def _require_in_force(known: Knowledge, claim: Claim) -> None:
@@ -127,7 +126,7 @@ async def _correction(
             "supersedes": [each.id for each in standing],
         }
     )
-    signal = SignalInput(origin=_PERSON + by, speaker=by, text=reason, claims=[right])
+    signal = SignalInput(origin=PERSON + by, speaker=by, text=reason, claims=[right])
     arrival = Arrival(signal, RESERVED_ORIGINS + fresh_id("correction"), by, core.now())
     received, (claim,) = recorded(
         arrival, body_digest(signal, known.namer), await core.charter(known.cortex), known.namer

@@ -163,6 +163,10 @@ def parse_reference(name: str) -> Reference | None:
     return None
 
 
+def is_legal_form(word: str) -> bool:
+    return word in _SHORT_FORMS
+
+
 def firm_form(name: str) -> str | None:
     """The name with its legal form abbreviated and no punctuation; None if it has no legal form."""
     words = re.findall(r"[^\W_]+|&", normal(name).replace(".", ""))

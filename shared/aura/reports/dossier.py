@@ -11,8 +11,10 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
-from aura.api import Belief, Claim, Contradiction, Entity, Node, Page, Remark, Stretch
-from aura.domain.knowledge.claim_text import moment_text, place_text, value_text
+from aura.api import Belief, Claim, Contradiction, Entity, Evidence, Node, Page, Remark, Stretch
+from aura.domain.knowledge.claim_text import moment_text, place_text
+from aura.domain.knowledge.origins import is_made_up
+from aura.reports.local_forms import Language, date_in, value_in
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, commits, contradictions, entities, graph, held_values, provenance
 from aura.store.queries.claim_ids import built_on, latest_about, overruled_among
@@ -23,7 +25,6 @@ from aura.store.queries.timelines import timeline
 from aura.store.reality import Matter
 
 Format = Literal["html", "markdown"]
-Language = Literal["en", "ru"]
 
 MOST_ROWS = 2000
 _MOMENT = TypeAdapter(datetime)
@@ -62,7 +63,7 @@ async def gathered(known: Knowledge, subject: str) -> Dossier:
         claim.id: claim for _, stretches in histories for each in stretches for claim in _claims_in(each)
     }
     claims |= {claim.id: claim for belief in entity.beliefs for claim in _claims_in(belief)}
-    claims |= {claim.id: claim for each in disputes.items for claim in each.sides}
+    claims |= {claim.id: claims.get(claim.id, claim) for each in disputes.items for claim in each.sides}
     around = await graph.edges(known, subject, 1, everything)
     edges = [edge for edge in around.edges if edge.target == found.id]
     incoming = await claims_by_id(known, (claim for edge in edges for claim in edge.claims))
@@ -159,14 +160,20 @@ def rendered(dossier: Dossier, form: Format, language: Language) -> str:
     numbers = {claim: number for number, claim in enumerate(dossier.claims, 1)}
 
     def when(moment: datetime | str | None, precision: str = "day") -> str:
-        return moment_text(_MOMENT.validate_python(moment), dossier.zone, precision) if moment else "—"
+        if not moment:
+            return "—"
+        return date_in(language, moment_text(_MOMENT.validate_python(moment), dossier.zone, precision))
+
+    def document(evidence: Evidence) -> str:
+        if evidence.place:
+            return place_text(evidence.place, words)
+        return "" if is_made_up(evidence.signal) else evidence.signal
 
     environment.filters |= {
-        "value": lambda value: (
-            words["values"].get(value_text(value), value_text(value)) if not isinstance(value, str) else value
-        ),
+        "value": lambda claim: value_in(language, claim.value, claim.type),
+        "fact": lambda predicate: words["facts"].get(predicate, predicate),
         "when": when,
-        "place": lambda place: place_text(place, words),
+        "document": document,
         "numbers": lambda claims: [
             numbers[each] for each in (getattr(c, "id", c) for c in claims) if each in numbers
         ],

@@ -71,7 +71,8 @@ def _money(value: Any) -> list[Field]:
 
 def _cell(cell: api.Cell, kind: str) -> list[Field]:
     """A disputed cell is text that holds every side, so that no formula adds it up."""
-    status = cell.status + ", unconfirmed" * cell.unconfirmed
+    doubts = (flag.replace("_", " ") for side in (*cell.values, *cell.denied) for flag in side.flags)
+    status = ", ".join(dict.fromkeys([cell.status, *["unconfirmed"] * cell.unconfirmed, *doubts]))
     if cell.status == "held" and len(cell.values) == 1 and not cell.denied:
         value = cell.values[0].value
         return [*(_money(value) if kind == "money" else [_field(value, kind)]), status]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aura.api import Claim, Quote
 from aura.domain.knowledge.claim_text import claim_line
+from aura.domain.knowledge.origins import origin_label
 from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.support import mentioned
 from aura.language.spans import sentences
@@ -40,7 +41,13 @@ def _fit(question: str, text: str) -> int:
 def quotes_of(claim: Claim) -> list[Quote]:
     unconfirmed = "unconfirmed" in claim.flags
     return [
-        Quote(**dict(each), origin=claim.origin, claim=claim.id, unconfirmed=unconfirmed)
+        Quote(
+            **dict(each),
+            origin=claim.origin,
+            origin_label=claim.origin_label,
+            claim=claim.id,
+            unconfirmed=unconfirmed,
+        )
         for each in claim.evidence
     ]
 
@@ -91,6 +98,7 @@ async def _sentences(known: Knowledge, question: str, passage: str, text: str) -
                 f'"{sentence.text}" [{speaker or origin}, {written.astimezone(known.zone).date()}]'
             )
             quote = Quote(signal=name, quote=sentence.text, start=start, end=end, origin=origin, claim=None)
+            quote.origin_label = origin_label(origin, speaker, None, None)
             pieces.append(
                 Piece(
                     line,

@@ -8,6 +8,7 @@ from aura.api import Page
 from aura.commands.standpoint import position_at
 from aura.domain.signals import Mode
 from aura.reports import dossier as dossiers
+from aura.reports.local_forms import Language
 from aura.store.queries import (
     beliefs,
     changes,
@@ -19,6 +20,7 @@ from aura.store.queries import (
     provenance,
     timelines,
 )
+from aura.store.queries.entity_search import entities_called
 from aura.store.queries.suggestions import suggestions as look_alikes
 from aura_services.gateway.requests import CORTEX, AskedMoment, AskedPart, Known, Part, Reader, Route
 
@@ -108,9 +110,13 @@ async def list_changes(
 
 @router.get("/entities")
 async def list_entities(
-    known: Known, part: Part, name: Annotated[str, Query(description="A part of it.")] = ""
+    known: Known,
+    part: Part,
+    name: Annotated[str, Query(description="Words of it, or parts of them. The best match is first.")] = "",
 ) -> Page[api.EntityName]:
-    return await entities.entities(known, part, name)
+    if name := name.strip():
+        return await entities_called(known, part, name)
+    return await entities.entities(known, part)
 
 
 @router.get("/entity")
@@ -150,7 +156,7 @@ async def impact(known: Known, id: str) -> api.Provenance:
 
 @router.get("/dossier", response_class=Response)
 async def dossier(
-    known: Known, subject: Subject, format: dossiers.Format = "html", language: dossiers.Language = "en"
+    known: Known, subject: Subject, format: dossiers.Format = "html", language: Language = "en"
 ) -> Response:
     text = dossiers.rendered(await dossiers.gathered(known, subject), format, language)
     headers = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}

@@ -9,6 +9,7 @@ from aura.commands import tuning
 from aura.domain.inputs import Identifier, Input, Note
 from aura.domain.ranking import CHANNELS
 from aura.errors import Invalid
+from aura.search.hit_details import detailed
 from aura.search.search import MAX_QUERY_CHARACTERS
 from aura.search.search import search as find
 from aura_services.gateway.requests import CORTEX, Known, Operator, Reader, Route
@@ -48,7 +49,8 @@ async def search(
     left_out = without.replace(",", " ").split()
     if unknown := [each for each in left_out if each not in _OPTIONAL]:
         raise Invalid(f"without: {unknown[0][:40]!a} is none of {', '.join(_OPTIONAL)}")
-    return await find(known, q, k or (MOST_HITS if budget else 10), kind, without=left_out, budget=budget)
+    hits = await find(known, q, k or (MOST_HITS if budget else 10), kind, without=left_out, budget=budget)
+    return await detailed(known, q[:MAX_QUERY_CHARACTERS], hits)
 
 
 @router.post("/marks")

@@ -1,9 +1,10 @@
 """Whether a claim can still be built on."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from aura.api import Claim
 from aura.domain.knowledge.beliefs import ClaimHistory
 from aura.domain.knowledge.periods import Period, joined
 
@@ -31,3 +32,11 @@ def supersessions(history: ClaimHistory, claim: str, period: Period, now: dateti
 
 def flags(troubles: Set[Trouble]) -> list[Flag]:
     return [flag for flag in FLAGS if any(trouble.flag == flag for trouble in troubles)]
+
+
+def shared_doubts(claims: Sequence[Claim]) -> list[str]:
+    """Of the claims that give one value. A single claim that stands firm is enough for the value."""
+    of_premises = [[flag for flag in claim.flags if flag.startswith("premise_")] for claim in claims]
+    unconfirmed = all("unconfirmed" in claim.flags for claim in claims)
+    shaken = dict.fromkeys(flag for each in of_premises for flag in each) if all(of_premises) else {}
+    return [*["unconfirmed"] * unconfirmed, *shaken]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from aura.api import Belief, Claim, Entity, Page, Side
 from aura.domain.knowledge import beliefs as rule
+from aura.domain.knowledge.claim_status import shared_doubts
 from aura.domain.knowledge.periods import Period
 from aura.domain.knowledge.timelines import Held
 from aura.domain.names import OWN_ORIGIN
@@ -16,6 +17,7 @@ from aura.language.text import normal
 from aura.store import reality
 from aura.store.knowledge import Knowledge
 from aura.store.queries import held_values
+from aura.store.queries.claim_starts import fill_starts
 from aura.store.queries.claims import claims_by_id
 from aura.store.queries.entities import find, named, require
 from aura.store.queries.paging import Slice
@@ -59,6 +61,7 @@ def sides(held: Sequence[Held], claims: Mapping[str, Claim]) -> dict[str, Any]:
                 claims=own,
                 sources=len({normal(c.origin) for c in own} - {OWN_ORIGIN}),
                 entity=row.key if row.key.startswith("ent_") else None,
+                flags=shared_doubts(own),
             )
         )
     status = "disputed" if any(row.disputed for row in held) else "held" if held else "unknown"
@@ -86,11 +89,16 @@ async def belief(
     matter = await matter_named(known, subject, predicate, mode)
     page = await _values(known, [matter] if matter else [], part)
     held = [row for _, row in page.items]
+    claims, name = await claims_of(known, held), None
+    if matter:
+        await fill_starts(known, matter, held, claims)
+        name = (await known.entity(matter.mentions[0])).name
     return Belief(
         subject=subject,
+        subject_name=name,
         predicate=predicate,
         mode=mode,
-        **sides(held, await claims_of(known, held)),
+        **sides(held, claims),
         valid_at=known.valid_at,
         position=known.position,
         next=page.next,
@@ -111,12 +119,15 @@ async def entity(known: Knowledge, subject: str, part: Slice | None = None) -> E
     page, name, beliefs = await _values(known, await matters_of(known, found), part), named(found), []
     claims = await claims_of(known, (row for _, row in page.items))
     for matter, own in groupby(page.items, key=itemgetter(0)):
-        fields = sides([row for _, row in own], claims)
+        held = [row for _, row in own]
+        await fill_starts(known, matter, held, claims)
+        fields = sides(held, claims)
         if said := [side.claims[0] for side in (*fields["values"], *fields["denied"])]:
             predicate = min(said, key=lambda claim: (claim.stated_at, claim.id)).predicate
             beliefs.append(
                 Belief(
                     subject=name.name,
+                    subject_name=name.name,
                     predicate=predicate,
                     mode=matter.mode,
                     **fields,

@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from aura.api import Claim, Evidence
+from aura.domain.knowledge.origins import corrector, origin_label
 from aura.domain.knowledge.periods import FOREVER
 from aura.domain.register.cells import as_declared
 from aura.domain.signals import Subject
@@ -34,7 +35,7 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
            FROM jsonb_array_elements(
                     jsonb_build_array(jsonb_build_array(c.span_start)) || coalesce(c.more_spans, '[]')) span,
                 left(s.text, coalesce((span ->> 0)::int, 0)) above) ELSE '{{}}' END AS lines_above,
-       s.name AS signal, s.speaker, s.location,
+       s.name AS signal, s.speaker, s.sent_by, s.location,
        substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
 WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s
@@ -69,6 +70,7 @@ class _ClaimRow(NamedTuple):
     lines_above: list[int]  # each quote, in a text file
     signal: str | None
     speaker: str | None
+    sent_by: str | None
     location: dict[str, Any] | None
     quote: str | None
 
@@ -115,12 +117,16 @@ async def _claim(known: Knowledge, row: _ClaimRow) -> Claim:
             )
         ]
     unconfirmed = row.provisional and not row.confirmed_by
+    origin, place = content["origin"], evidence[0].place if evidence else None
     return Claim.model_validate(
         {
             **row._asdict(),
             "subject": content["subject"]["name"],
             "predicate": content["predicate"],
-            "origin": content["origin"],
+            "origin": origin,
+            "origin_label": origin_label(origin, row.speaker, place, row.sent_by),
+            "correction_by": corrector(origin),
+            "said_at": row.recorded_at if corrector(origin) else row.stated_at,
             "value": value,
             "type": value_type,
             "valid_to": None if row.valid_to == FOREVER else row.valid_to,

@@ -9,7 +9,6 @@ from aura.domain.events.reality import Spelling
 from aura.domain.knowledge.entities import normal_id
 from aura.domain.knowledge.links import Member, compare, link_keys
 from aura.errors import Conflict, NotFound
-from aura.language.spelling import folded
 from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
@@ -105,19 +104,18 @@ async def require(known: Knowledge, subject: str) -> MentionGroup:
     return entity
 
 
-async def entities(known: Knowledge, part: Slice, name: str = "") -> Page[EntityName]:
+async def entities(known: Knowledge, part: Slice) -> Page[EntityName]:
     mentions = await known.db.column(
         """SELECT id FROM mentions WHERE cortex = %(cortex)s AND position <= %(position)s
-           AND strpos(translate(lower(name || coalesce(ids::text, '')), 'ё', 'е'), %(name)s) > 0
-           ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s""",
-        known.bind(name=folded(name.strip()), **part.bind()),
+           AND name IS NOT NULL ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s""",
+        known.bind(**part.bind()),
     )
     page, found = part.page(mentions, known.position), await known.entities(mentions)
-    # Unless it is sought by a name, each entity is listed where its oldest mention that has one is.
+    # Each entity is listed where its oldest mention that has one is.
     listed = {
         found[each].id: named(found[each])
         for each in page.items
-        if name or each == next(mention.id for mention in found[each].mentions if mention.name)
+        if each == next(mention.id for mention in found[each].mentions if mention.name)
     }
     return Page(items=list(listed.values()), next=page.next)
 

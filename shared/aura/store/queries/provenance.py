@@ -13,6 +13,7 @@ from aura.store.queries import actions, claims, contradictions, items, mind, sig
 from aura.store.queries.remarks import remarks_on
 
 MAX_NODES = 1000
+MAX_LINKS_IN_A_STEP = 20_000
 SIGNAL_PREVIEW = 2000
 
 _LINKS = """
@@ -37,7 +38,12 @@ SELECT premise, 'led_to', dependent FROM links
 WHERE premise = ANY(%(ids)s) AND relation = 'outcome_of' AND position <= %(position)s
 """
 _DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", more=_BESIDE)
-_UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more="")
+# What was built on a wrong value is what its correction bears on.
+_REPLACED = """
+UNION
+SELECT unnest(supersedes), 'replaced_by', id FROM claims WHERE id = ANY(%(ids)s) AND position <= %(position)s
+"""
+_UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more=_REPLACED)
 
 
 class _LinkRow(NamedTuple):
@@ -63,14 +69,15 @@ async def _walk(known: Knowledge, thing: str, down: bool) -> Provenance:
     frontier, truncated = [root], False
     while frontier and not truncated:
         found = await known.db.tuples(
-            _LinkRow, _DOWN if down else _UP, known.bind(ids=frontier, most=MAX_NODES + 1)
+            _LinkRow, _DOWN if down else _UP, known.bind(ids=frontier, most=MAX_LINKS_IN_A_STEP + 1)
         )
-        frontier = []
+        frontier, truncated = [], len(found) > MAX_LINKS_IN_A_STEP
         for link in found:
             reached = link.premise if down else link.dependent
             if reached not in nodes:
-                if truncated := len(nodes) >= MAX_NODES:
-                    break
+                if len(nodes) >= MAX_NODES:
+                    truncated = True
+                    continue
                 nodes[reached] = await node(known, reached)
                 frontier.append(reached)
             links.append(link)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from aura import tracing
 from aura.api import Page, Rejection, Signal
+from aura.domain.knowledge.origins import origin_label
 from aura.errors import NotFound
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
@@ -64,7 +65,15 @@ async def require_signal(known: Knowledge, name: str) -> str:
 
 async def signal(known: Knowledge, name: str) -> Signal:
     found = await require_signal(known, name)
-    return (await known.db.all(Signal, f"{_SIGNALS} s.id = %(id)s", known.bind(id=found, asked=name)))[0]
+    rows = await known.db.all(Signal, f"{_SIGNALS} s.id = %(id)s", known.bind(id=found, asked=name))
+    return _labelled(rows[0])
+
+
+def _labelled(found: Signal) -> Signal:
+    found.origin_label = found.origin and origin_label(
+        found.origin, found.speaker, found.place, found.sent_by
+    )
+    return found
 
 
 async def signals(known: Knowledge, status: str | None, part: Slice) -> Page[Signal]:
@@ -74,7 +83,7 @@ async def signals(known: Knowledge, status: str | None, part: Slice) -> Page[Sig
             WHERE status = coalesce(%(status)s, status) OFFSET %(offset)s LIMIT %(limit)s""",
         known.bind(asked=None, status=status, **part.bind()),
     )
-    return part.page(rows, known.position)
+    return part.page(list(map(_labelled, rows)), known.position)
 
 
 async def earlier_in_thread(known: Knowledge, signal: str, thread: str, most: int) -> list[EarlierMessage]:

@@ -10,6 +10,7 @@ from aura.errors import Invalid
 from aura.store.knowledge import Knowledge
 from aura.store.queries import held_values
 from aura.store.queries.beliefs import claims_of, sides
+from aura.store.queries.claim_starts import fill_starts
 from aura.store.queries.paging import Slice
 from aura.store.reality import Matter
 
@@ -28,8 +29,9 @@ def _page(answers: Iterable[Answer], limit: int) -> tuple[list[Answer], Answer |
     return taken, None
 
 
-async def _shown(known: Knowledge, answers: list[Answer]) -> list[Stretch]:
+async def _shown(known: Knowledge, matter: Matter, answers: list[Answer]) -> list[Stretch]:
     claims = await claims_of(known, (row for _, held in answers for row in held))
+    await fill_starts(known, matter, (row for _, held in answers for row in held), claims)
     return [
         Stretch.model_validate({"start": period.start, "end": period.until, **sides(held, claims)})
         for period, held in answers
@@ -47,7 +49,7 @@ async def timeline(known: Knowledge, matter: Matter, part: Slice) -> Page[Stretc
         )
         if following or window.open_ended:
             cursor = following and f"{known.position}.{(following[0].start - BEGINNING) // INSTANT}"
-            return Page(items=await _shown(known, answers), next=cursor)
+            return Page(items=await _shown(known, matter, answers), next=cursor)
         rows *= 4
 
 
@@ -59,7 +61,7 @@ async def stretch_at(known: Knowledge, matter: Matter, moment: datetime) -> Page
         answers = [each for each in all_near if each[0].holds(moment)]
         cut_at = set(window) - set(ALWAYS)
         if not any(cut_at.intersection(period) for period, _ in answers):
-            return Page(items=await _shown(known, answers))
+            return Page(items=await _shown(known, matter, answers))
         rows *= 4
 
 
@@ -69,4 +71,4 @@ async def values(known: Knowledge, matter: Matter, part: Slice, moment: datetime
     asked = [each for each in joined if moment is None or each[0].holds(moment)]
     answers, following = _page(asked[part.offset :], part.limit)
     cursor = following and f"{known.position}.{part.offset + len(answers)}"
-    return Page(items=await _shown(known, answers), next=cursor)
+    return Page(items=await _shown(known, matter, answers), next=cursor)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from aura import api
+from aura.domain.knowledge.claim_status import shared_doubts
 from aura.domain.names import OWN_ORIGIN
 from aura.language.text import normal
 from aura.store.cells import Cell
@@ -96,7 +97,9 @@ def _cell(standing: Sequence[Cell], claims: Mapping[str, api.Claim]) -> api.Cell
         own = [claims[claim] for claim in each.claims]
         sources = len({normal(claim.origin) for claim in own} - {OWN_ORIGIN})
         entity = each.key if each.key.startswith("ent_") else None
-        sides[each.negated].append(api.Side(value=own[0].value, claims=own, sources=sources, entity=entity))
+        sides[each.negated].append(
+            api.Side(value=own[0].value, claims=own, sources=sources, entity=entity, flags=shared_doubts(own))
+        )
     return api.Cell(
         status="disputed" if any(each.disputed for each in standing) else "held" if standing else "unknown",
         values=sides[False],
