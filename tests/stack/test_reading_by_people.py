@@ -22,7 +22,7 @@ def cortex(stack):
 
 def infer(cortex, predicate, value, *premises):
     claim = {"kind": "claim", "subject": "Lease 1", "predicate": predicate, "value": value}
-    done = cortex.tick([{**claim, "mode": "inferred", "premises": premises}])
+    done = cortex.commit_tick(cortex.view().view, [{**claim, "mode": "inferred", "premises": premises}])
     assert not done.rejected
     return done.accepted[0]
 
@@ -134,7 +134,7 @@ def test_a_dossier_holds_a_reading_with_its_clause(cortex):
         origin="contract", text="1. Rent\n\n1.1. The rent under Lease 1 is 100 EUR.", interpret=False
     )
     claim = {"subject": "Lease 1", "predicate": "rent", "value": "100 EUR", "quote": "Lease 1 is 100 EUR"}
-    assert cortex.tick([{"kind": "claim", "signal": sent.id, **claim}]).accepted
+    assert cortex.commit_tick(cortex.view().view, [{"kind": "claim", "signal": sent.id, **claim}]).accepted
     for form in ("html", "markdown"):
         dossier = cortex.dossier("Lease 1", format=form, language="ru")
         assert "не подтверждено" in dossier

@@ -83,9 +83,9 @@ def with_examples() -> Any:
     return root
 
 
-def _fail(status: int, detail: str, code: int = 1) -> None:
+def _fail(status: int, detail: str, code: int = 1, cause: str | None = None) -> None:
     if "--json" in sys.argv:
-        print_json({"status": status, "detail": detail})
+        print_json({"status": status, "detail": detail, **({"code": cause} if cause else {})})
     print(f"error: {safe(detail)}", file=sys.stderr)
     sys.exit(code)
 
@@ -97,6 +97,6 @@ def main() -> None:
     except typer.TyperException as error:
         _fail(422, error.format_message(), code=2)
     except AuraError as error:
-        _fail(error.status, error.detail)
+        _fail(error.status, error.detail, cause=getattr(error, "code", None))
     except OSError as error:
         _fail(500, str(error))

@@ -21,6 +21,7 @@ from aura.domain.names import plain
 from aura.errors import Invalid, NotFound, TooLarge, Unauthenticated, Unavailable
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice, read_cursor
+from aura_services.gateway.languages import LANGUAGE, in_callers_language, language_of
 from aura_services.gateway.read_limits import in_time
 
 MAX_BODY_BYTES = 32 * 2**20
@@ -90,10 +91,14 @@ def _check_url(request: Request, parameters: set[str]) -> None:
 
 
 class Route(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, in_callers_language(endpoint), **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, parameters = super().get_route_handler(), _parameters(self.dependant)
 
         async def checked(incoming: Request) -> Response:
+            LANGUAGE.set(language_of(incoming))
             incoming.state.content_type = incoming.headers.get("content-type", "")
             headers = [each for each in incoming.scope["headers"] if each[0] != b"content-type"]
             incoming.scope["headers"] = [*headers, (b"content-type", b"application/json")]

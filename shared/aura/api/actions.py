@@ -35,3 +35,4 @@ class Trial(Answer):
     would: Literal["allow", "ask", "deny"]
     rules: list[str]
     reason: str
+    code: str | None = None

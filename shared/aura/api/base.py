@@ -31,6 +31,7 @@ class Remark(Answer):
     by: str
     reason: str | None
     details: dict[str, Any] = {}
+    code: str | None = None  # of a reason that a service gave for a step of an action
 
 
 class Place(Answer):

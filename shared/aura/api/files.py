@@ -9,11 +9,13 @@ from aura.api.base import Answer, Place, Written
 class Failure(Answer):
     place: Place
     cause: str
+    code: str | None = None
 
 
 class Notice(Answer):
     place: Place
     text: str
+    code: str | None = None
 
 
 class File(Answer):

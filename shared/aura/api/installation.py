@@ -72,6 +72,7 @@ class CortexStatus(Answer):
     paused: str | None
     effects_paused: bool
     reading: ReadingProgress | None = None
+    paused_code: str | None = None
 
 
 class Status(Answer):

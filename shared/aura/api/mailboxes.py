@@ -20,6 +20,7 @@ class SkippedLetter(Answer):
     folder: str
     uid: int
     cause: str
+    code: str | None = None
 
 
 class Mailbox(Answer):
@@ -41,3 +42,4 @@ class Mailbox(Answer):
     checked_at: datetime | None
     progress: list[FolderProgress]
     skipped: list[SkippedLetter]  # the latest 20
+    paused_code: str | None = None

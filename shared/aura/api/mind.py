@@ -127,6 +127,7 @@ class View(Answer):
 class Refused(Answer):
     index: int
     reason: str
+    code: str | None = None
 
 
 class TickResult(Answer):

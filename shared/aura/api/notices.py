@@ -15,3 +15,4 @@ class Channel(Answer):
     sent: int
     sent_at: datetime | None
     failing: str | None  # why the last notice did not go out
+    failing_code: str | None = None

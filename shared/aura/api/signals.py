@@ -52,6 +52,7 @@ class RefusedReading(Answer):
     place: Place | None
     reason: str
     proposal: Any
+    code: str | None = None
 
 
 class Signal(Answer):
@@ -72,6 +73,7 @@ class Signal(Answer):
     refused: int = 0  # readings of it that wait for a person
     document: Document | None = None
     origin_label: str | None = None
+    code: str | None = None  # of its `cause`
 
 
 class Rejection(Answer):
@@ -80,6 +82,7 @@ class Rejection(Answer):
     cause: str
     detail: str | None
     body: str | None
+    code: str | None = None
 
 
 class Doomed(Answer):

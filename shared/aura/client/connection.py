@@ -23,13 +23,14 @@ _LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 class CortexError(AuraError):
     """A refusal or a failure: `status` is its HTTP status, `detail` its cause,
-    `problem` the whole document.
+    `code` the cause's stable name, `problem` the whole document.
     """
 
     def __init__(self, status: int, detail: str, problem: dict[str, Any] | None = None) -> None:
         super().__init__(detail)
         self.status = status
         self.problem = problem or {}
+        self.code: str | None = self.problem.get("code")
 
 
 def as_text(value: object) -> str:
@@ -61,7 +62,10 @@ class Gateway:
         try:
             return kind(
                 base_url=self.url,
-                headers={"Authorization": f"Bearer {self.token}"},
+                headers={
+                    "Authorization": f"Bearer {self.token}",
+                    "Accept-Language": os.environ.get("AURA_LANGUAGE") or "en",
+                },
                 trust_env=not _LOOPBACK.fullmatch(httpx.URL(self.url).host),
                 verify=self._trust(),
                 **more,

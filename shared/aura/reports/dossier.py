@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from aura.api import Belief, Claim, Contradiction, Entity, Evidence, Node, Page, Remark, Stretch
 from aura.domain.knowledge.claim_text import moment_text, place_text
 from aura.domain.knowledge.origins import is_made_up
-from aura.reports.local_forms import Language, date_in, value_in
+from aura.messages.translation import Language
+from aura.reports.local_forms import date_in, value_in
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, commits, contradictions, entities, graph, held_values, provenance
 from aura.store.queries.claim_ids import built_on, latest_about, overruled_among

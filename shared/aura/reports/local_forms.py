@@ -1,11 +1,10 @@
 """Dates, numbers and amounts as the readers of a language write them."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
 from aura.domain.knowledge.claim_text import value_text
-
-Language = Literal["en", "ru"]
+from aura.messages.translation import Language
 
 MIN_GROUPED_DIGITS = 5  # so that a year stays whole
 

@@ -24,7 +24,10 @@ from aura.errors import AuraError, Invalid, NotFound, TooLarge, Unavailable
 from aura.files.findings import Source
 from aura.language.dates import parse_moment
 from aura.log.originals import get_original
+from aura.messages.translation import Language
 from aura.store.queries import files
+from aura_services.gateway.languages import language_of, put_in
+from aura_services.gateway.problems import explained
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Producer, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["files"])
@@ -96,16 +99,17 @@ async def upload(
             return await job.run(state.readers.read)
         folder, task = stack.pop_all(), asyncio.create_task(job.run(state.readers.read))
         task.add_done_callback(lambda _: folder.close())
-        return StreamingResponse(_progress(job, task), media_type=LINES)
+        return StreamingResponse(_progress(job, task, language_of(request)), media_type=LINES)
 
 
-async def _progress(job: Import, task: asyncio.Task[FileReport]) -> AsyncIterator[str]:
+async def _progress(job: Import, task: asyncio.Task[FileReport], language: Language) -> AsyncIterator[str]:
     try:
         while not (await asyncio.wait([task], timeout=PROGRESS_SECONDS))[0]:
             yield json.dumps({"progress": round(job.share, 4)}) + "\n"
+        put_in(language, task.result())
         yield json.dumps(task.result().model_dump(mode="json")) + "\n"  # ASCII: only this ends a line
     except AuraError as error:
-        yield json.dumps({"status": error.status, "detail": error.detail}) + "\n"
+        yield json.dumps(explained(error.status, error.detail, language)) + "\n"
     finally:
         task.cancel()
 

@@ -7,8 +7,8 @@ from aura import api
 from aura.api import Page
 from aura.commands.standpoint import position_at
 from aura.domain.signals import Mode
+from aura.messages.translation import Language
 from aura.reports import dossier as dossiers
-from aura.reports.local_forms import Language
 from aura.store.queries import (
     beliefs,
     changes,
