@@ -149,16 +149,18 @@ def test_it_pauses_with_its_cause_and_resumes_by_itself(stack, server, cortex):
         imap.append("INBOX", letter(1))
     own = {"username": RUSSIAN_USER, "password": "OWN"}
     follow(cortex, server, **own)
-    paused_by("the secret OWN is not set")
+    assert paused_by("the secret OWN is not set").paused_code == "secret_missing"
     keep("wrong")
-    paused_by("cannot log in as irina")
+    assert paused_by("cannot log in as irina").paused_code == "mailbox_login"
+    with stack.http(cortex) as http:
+        assert "Не удаётся войти как irina" in http.get("/mailboxes", headers={"Accept-Language": "ru"}).text
     keep(RUSSIAN_PASSWORD)
     assert mailbox_when(cortex, lambda box: box.state == "following").progress[0].read == 1
 
     follow(cortex, server, **own, host="localhost")
-    paused_by("certificate is not trusted")
+    assert paused_by("certificate is not trusted").paused_code == "mailbox_certificate"
     follow(cortex, server, **own, port=free_port())
-    paused_by("cannot connect to 127.0.0.1")
+    assert paused_by("cannot connect to 127.0.0.1").paused_code == "mailbox_unreachable"
     follow(
         cortex, server, **own, folders=["Nowhere", "INBOX"], security="starttls", port=server.starttls_port
     )

@@ -193,3 +193,40 @@ def test_entities_are_found_as_people_type_them_and_the_best_is_first(cortex):
         assert [each.name for each in cortex.entities(name=typed)][:1] == [best], typed
     assert len(list(cortex.entities(name="ООО Вереск"))) == 3
     assert not list(cortex.entities(name="ООО Брусника"))
+
+
+def test_a_russian_export_has_russian_headers_dates_and_numbers(stack, cortex, tmp_path):
+    cortex.declare_predicate("end_date", "one", type="date")
+    state(cortex, "contract", "=Склад", "end_date", "2027-03-01", "2026-03-01")
+    for origin, subject, rent in (
+        ("a", "=Склад", "480000.5"),
+        ("a", "Офис", "10000"),
+        ("b", "Офис", "20000.5"),
+    ):
+        state(cortex, origin, subject, "rent", f"{rent} RUB", "2026-03-01")
+    for name in ("register.csv", "register.xlsx"):
+        asked = ("--valid-at", "2026-03-01", "--language", "ru", "--output", tmp_path / name)
+        stack.cli("register", "end_date", "rent", *asked, cortex=cortex)
+    text = (tmp_path / "register.csv").read_text("utf-8-sig").replace("\u00a0", " ")
+    head, warehouse, office = csv.reader(io.StringIO(text), delimiter=";")
+    assert head[:4] == ["объект", "дата окончания", "дата окончания: состояние", "арендная плата"]
+    assert warehouse[:7] == [
+        "'=Склад",
+        "01.03.2027",
+        "верно",
+        "480000,5",
+        "RUB",
+        "верно",
+        "01.03.2026 00:00:00+03:00",
+    ]
+    assert set(office[3].split(" или ")) == {"10 000 руб.", "20 000,50 руб."}
+    sheet = openpyxl.load_workbook(tmp_path / "register.xlsx")["Реестр"]
+    assert (sheet["B2"].number_format, sheet["D2"].value, sheet["F3"].value) == (
+        "dd.mm.yyyy",
+        480000.5,
+        "оспорено",
+    )
+    totals = cortex.register_file("csv", sum=["rent"], language="ru").decode("utf-8-sig")
+    assert totals.startswith(
+        "группа;состояние группы;количество;арендная плата;арендная плата: валюта;не учтено"
+    )

@@ -169,6 +169,10 @@ async def test_over_nats_bad_input_is_rejected_in_the_audit_and_blocks_nothing(s
     assert "SECRET" not in json.dumps(events)
     assert [each.id for each in cortex.signals()] == ["good"]
     assert "{oops" in [each.body for each in cortex.rejections()]
+    with stack.http(cortex) as http:
+        rejections = http.get("/rejections", headers={"Accept-Language": "ru"}).json()["items"]
+    assert {"bad_json", "unknown_field", "signal_id_taken"} <= {each["code"] for each in rejections}
+    assert not any(each["cause"].isascii() or each["code"] == "other" for each in rejections)
 
 
 async def test_what_nats_acknowledged_waits_for_ingest(stack, cortex):

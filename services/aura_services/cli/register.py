@@ -34,6 +34,7 @@ def register(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write all rows to an .xlsx or .csv file.")
     ] = None,
+    language: Annotated[str, typer.Option(help="Of that file: en or ru.")] = "en",
     valid_at: ValidAt = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
@@ -51,7 +52,7 @@ def register(
         if output:
             if (format := output.suffix.lower().removeprefix(".")) not in ("xlsx", "csv"):
                 raise Invalid("--output: must end in .xlsx or .csv")
-            output.write_bytes(here.cortex.register_file(format, **asked))
+            output.write_bytes(here.cortex.register_file(format, language=language, **asked))
             return tell(as_json, f"Wrote {output}", path=str(output))
         found = here.cortex.register(**asked, limit=min(limit or PAGE, PAGE))
         asked["valid_at"] = found.valid_at

@@ -1,10 +1,10 @@
 """The caller's language, and the causes in a reply: each gets its code, and is put in that language."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from functools import cache, wraps
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from fastapi import Request
 
@@ -33,20 +33,12 @@ _CAUSES: dict[type, tuple[tuple[str, str], ...]] = {
     api.Channel: (("failing", "failing_code"),),
     api.Trial: (("reason", "code"),),
 }
-# The lists in which causes may stand: as replies, as plain strings, or as a tick's refusals.
-_LISTS = (
-    "items",
-    "failed",
-    "notices",
-    "cortexes",
-    "troubles",
-    "skipped",
-    "steps",
-    "rejected",
-    "refusals",
-    "nodes",
-    "warnings",
-)
+_LISTS_OF_CAUSES: dict[type, str] = {
+    api.Status: "troubles",
+    api.Hits: "notices",
+    api.PolicyWritten: "warnings",
+}
+_HOLDERS = (*_CAUSES, *_LISTS_OF_CAUSES, api.Remark, api.Node, api.Tick)
 
 
 def language_of(request: Request) -> Language:
@@ -56,50 +48,54 @@ def language_of(request: Request) -> Language:
     return "ru" if weight and best == "ru" else "en"
 
 
+def _may_hold_a_cause(annotation: object) -> bool:
+    if isinstance(annotation, type) and issubclass(annotation, api.Answer):
+        return issubclass(annotation, _HOLDERS) or bool(_fields_to_visit(annotation))
+    return isinstance(annotation, TypeVar) or any(map(_may_hold_a_cause, get_args(annotation)))
+
+
 @cache
-def _lists_of(kind: type) -> tuple[str, ...]:
-    return tuple(name for name in _LISTS if name in getattr(kind, "model_fields", ()))
+def _fields_to_visit(kind: type[api.Answer]) -> list[str]:
+    """So that a long reply with no cause in it costs next to nothing."""
+    return [name for name, field in kind.model_fields.items() if _may_hold_a_cause(field.annotation)]
+
+
+def _parts(reply: object) -> Iterator[api.Answer]:
+    if isinstance(reply, list | dict):
+        for each in reply.values() if isinstance(reply, dict) else reply:
+            yield from _parts(each)
+    elif isinstance(reply, api.Answer):
+        yield reply
+        for name in _fields_to_visit(type(reply)):
+            yield from _parts(getattr(reply, name))
+
+
+def _reasons_in(part: api.Answer) -> list[dict[str, Any]]:
+    """The refusals of a tick, and the steps of an action, which provenance holds as plain data."""
+    if isinstance(part, api.Tick):
+        return part.refusals or []
+    details = part.details if isinstance(part, api.Node) else {}
+    steps = [vars(part)] if isinstance(part, api.Remark) else details.get("steps", [])
+    own = [each for each in steps if each["event"].startswith("action.") and each["by"] in _SERVICES]
+    return [*own, *(details.get("refusals") or ())]
 
 
 def put_in(language: Language, reply: object) -> None:
     """Changes the reply in place."""
     known = cache(lambda text: translated(text, language))  # a file's rows often fail alike
 
-    def in_step(step: dict[str, Any]) -> None:
-        if step["event"].startswith("action.") and step["by"] in _SERVICES and step["reason"]:
-            code, step["reason"] = known(step["reason"])
-            step["code"] = code or UNLISTED
+    def put(fields: dict[str, Any], field: str, code_field: str) -> None:
+        if fields[field]:
+            code, fields[field] = known(fields[field])
+            fields[code_field] = code or UNLISTED
 
-    def in_refusal(refusal: dict[str, Any]) -> None:
-        code, refusal["reason"] = known(refusal["reason"])
-        refusal["code"] = code or UNLISTED
-
-    def visit(found: object) -> None:
-        for field, code_field in _CAUSES.get(type(found), ()):
-            if cause := getattr(found, field):
-                code, text = known(cause)
-                setattr(found, field, text)
-                setattr(found, code_field, code or UNLISTED)
-        if isinstance(found, api.Remark):
-            in_step(vars(found))
-        elif isinstance(found, api.Node):
-            for step in found.details.get("steps") or ():
-                in_step(step)
-            for refusal in found.details.get("refusals") or ():
-                in_refusal(refusal)
-        for name in _lists_of(type(found)):
-            if not isinstance(listed := getattr(found, name), list):
-                continue
-            for index, each in enumerate(listed):
-                if name == "refusals":
-                    in_refusal(each)
-                elif not isinstance(each, str):
-                    visit(each)
-                elif name in ("notices", "troubles", "warnings") and not isinstance(found, api.Reply):
-                    listed[index] = known(each).text
-
-    for each in reply if isinstance(reply, list) else [reply]:
-        visit(each)
+    for part in {id(each): each for each in _parts(reply)}.values():
+        for field, code_field in _CAUSES.get(type(part), ()):
+            put(vars(part), field, code_field)
+        for each in _reasons_in(part):
+            put(each, "reason", "code")
+        if name := _LISTS_OF_CAUSES.get(type(part)):
+            setattr(part, name, [known(each).text for each in getattr(part, name)])
 
 
 def in_callers_language(endpoint: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:

@@ -1,10 +1,8 @@
 """One entity as of one date, as a document."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.resources import files
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -15,7 +13,7 @@ from aura.api import Belief, Claim, Contradiction, Entity, Evidence, Node, Page,
 from aura.domain.knowledge.claim_text import moment_text, place_text
 from aura.domain.knowledge.origins import is_made_up
 from aura.messages.translation import Language
-from aura.reports.local_forms import date_in, value_in
+from aura.reports.local_forms import date_in, value_in, words_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries import beliefs, commits, contradictions, entities, graph, held_values, provenance
 from aura.store.queries.claim_ids import built_on, latest_about, overruled_among
@@ -147,9 +145,7 @@ def _as_markdown_text(value: object) -> str:
 
 
 def rendered(dossier: Dossier, form: Format, language: Language) -> str:
-    words = tomllib.loads(
-        files("aura.reports").joinpath("templates", "words.toml").read_text(encoding="utf-8")
-    )[language]
+    words = words_of(language)
     environment = Environment(
         loader=PackageLoader("aura.reports"),
         autoescape=form == "html",

@@ -1,6 +1,9 @@
 """Dates, numbers and amounts as the readers of a language write them."""
 
 import re
+import tomllib
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from aura.domain.knowledge.claim_text import value_text
@@ -40,3 +43,9 @@ def value_in(language: Language, value: Any, value_type: str) -> str:
     if value_type == "number":
         return number_in(language, value)
     return date_in(language, value) if value_type == "date" else value
+
+
+@cache
+def words_of(language: Language) -> dict[str, Any]:
+    text = files("aura.reports").joinpath("templates", "words.toml").read_text(encoding="utf-8")
+    return dict(tomllib.loads(text)[language])

@@ -11,6 +11,7 @@ from aura import api
 from aura.deadlines import off_the_clock, restart_clock
 from aura.domain.inputs import validated
 from aura.domain.register.query import REGISTER_QUERY, RegisterQuery
+from aura.messages.translation import Language
 from aura.reports import spreadsheets
 from aura.store.knowledge import Knowledge
 from aura.store.register import answers
@@ -46,6 +47,7 @@ async def register(
     format: Annotated[
         Literal["json", "csv", "xlsx"], Query(description="A file holds all the rows.")
     ] = "json",
+    language: Annotated[Language, Query(description="Of a file's headers, dates and numbers.")] = "en",
 ) -> api.Register | Response:
     """Beliefs as a table: a row for each subject or, with `group_by` or `sum`, for each group."""
     if format == "json":
@@ -53,19 +55,22 @@ async def register(
     day = known.valid_at.astimezone(known.zone).date()
     headers = {"Content-Disposition": f'attachment; filename="register-{day}.{format}"'}
     return StreamingResponse(
-        _parts(await _written(known, query, format)), 200, headers, spreadsheets.MEDIA_TYPES[format]
+        _parts(await _written(known, query, format, language)), 200, headers, spreadsheets.MEDIA_TYPES[format]
     )
 
 
-async def _written(known: Knowledge, query: RegisterQuery, format: spreadsheets.Format) -> BinaryIO:
+async def _written(
+    known: Knowledge, query: RegisterQuery, format: spreadsheets.Format, language: Language
+) -> BinaryIO:
     """Whole before any of it is sent, so that a failure is an error and never a short file."""
     with tempfile.TemporaryDirectory() as folder:
         path, is_first = Path(folder, f"register.{format}"), True
-        file = (spreadsheets.CsvFile if format == "csv" else spreadsheets.XlsxFile)(path)
+        file = (spreadsheets.CsvFile if format == "csv" else spreadsheets.XlsxFile)(path, language)
         try:
             async for table in answers.whole_register(known, query):
-                head = spreadsheets.headers(table, query.sum if query.is_grouped else None, query.group_by)
-                file.write([*[head] * is_first, *spreadsheets.lines(table, known.zone)])
+                sums = query.sum if query.is_grouped else None
+                head = spreadsheets.headers(table, sums, query.group_by, language)
+                file.write([*[head] * is_first, *spreadsheets.lines(table, known.zone, language)])
                 is_first = False
                 restart_clock()
         finally:

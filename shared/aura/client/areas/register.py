@@ -52,12 +52,14 @@ class RegisterCalls(Calls):
         order_by: Names = (),
         group_by: str | None = None,
         sum: Names = (),
+        language: str | None = None,
         **times: Unpack[Times],
     ) -> Call[bytes]:
-        """All the rows, as 'xlsx' or 'csv'."""
+        """All the rows, as 'xlsx' or 'csv', in the language 'en' or 'ru'."""
         query = _query(columns=columns, where=where, order_by=order_by, group_by=group_by, sum=sum)
         return replace(
-            self._get(_content, "/register", **query, format=format, **times), seconds=EXPORT_SECONDS
+            self._get(_content, "/register", **query, format=format, language=language, **times),
+            seconds=EXPORT_SECONDS,
         )
 
     @request
