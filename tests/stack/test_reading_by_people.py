@@ -164,6 +164,10 @@ def test_an_undated_repeat_starts_on_the_same_day_in_the_belief_and_the_timeline
     assert claim.holds_from == stretch.start == datetime(2026, 1, 9, 21, tzinfo=UTC)
     assert stretch.values[0].claims[0].holds_from == stretch.start
     assert "since 2026-01-10" in stack.cli("belief", "Lease 1", "rent", cortex=cortex).stdout
+    state(cortex, "contract", "Lease 1", "rent", "110 EUR", "2026-03-01")
+    (belief,) = cortex.entity("Lease 1").beliefs
+    starts = {side.claims[0].origin: side.claims[0].holds_from for side in belief.values}
+    assert starts == {"crm": stretch.start, "contract": datetime(2026, 3, 1, tzinfo=MOSCOW)}
 
 
 def test_entities_are_found_as_people_type_them_and_the_best_is_first(cortex):
