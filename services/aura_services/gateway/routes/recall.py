@@ -1,5 +1,5 @@
-from collections.abc import AsyncIterator
-from contextlib import nullcontext
+import asyncio
+from contextlib import ExitStack
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -27,12 +27,15 @@ class Mark(Input):
     useful: bool = True
 
 
-async def _head_start(request: Request, caller: Reader) -> AsyncIterator[None]:
+async def _head_start(request: Request, caller: Reader) -> None:
     """The model takes longer than all the rest, so it starts before the standpoint is known."""
     embedder, asked = caller.core.aids.embedder.loaded, request.query_params
     wanted = asked.get("q") and "vector" not in asked.get("without", "")
-    with embedder.expecting(asked["q"][:MAX_QUERY_CHARACTERS]) if embedder and wanted else nullcontext():
-        yield
+    # A read has a task of its own, and FastAPI would end a dependency that yields in another one.
+    if embedder and wanted and (read := asyncio.current_task()):
+        expecting = ExitStack()
+        expecting.enter_context(embedder.expecting(asked["q"][:MAX_QUERY_CHARACTERS]))
+        read.add_done_callback(lambda _: expecting.close())
 
 
 @router.get("/search", dependencies=[Depends(_head_start)])
