@@ -6,7 +6,8 @@ import threading
 from tests.harness.peers import Status
 from tests.harness.phrases import eventually, read
 
-FILLER = "We write about the lease and hope that all is well with you. " * 18  # one letter fills a tick
+# One letter fills a tick, and is still too short to be read as a document.
+FILLER = "Пишем вам об аренде и надеемся, что у вас всё хорошо. " * 17
 
 
 def letters(count, **rest):
@@ -48,8 +49,8 @@ def test_calls_overlap_news_overtakes_them_and_each_thread_is_read_once_in_order
     assert (early, progress(cortex)) == ([], None)
 
 
-def test_an_action_is_decided_with_every_earlier_one_in_view(cortex, model):
-    cortex.declare_operation("remind", adapter="tool", schema={"type": "object"})
+def test_an_action_is_decided_with_every_earlier_one_in_view(cortex, model, receiver):
+    cortex.declare_operation("remind", adapter="webhook", url=receiver.url, schema={"type": "object"})
     both = threading.Barrier(2, timeout=60)
 
     def reply(call):

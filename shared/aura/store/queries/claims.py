@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from aura.api import Claim, Evidence
 from aura.domain.knowledge.origins import corrector, origin_label
 from aura.domain.knowledge.periods import FOREVER
+from aura.domain.knowledge.values import ValueType
 from aura.domain.register.cells import as_declared
 from aura.domain.signals import Subject
 from aura.errors import NotFound
@@ -24,7 +25,8 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        coalesce(c.premises, '{{}}') AS premises, coalesce(c.supersedes, '{{}}') AS supersedes,
        {RETRACTED} AS retracted,
        (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
-       (SELECT predicate FROM slots WHERE slot = c.slot) AS predicate_id,
+       (SELECT type FROM predicates WHERE id = (SELECT predicate FROM slots WHERE slot = c.slot)
+        AND position <= %(position)s ORDER BY position DESC LIMIT 1) AS declared,
        c.provisional, CASE WHEN c.confirmed <= %(position)s THEN coalesce(c.confirmed_by, s.sent_by) END
            AS confirmed_by,
        c.more_spans, ARRAY(
@@ -62,7 +64,7 @@ class _ClaimRow(NamedTuple):
     supersedes: list[str]
     retracted: bool
     recorded_at: datetime
-    predicate_id: str
+    declared: ValueType | None
     provisional: bool
     confirmed_by: str | None
     more_spans: list[list[int]] | None
@@ -93,8 +95,7 @@ async def claim(known: Knowledge, claim_id: str) -> Claim:
 
 async def _claim(known: Knowledge, row: _ClaimRow) -> Claim:
     content = row.content
-    declared = (await known.declaration(row.predicate_id)).type
-    value, value_type = as_declared(content["said"], content["value"], content["type"], declared)
+    value, value_type = as_declared(content["said"], content["value"], content["type"], row.declared)
     evidence = []
     if row.signal:
         spans = [(row.span_start, row.span_end), *(row.more_spans or ())]
