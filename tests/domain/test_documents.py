@@ -174,6 +174,8 @@ def test_a_rows_period_goes_by_its_headers_and_prepositions(text, periods):
 
 def test_a_message_is_no_document_however_long():
     assert is_document("word " * 200, spoken=False) and not is_document("word " * 200, spoken=True)
+    assert not is_document("word " * 180, spoken=False)
+    assert is_document("1. One.\n2. " + "word " * 170, spoken=False)
     assert is_document("ADDENDUM\n1. One.\n2. Two.", spoken=False)
     assert not is_document("The rent under Lease 9 is 5 EUR.\nThanks.", spoken=False)
 

@@ -25,7 +25,8 @@ from aura.language.spans import Span, find_full_dates
 from aura.language.spelling import quoted
 from aura.language.text import shortened
 
-MIN_DOCUMENT_CHARACTERS = 800
+MIN_DOCUMENT_CHARACTERS = 1000
+MIN_CHARACTERS_WITH_CLAUSES = 800
 
 _DOCUMENT_ENDINGS = (
     *(".pdf", ".docx", ".docm", ".doc", ".odt", ".rtf", ".md", ".markdown"),
@@ -49,6 +50,8 @@ def is_document(text: str, spoken: bool) -> bool:
         return True
     title, *rest = (line for line in text.splitlines() if line.strip()) if text.strip() else ("",)
     numbered = sum(each.number is not None for each in Outline(text).clauses)
+    if numbered > 1 and len(text) >= MIN_CHARACTERS_WITH_CLAUSES:
+        return True
     return (
         bool(rest)
         and kind_of(title) is not None
