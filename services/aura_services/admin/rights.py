@@ -52,6 +52,7 @@ MAY_WRITE = {
         *("file.stored", "file.repeats", "file.read", "table.exported", "table.mapped"),
         *("import.started", "import.ended", "import.undone"),
         *("payment.tied", "payment.assigned"),
+        *("entities.distinguished", "register_view.saved", "register_view.removed"),
         *("hit.marked", "weights.proposed", "weights.approved", "weights.rolled_back"),
         *("mailbox.added", "mailbox.removed", "channel.added", "channel.removed"),
     ),

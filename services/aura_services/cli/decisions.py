@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from aura import api
 from aura_services.cli import display
-from aura_services.cli.options import AsJson, CortexName, KnownAt, Reason, json_argument, session, times
+from aura_services.cli.options import AsJson, CortexName, KnownAt, Reason, json_argument, say, session, times
 
 app = typer.Typer()
 
@@ -45,6 +46,24 @@ def correct(
     with session(cortex, as_json) as here:
         typed = json_argument(value, "value") if value.startswith("{") else value
         here.done("Corrected by", here.cortex.correct(claim, typed, reason))
+
+
+@app.command()
+def correct_dates(
+    claim: str,
+    reason: Reason,
+    valid_from: Annotated[str | None, typer.Option(help="The first day on which it holds.")] = None,
+    valid_to: Annotated[str | None, typer.Option(help="The first day on which it no longer holds.")] = None,
+    open_ended: Annotated[bool, typer.Option("--open-ended", help="Take its end away.")] = False,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Give a claim the right period. The wrong one is retracted."""
+    with session(cortex, as_json) as here:
+        done = here.cortex.correct_dates(
+            claim, reason, valid_from=valid_from, valid_to=valid_to, open_ended=open_ended
+        )
+        here.done("Corrected by", done)
 
 
 @app.command()
@@ -89,6 +108,27 @@ def unmerge(merge: str, reason: Reason, cortex: CortexName = "default", as_json:
 
 
 @app.command()
+def distinguish(
+    first: str, second: str, reason: Reason, cortex: CortexName = "default", as_json: AsJson = False
+) -> None:
+    """Record that two entities only look alike, so that no merge of them is suggested again."""
+    with session(cortex, as_json) as here:
+        here.done("Recorded as", here.cortex.distinguish(first, second, reason))
+
+
+def _name_decision(found: api.NameDecision, _: object) -> None:
+    undone = f"; undone by {found.undoing.by}" if found.undoing else ""
+    say(f"{found.id}  {' | '.join(found.names)}: {found.kind} by {found.decision.by}{undone}")
+
+
+@app.command()
+def name_decisions(cortex: CortexName = "default", as_json: AsJson = False) -> None:
+    """List the entities that people have merged or distinguished, the latest first."""
+    with session(cortex, as_json) as here:
+        here.show_all(here.cortex.name_decisions(**times()), _name_decision)
+
+
+@app.command()
 def propose(
     operation: str,
     arguments: Annotated[str, typer.Argument(help="A JSON object.")],
@@ -110,13 +150,18 @@ def propose(
 @app.command()
 def actions(
     state: Annotated[str | None, typer.Option(help="Such as awaiting_approval.")] = None,
+    operation: str | None = None,
+    words: Annotated[str | None, typer.Option(help="In its reason, arguments or proposer.")] = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
     """List actions."""
     with session(cortex, as_json) as here:
-        here.show_all(here.cortex.actions(state=state, **times(None, known_at)), display.action)
+        here.show_all(
+            here.cortex.actions(state=state, operation=operation, q=words, **times(None, known_at)),
+            display.action,
+        )
 
 
 @app.command()
@@ -148,6 +193,19 @@ def reject(id: str, reason: Reason, cortex: CortexName = "default", as_json: AsJ
     """Refuse an action that has not started."""
     with session(cortex, as_json) as here:
         here.done("Rejected", here.cortex.reject(id, reason))
+
+
+@app.command()
+def revise(
+    id: str,
+    arguments: Annotated[str, typer.Argument(help="A JSON object.")],
+    reason: Reason,
+    cortex: CortexName = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Reject an action, and propose it with other arguments. The policy decides on that anew."""
+    with session(cortex, as_json) as here:
+        here.done("Proposed", here.cortex.revise(id, json_argument(arguments, "arguments"), reason))
 
 
 @app.command()

@@ -39,13 +39,20 @@ def state(
 def items(
     kind: str | None = None,
     state: Annotated[str | None, typer.Option(help="proposed, open or closed")] = None,
+    group: Annotated[
+        str | None, typer.Option(help="obligations, goals, questions, predictions or notes")
+    ] = None,
+    order: Annotated[str | None, typer.Option(help="oldest, latest or due")] = None,
     known_at: KnownAt = None,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
     """List the items of working state, closed ones too."""
     with session(cortex, as_json) as here:
-        here.show_all(here.cortex.items(kind=kind, state=state, **times(None, known_at)), display.item)
+        here.show_all(
+            here.cortex.items(kind=kind, state=state, group=group, order=order, **times(None, known_at)),
+            display.item,
+        )
 
 
 @app.command()

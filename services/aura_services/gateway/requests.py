@@ -194,8 +194,12 @@ async def _moment(request: Request, known: Known) -> datetime | None:
     return known.valid_at if request.query_params.get("valid_at") else None
 
 
-async def _part(cursor: str | None = None, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> Slice:
-    return Slice(read_cursor(cursor)[1] if cursor else 0, limit)
+async def _part(
+    cursor: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9, description="Items to skip, where there is no cursor.")] = 0,
+) -> Slice:
+    return Slice(read_cursor(cursor)[1] if cursor else offset, limit)
 
 
 AskedMoment = Annotated[datetime | None, Depends(_moment)]

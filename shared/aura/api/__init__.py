@@ -1,14 +1,15 @@
 """What the cortex replies: the same objects in the gateway, the client and the command line."""
 
 from aura.api.actions import Action, PolicyWritten, Trial
-from aura.api.base import Answer, Page, Place, Remark, Written
-from aura.api.files import Column, Failure, File, FileReport, Notice, Table, Undone
+from aura.api.base import Answer, Counted, Page, Place, Remark, Written
+from aura.api.files import Column, Failure, File, FileReport, Notice, PreviewRow, Table, TablePreview, Undone
 from aura.api.installation import (
     AuditEntry,
     Charter,
     Commit,
     CortexStatus,
     Holder,
+    Overview,
     ReadingProgress,
     Status,
     Token,
@@ -27,6 +28,7 @@ from aura.api.knowledge import (
     Graph,
     History,
     Link,
+    NameDecision,
     Node,
     Provenance,
     Side,
@@ -39,6 +41,7 @@ from aura.api.mind import (
     CalibrationBin,
     Cursor,
     Due,
+    DueMonth,
     Experience,
     InspectedTick,
     Item,
@@ -59,9 +62,11 @@ from aura.api.register import (
     Register,
     RegisterColumn,
     Row,
+    SavedView,
     Tracked,
     UntiedPayment,
 )
+from aura.api.review import DocumentSummary, Fact, Review
 from aura.api.search import Hit, Hits, Quote, Ranking, Reply, Tuning
 from aura.api.signals import (
     Document,
@@ -93,12 +98,15 @@ __all__ = [
     "Commit",
     "Contradiction",
     "CortexStatus",
+    "Counted",
     "Cursor",
     "Document",
     "DocumentChange",
     "DocumentParty",
+    "DocumentSummary",
     "Doomed",
     "Due",
+    "DueMonth",
     "Edge",
     "Entity",
     "EntityName",
@@ -106,6 +114,7 @@ __all__ = [
     "Erasure",
     "Evidence",
     "Experience",
+    "Fact",
     "Failure",
     "Feed",
     "File",
@@ -121,13 +130,16 @@ __all__ = [
     "Item",
     "Link",
     "Mailbox",
+    "NameDecision",
     "Named",
     "Node",
     "Notice",
     "Occurrence",
+    "Overview",
     "Page",
     "Place",
     "PolicyWritten",
+    "PreviewRow",
     "Provenance",
     "Query",
     "Quote",
@@ -141,7 +153,9 @@ __all__ = [
     "Rejection",
     "Remark",
     "Reply",
+    "Review",
     "Row",
+    "SavedView",
     "Side",
     "Signal",
     "SkippedLetter",
@@ -150,6 +164,7 @@ __all__ = [
     "Stretch",
     "Suggestion",
     "Table",
+    "TablePreview",
     "Tick",
     "TickResult",
     "Token",

@@ -1,5 +1,6 @@
 """Actions and policy."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from aura.api.base import Answer, Remark, Written
@@ -24,6 +25,10 @@ class Action(Answer):
     premises_confirmed: bool = False
     flags: list[str] = []
     steps: list[Remark] = []
+    troubled_premises: dict[str, list[str]] = {}  # the flags of each premise that has some
+    expires_at: datetime | None = None  # while it waits for approval, or to be run
+    decisions: list[str] = []  # those open to a person now: approve, reject, revise, withdraw or settle
+    replaced_by: str | None = None  # the proposal that a person edited it into
 
 
 class Trial(Answer):

@@ -17,6 +17,10 @@ class Page(Answer, Generic[T]):
     next: str | None = None
 
 
+class Counted(Page[T], Generic[T]):
+    total: int  # on all its pages
+
+
 class Written(Answer):
     position: int
     id: str | None = None

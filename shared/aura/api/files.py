@@ -63,6 +63,25 @@ class Table(Answer):
     columns: list[Column]
 
 
+class PreviewRow(Answer):
+    """A row as it stands in the file and, if it makes claims, as it will be read."""
+
+    place: Place
+    cells: list[str]
+    subject: str | None = None
+    valid_from: str | None = None
+    valid_to: str | None = None
+    values: dict[str, Any] = {}  # by header
+
+
+class TablePreview(Answer):
+    place: Place
+    headers: list[str]
+    rows: list[PreviewRow]  # the first 8
+    map: dict[str, Any] | None = None  # none where the rows are kept as text
+    columns: list[Column] = []
+
+
 class FileReport(Answer):
     name: str
     file: str | None = None
@@ -76,4 +95,6 @@ class FileReport(Answer):
     notices: list[Notice] = []
     tables: list[Table] = []
     sample: list[dict[str, Any]] = []  # of a dry run: the first new signals
+    previews: list[TablePreview] = []  # of a dry run: its first 20 tables
+    more_tables: int = 0  # beyond those
     position: int = 0

@@ -25,6 +25,7 @@ class Holder(Answer):
     role: str
     cortexes: list[str]
     expires_at: datetime | None = None
+    rights: list[str] = []
 
 
 class Token(Answer):
@@ -73,6 +74,20 @@ class CortexStatus(Answer):
     effects_paused: bool
     reading: ReadingProgress | None = None
     paused_code: str | None = None
+
+
+class Overview(Answer):
+    """How one cortex's reading goes, and how much waits for a person."""
+
+    status: CortexStatus
+    has_model: bool
+    files: int
+    approvals: int
+    unknown_outcomes: int
+    contradictions: int
+    proposals: int
+    untied_payments: int
+    documents: int  # with readings that nobody has checked
 
 
 class Status(Answer):

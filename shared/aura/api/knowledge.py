@@ -134,6 +134,17 @@ class Suggestion(Answer):
     similarity: float
 
 
+class NameDecision(Answer):
+    """A person's word that names are one entity, or that they are two."""
+
+    id: str
+    kind: Literal["merged", "distinguished"]
+    names: list[str]
+    entities: list[str]  # as they are now
+    decision: Remark
+    undoing: Remark | None = None
+
+
 class Edge(Answer):
     source: str
     predicate: str

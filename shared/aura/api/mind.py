@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from aura.api.base import Answer, Page, Remark
 from aura.api.knowledge import (
+    EntityName,
     Node,
 )
 
@@ -23,12 +24,13 @@ class Item(Answer):
     replaces: list[str]
     outcome: str | None
     endings: list[str] = []  # the outcomes that a person may close it with, citing nothing
-    group: str = "notes"  # what it is listed with: goals, questions, predictions or notes
+    group: str = "notes"  # what it is listed with: obligations, goals, questions, predictions or notes
     by: str
     tick: str | None
     position: int
     flags: list[str] = []
     steps: list[Remark] = []
+    entities: list[EntityName] = []  # those that a merge would join
 
 
 class Occurrence(Item):
@@ -48,6 +50,19 @@ class Occurrence(Item):
 class Due(Page[Occurrence]):
     total: int
     until: datetime | None  # how far obligations that repeat were followed
+
+
+class DueMonth(Answer):
+    """The obligations that fall due in one month. Each sum has an amount for each currency."""
+
+    month: str
+    count: int
+    overdue: int
+    amount: list[Any]
+    paid: list[Any]
+    outstanding: list[Any]
+    disputed: int  # counted at their least amount
+    unknown: int  # left out of the sums, since they have no amount
 
 
 class Cursor(Answer):

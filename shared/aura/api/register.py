@@ -62,6 +62,18 @@ class Query(Answer):
     unpaid: bool = False
 
 
+class SavedView(Answer):
+    """A question to the register, under a name."""
+
+    name: str
+    columns: list[str] = []
+    where: list[str] = []
+    order_by: list[str] = []
+    group_by: str | None = None
+    sum: list[str] = []
+    saved_by: str
+
+
 class Tracked(Written):
     tracked: int = 0
     no_payment_day: list[str] = []  # the contracts left out, since nothing says when their rent is due

@@ -1,7 +1,7 @@
 """Proposing an action, a person's word on it, and the checks that stand before its effect."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from aura import api, tracing
 from aura.adapters import Outcome
@@ -62,16 +62,42 @@ def proposed(
     )
 
 
-async def propose(core: Core, cortex: str, request: ActionRequest, by: str) -> Written:
+async def _checked(core: Core, cortex: str, request: ActionRequest, by: str) -> ActionProposed:
     known, charter = await core.latest(cortex), await core.charter(cortex)
     sources = sources_of(await cited(known, request.premises, "premises"))
     with tracing.span("propose", await traces_of(known, sources), cortex=cortex):
         event = proposed(request, by, known.position, charter, known.namer)
     await enclosures.locate(known, charter.operations[request.operation].adapter, request.arguments)
-    return Written(
-        id=event.id,
-        position=await core.writer.append(cortex, FACTS, [event.model_copy(update={"sources": sources})]),
+    return event.model_copy(update={"sources": sources})
+
+
+async def propose(core: Core, cortex: str, request: ActionRequest, by: str) -> Written:
+    event = await _checked(core, cortex, request, by)
+    return Written(id=event.id, position=await core.writer.append(cortex, FACTS, [event]))
+
+
+async def revise(
+    core: Core, cortex: str, action_id: str, arguments: dict[str, Any], reason: str, by: str
+) -> Written:
+    """The old action is rejected first, so that a race or a crash never leaves both to run."""
+    known = await core.latest(cortex)
+    old = await actions.action(known, action_id)
+    request = ActionRequest(
+        operation=old.operation, arguments=arguments, reason=reason, premises=old.premises
     )
+    event = await _checked(core, cortex, request, by)
+    if event.digest == old.digest:
+        raise Invalid("arguments: are the ones that the action has already")
+    # The new arguments keep some of the old, so whatever erases those must erase these.
+    sources = tuple(sorted({*event.sources, *await actions.sources_of(known, action_id)}))
+    rejection = ActionRejected(
+        id=action_id, by=by, replaced_by=event.id, content=Reason(reason=reason), sources=sources
+    )
+    await core.actions.change(
+        cortex, action_id, lambda machine: machine.reject(rejection, saw_approval=False)
+    )
+    position = await core.writer.append(cortex, FACTS, [event.model_copy(update={"sources": sources})])
+    return Written(id=event.id, position=position)
 
 
 async def approve(core: Core, cortex: str, action_id: str, digest: str, by: str) -> Written:

@@ -52,6 +52,9 @@ async def erase_entity(
 
 async def _of_entity(core: Core, known: Knowledge, subject: str, keep: Sequence[str]) -> Reach:
     reach = await from_entity(known, subject, keep)
+    views = (await core.charter(known.cortex)).register_views.values()
+    if any(reach.names.occur_in(each.content.model_dump_json()) for each in views):
+        reach.beyond.append("a saved view")
     files, reach.unsearched = await originals.naming(core, known.cortex, reach.names, [*reach.sources, *keep])
     reach.sources = sorted([*reach.sources, *files])
     if not (reach.sources or reach.events):

@@ -22,7 +22,7 @@ from aura.log.originals import put_original
 from aura.store.queries import imports
 from aura.store.queries.erasure import Reach
 
-MOST_RECORDED = 100  # failures, and notices
+MOST_RECORDED = 1000  # failures, and notices
 
 
 async def address_by_name(core: Core, cortex: str, name: str) -> str:

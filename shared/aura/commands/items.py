@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from aura.api import Item, Written
@@ -34,6 +35,7 @@ from aura.errors import Conflict, Forbidden, Invalid
 from aura.language.dates import parse_deadline, parse_moment
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, entities, items, thread_messages
+from aura.store.queries.distinctions import distinguished
 from aura.store.reality import Matter
 from aura.store.register.due import item as item_or_occurrence
 
@@ -121,6 +123,9 @@ async def _particulars(
             }
             if len(found) < 2:
                 raise Conflict("these are one entity already")
+            apart = await distinguished(known)
+            if any(frozenset(pair) in apart for pair in combinations(found, 2)):
+                raise Conflict("a person has decided that these are different entities")
             return {"entities": tuple(sorted(found)), "details": {"entities": sorted(found)}}
         case NoteProposal():
             return await _replaced(known, proposal, author)

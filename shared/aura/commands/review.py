@@ -1,6 +1,6 @@
 """A person's decisions about knowledge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from aura.api import Claim, Written
@@ -9,6 +9,7 @@ from aura.commands.citations import cited, sources_of
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
 from aura.domain.charter import CharterState
+from aura.domain.events import Event
 from aura.domain.events.base import FACTS, Reason
 from aura.domain.events.reality import (
     ClaimConfirmed,
@@ -17,6 +18,7 @@ from aura.domain.events.reality import (
     ClaimWithdrawn,
     ContradictionReported,
     ContradictionResolved,
+    EntitiesDistinguished,
     EntitiesMerged,
     EntitiesUnmerged,
 )
@@ -31,9 +33,10 @@ from aura.domain.signals import ClaimInput, SignalInput
 from aura.errors import Conflict, Invalid, NotFound
 from aura.store.knowledge import Knowledge
 from aura.store.queries import claims, contradictions, entities, payments
-from aura.store.queries.claim_ids import correction_of
+from aura.store.queries.claim_ids import corrected_by, correction_of
+from aura.store.queries.distinctions import distinguished
 from aura.store.queries.remarks import remarks_on
-from aura.store.reality import Placed
+from aura.store.reality import Ledger, Placed
 
 
 async def _require_in_force(known: Knowledge, claim: Claim) -> None:
@@ -90,18 +93,22 @@ async def confirm(core: Core, cortex: str, claim_id: str, reason: str | None, by
     return await commit_decision(core, cortex, decide)
 
 
-async def correct(core: Core, cortex: str, claim_id: str, value: Any, reason: str, by: str) -> Written:
+async def correct(
+    core: Core, cortex: str, claim_id: str, changes: Mapping[str, Any], reason: str, by: str
+) -> Written:
     """The new claim has the person's reason as its evidence, and takes the wrong one's place in the rule.
 
-    So it holds just where that one did, and gives way to the same successors.
+    So it holds just where that one did, and gives way to the same successors. `changes` has
+    any of `value`, `valid_from` and `valid_to`. With other dates the wrong claim is retracted too, or it
+    would go on holding outside the new period.
     """
     return await commit_decision(
-        core, cortex, lambda known: _correction(core, known, claim_id, value, reason, by)
+        core, cortex, lambda known: _correction(core, known, claim_id, changes, reason, by)
     )
 
 
 async def _correction(
-    core: Core, known: Knowledge, claim_id: str, value: Any, reason: str, by: str
+    core: Core, known: Knowledge, claim_id: str, changes: Mapping[str, Any], reason: str, by: str
 ) -> Ruling:
     await _require_in_force(known, await claims.claim(known, claim_id))
     if tie := (await _with_its_tie(known, claim_id))[1:]:
@@ -110,17 +117,18 @@ async def _correction(
         who = (await claims.claim(known, rival)).speaker
         raise Conflict(f"claim {claim_id} was corrected by {who}; to change that, correct {rival}")
     (placed,) = await cited(known, [claim_id], "claim")
-    history = (await known.ledger(await known.matter_of(placed), placed.period)).history
-    standing = history.in_place_of(claim_id)
+    ledger = await known.ledger(await known.matter_of(placed), placed.period)
+    standing = ledger.history.in_place_of(claim_id)
     last, wrong = standing[0], await claims.claim(known, standing[0].id)
     spelling = await claims.subject_as_given(known, claim_id)
     right = ClaimInput.model_validate(
         wrong.model_dump(mode="json", include={"predicate", "valid_to", "negated"})
         | {
             "subject": spelling,
-            "value": value,
+            "value": await claims.value_as_given(known, wrong.id),
             "valid_from": last.period.start.isoformat(),
         }
+        | dict(changes)
         | {
             "mode": "stated" if wrong.mode == "inferred" else wrong.mode,
             "supersedes": [each.id for each in standing],
@@ -131,11 +139,29 @@ async def _correction(
     received, (claim,) = recorded(
         arrival, body_digest(signal, known.namer), await core.charter(known.cortex), known.namer
     )
-    if last.value in claim.readings.values():
+    is_moved = (claim.valid_from, claim.valid_to) != (last.period.start, wrong.valid_to)
+    if last.value in claim.readings.values() and not is_moved:
         raise Invalid("value: is the one that the claim has already")
     in_its_place = {"by_person": True, "origin": last.origin, "stated_at": last.stated_at}
-    precision = (wrong.valid_from_precision, wrong.valid_to_precision)
-    return Ruling(claim.id, [received, claim.model_copy(update={**in_its_place, "precision": precision})])
+    precision = (
+        claim.precision[0] if "valid_from" in changes else wrong.valid_from_precision,
+        claim.precision[1] if "valid_to" in changes else wrong.valid_to_precision,
+    )
+    events: list[Event] = [received, claim.model_copy(update={**in_its_place, "precision": precision})]
+    if is_moved:
+        events += await _retractions(known, ledger, last.id, reason, by)
+    return Ruling(claim.id, events)
+
+
+async def _retractions(known: Knowledge, ledger: Ledger, wrong: str, reason: str, by: str) -> list[Event]:
+    """Of a claim, of those that it restates, and of those that it corrected: each would stand again."""
+    ids = [each for each in ledger.statements if any(s.id == wrong for s in ledger.history.in_place_of(each))]
+    ids += [each for each in await corrected_by(known, ids) if each not in ids]
+    return [
+        ClaimRetracted(id=each.id, by=by, content=Reason(reason=reason), sources=sources_of([each]))
+        for each in (await known.placed(ids)).values()
+        if not (each.retracted or each.erased)
+    ]
 
 
 async def reported(known: Knowledge, report: ContradictionReport, by: str) -> ContradictionReported:
@@ -228,6 +254,25 @@ async def merged(
 async def merge(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:
     charter = await core.charter(cortex)
     return await commit_decision(core, cortex, lambda known: merged(known, charter, subjects, reason, by))
+
+
+async def distinguish(core: Core, cortex: str, subjects: Sequence[str], reason: str, by: str) -> Written:
+    async def decide(known: Knowledge) -> Ruling:
+        first, second = [await entities.require(known, subject) for subject in subjects]
+        if first.id == second.id:
+            raise Conflict("these are one entity now; undo the merge that joined them")
+        if who := (await distinguished(known)).get(frozenset((first.id, second.id))):
+            raise Conflict(f"{who} has already decided that these are two")
+        event = EntitiesDistinguished(
+            id=fresh_id("dst"),
+            first=tuple(first.members),
+            second=tuple(second.members),
+            by=by,
+            content=Reason(reason=reason),
+        )
+        return Ruling(event.id, [event])
+
+    return await commit_decision(core, cortex, decide)
 
 
 async def unmerge(core: Core, cortex: str, merge_id: str, reason: str, by: str) -> Written:

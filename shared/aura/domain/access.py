@@ -67,6 +67,10 @@ def reaches(token: TokenIssued, cortex: str) -> bool:
     return ANY in token.cortexes or cortex in token.cortexes
 
 
+def rights_of(token: TokenIssued) -> tuple[Right, ...]:
+    return _RIGHTS[token.role]
+
+
 def require(token: TokenIssued, right: Right, cortex: str = ANY) -> None:
     if not reaches(token, cortex):
         wanted = "the whole installation" if cortex == ANY else f"cortex {cortex}"

@@ -24,15 +24,20 @@ from aura.domain.events.charter import (
     PolicySet,
     PredicateContent,
     PredicateDeclared,
+    RegisterView,
+    RegisterViewRemoved,
+    RegisterViewSaved,
 )
 from aura.domain.events.recall import WeightsApproved, WeightsProposed, WeightsRolledBack
 from aura.domain.inputs import Input, JsonObject, Name, Note, Text, at_field, validated
 from aura.domain.knowledge.values import ValueType
 from aura.domain.names import Namer, plain
 from aura.domain.ranking import Kind
+from aura.domain.register.query import RegisterQuery
 from aura.errors import Conflict, Invalid, NotFound
 from aura.language.text import normal
 
+MAX_REGISTER_VIEWS = 100
 _NAME = TypeAdapter[str](Name)
 _YEAR_SECONDS = 366 * 86_400
 
@@ -104,6 +109,7 @@ class CharterState(LogAggregate):
         self.policy_version = 0
         self.limits: list[Limit] = []
         self.paused: str | None = None  # the reason
+        self.register_views: dict[str, RegisterViewSaved] = {}
         self.proposed_weights: dict[str, WeightsProposed] = {}
         self.approved_weights: tuple[WeightsProposed, ...] = ()  # the last are in force
 
@@ -161,6 +167,20 @@ class CharterState(LogAggregate):
             LimitsSet(by=by, content=LimitsContent(limits=[each.model_dump(mode="json") for each in limits]))
         )
 
+    def save_register_view(self, name: str, query: RegisterQuery, by: str, namer: Namer) -> None:
+        with at_field("name"):
+            name = validated(_NAME, name)
+        id = namer.id("rgv", normal(name))
+        if id not in self.register_views and len(self.register_views) >= MAX_REGISTER_VIEWS:
+            raise Invalid(f"a cortex keeps at most {MAX_REGISTER_VIEWS} saved views; remove one first")
+        view = RegisterView(name=name, query=query.model_dump(exclude_defaults=True))
+        self.record(RegisterViewSaved(id=id, by=by, content=view))
+
+    def remove_register_view(self, name: str, by: str, namer: Namer) -> None:
+        if (id := namer.id("rgv", normal(name))) not in self.register_views:
+            raise NotFound(f"there is no saved view {name[:200]!r}")
+        self.record(RegisterViewRemoved(id=id, by=by))
+
     def pause(self, reason: str, by: str) -> None:
         self.record(EffectsPaused(by=by, content=Reason(reason=reason)))
 
@@ -209,6 +229,14 @@ class CharterState(LogAggregate):
     def _limits_set(self, fact: LimitsSet) -> None:
         self.limits = [Limit.model_validate(each) for each in fact.content.limits]
 
+    @event("RegisterViewSaved")
+    def _register_view_saved(self, fact: RegisterViewSaved) -> None:
+        self.register_views = {**self.register_views, fact.id: fact}
+
+    @event("RegisterViewRemoved")
+    def _register_view_removed(self, fact: RegisterViewRemoved) -> None:
+        self.register_views = {id: each for id, each in self.register_views.items() if id != fact.id}
+
     @event("EffectsPaused")
     def _effects_paused(self, fact: EffectsPaused) -> None:
         self.paused = fact.content.reason
@@ -235,6 +263,8 @@ class CharterState(LogAggregate):
         OperationDeclared: "_operation_declared",
         PolicySet: "_policy_set",
         LimitsSet: "_limits_set",
+        RegisterViewSaved: "_register_view_saved",
+        RegisterViewRemoved: "_register_view_removed",
         EffectsPaused: "_effects_paused",
         EffectsResumed: "_effects_resumed",
         WeightsProposed: "_weights_proposed",

@@ -62,6 +62,15 @@ class FoundTable(NamedTuple):
     map: TableMap | None = None  # to remember: how it was read, with the day order and mark that were settled
 
 
+class TableOpening(NamedTuple):
+    """For a preview: a table's headers and first rows, before anything else of it."""
+
+    where: Where
+    headers: list[str]
+    rows: list[tuple[Where, list[str]]]
+    map: TableMap | None
+
+
 class Rows(NamedTuple):
     """All that a table says of one subject from one date. Their signals lack an id, origin and time."""
 
@@ -89,6 +98,7 @@ class Source:
     remembered: Sequence[RememberedTable] = ()  # the latest first
     tesseract: Callable[[], Path] = _tesseract_on_path  # asked at first need
     declared_charset: str | None = None  # of an attachment
+    previewed: bool = False  # whether each table's opening is wanted
     encoding: str = "utf-8"  # of a kind that is text throughout, once it is settled
 
     def at(self, **more: object) -> Where:
@@ -111,7 +121,7 @@ class Source:
 
 
 # A Source among the findings is a file inside this one, to be read in its turn.
-Finding = FoundSignal | ReadFailure | FileNotice | Format | ReadProgress | FoundTable | Rows
+Finding = FoundSignal | ReadFailure | FileNotice | Format | ReadProgress | TableOpening | FoundTable | Rows
 Findings = Iterator[Finding | Source]
 
 

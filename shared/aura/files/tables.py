@@ -24,6 +24,7 @@ from aura.files.findings import (
     ReadProgress,
     Rows,
     Source,
+    TableOpening,
     Where,
     content_id,
 )
@@ -35,10 +36,12 @@ from aura.files.table_layout import Layout, opening_of
 from aura.files.table_texts import text_signal
 from aura.files.units import scale_named, unit_of
 from aura.language.spelling import quoted
+from aura.language.text import shortened
 
 __all__ = ["Grid", "Line", "tables"]
 
 MOST_ROWS_TOGETHER = 1000
+PREVIEW_ROWS, PREVIEW_CELL_CHARACTERS = 8, 200
 LIST_FROM_SHARE = 0.25  # of rows that repeat a subject and date; fewer are slips, and are disputed
 _TOTALS = re.compile(r"(итого|всего|общий итог)\b.*|(grand |sub-?)?totals?( for .*|[,:(].*)?")
 
@@ -80,6 +83,7 @@ def tables(source: Source, grids: Iterable[Grid]) -> Findings:
             raise Invalid("it is empty")
         for table in unfitted:
             if table.asked and not any_fitted:
+                yield from _opening(source, table)
                 names = table.choice.head.names
                 columns = f"the columns are {listed(names)}" if names else "no row looks like a header"
                 raise Invalid(f"there is no column {quoted(table.asked.subject)}; {columns}")
@@ -111,8 +115,22 @@ def _tables_in(source: Source, grid: Grid, whole: Region) -> tuple[list[_Table],
     return list(found.values()), notices
 
 
+def _opening(source: Source, table: _Table) -> Findings:
+    headers = table.choice.head.names[:MAX_COLUMNS]
+    if source.previewed and headers and not source.letter:
+        rows = [
+            (
+                table.grid.at(line.number),
+                [shortened(line.cell(n), PREVIEW_CELL_CHARACTERS) for n in range(len(headers))],
+            )
+            for line in islice(table.body(), PREVIEW_ROWS)
+        ]
+        yield TableOpening(table.where, headers, rows, table.choice.map)
+
+
 def _read(source: Source, table: _Table) -> Findings:
     grid, head = table.grid, table.choice.head
+    yield from _opening(source, table)
     yield from (ReadFailure(grid.at(each.number), each.fault) for each in head.rows if each.fault)
     yield from (FileNotice(table.where, each) for each in head.notes)
     try:

@@ -359,6 +359,7 @@ CREATE INDEX ON claims (valid_from, (slot + 0));
 CREATE INDEX ON claims (slot) WHERE undated OR valid_to = '9999-12-30 00:00Z';
 CREATE INDEX ON claims (slot) WHERE retracted IS NOT NULL;
 CREATE INDEX ON claims (signal);
+CREATE INDEX ON claims (cortex, signal) WHERE provisional;
 CREATE INDEX ON claims (cortex, position, ordinal);
 CREATE INDEX ON claims (object, number) WHERE object IS NOT NULL;
 CREATE INDEX ON claims USING gin (sources) WHERE sources IS NOT NULL;

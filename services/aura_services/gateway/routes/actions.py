@@ -1,13 +1,13 @@
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
 from aura import api
-from aura.api import Page, Written
+from aura.api import Counted, Written
 from aura.commands import actions as commands
 from aura.commands import charter
 from aura.domain.actions.states import State
-from aura.domain.inputs import Identifier, Input
+from aura.domain.inputs import Identifier, Input, JsonObject
 from aura.domain.mind.proposals import ActionRequest
 from aura.store.queries import actions
 from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
@@ -24,6 +24,10 @@ class Approval(Input):
     digest: Identifier
 
 
+class Revision(Why):
+    arguments: JsonObject
+
+
 @router.post("/actions")
 async def propose(caller: Agent, body: ActionRequest) -> Written:
     return await commands.propose(caller.core, caller.cortex, body, caller.name)
@@ -31,9 +35,14 @@ async def propose(caller: Agent, body: ActionRequest) -> Written:
 
 @router.get("/actions")
 async def list_actions(
-    known: Known, part: Part, state: State | None = None, latest_first: bool = False
-) -> Page[api.Action]:
-    return await actions.actions(known, state, part, latest_first)
+    known: Known,
+    part: Part,
+    state: State | None = None,
+    operation: str | None = None,
+    q: Annotated[str, Query(max_length=200, description="In its reason, arguments or proposer.")] = "",
+    latest_first: bool = False,
+) -> Counted[api.Action]:
+    return await actions.actions(known, actions.ActionFilter(state, operation, q), part, latest_first)
 
 
 @router.get("/actions/{id}")
@@ -49,6 +58,12 @@ async def approve(caller: Operator, id: str, body: Approval) -> Written:
 @router.post("/actions/{id}/reject")
 async def reject(caller: Operator, id: str, body: Why) -> Written:
     return await commands.reject(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/actions/{id}/revise")
+async def revise(caller: Operator, id: str, body: Revision) -> Written:
+    """Reject it, and propose the same operation with other arguments. The reply has the new action's id."""
+    return await commands.revise(caller.core, caller.cortex, id, body.arguments, body.reason, caller.name)
 
 
 @router.post("/actions/{id}/settle")

@@ -7,11 +7,12 @@ from aura import api
 from aura.api import Page, Written
 from aura.commands import actions, charter, tokens
 from aura.commands.standpoint import standpoint
-from aura.domain.access import TokenRequest, reaches
+from aura.domain.access import TokenRequest, reaches, rights_of
 from aura.domain.actions.limits import Limit
 from aura.domain.charter import OperationDeclaration, PredicateDeclaration, SettingsChange, Vocabulary
 from aura.domain.inputs import Input, Text
 from aura.store.queries import status
+from aura.store.queries.overview import overview
 from aura.store.queries.status import cortex_names
 from aura_services.gateway.requests import (
     CORTEX,
@@ -46,6 +47,12 @@ async def configure(caller: Admin, body: SettingsChange) -> Written:
 @router.get(CORTEX)
 async def describe(caller: Reader) -> api.Charter:
     return await charter.described(caller.core, caller.cortex)
+
+
+@router.get(CORTEX + "/overview")
+async def get_overview(request: Request, known: Known) -> api.Overview:
+    """How much waits for a person. Its `status` is always that of the present."""
+    return await overview(known, request.app.state.settings.model != "none")
 
 
 @router.put(CORTEX + "/predicates/{name:text}")
@@ -102,7 +109,11 @@ async def whoami(caller: Anyone) -> api.Holder:
     names = await cortex_names(caller.core.db)
     reached = [name for name in names if reaches(caller.token, name)]
     return api.Holder(
-        name=caller.name, role=caller.token.role, cortexes=reached, expires_at=caller.token.expires_at
+        name=caller.name,
+        role=caller.token.role,
+        cortexes=reached,
+        expires_at=caller.token.expires_at,
+        rights=list(rights_of(caller.token)),
     )
 
 

@@ -13,7 +13,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.requests import ClientDisconnect
 
-from aura.api import File, FileReport, Page, Undone, Written
+from aura.api import Counted, Failure, File, FileReport, Notice, Undone, Written
 from aura.commands import ticks, undoing
 from aura.commands.import_record import address_by_name
 from aura.commands.importing import Import
@@ -115,13 +115,29 @@ async def _progress(job: Import, task: asyncio.Task[FileReport], language: Langu
 
 
 @router.get("/files")
-async def list_files(known: Known, part: Part, latest_first: bool = False) -> Page[File]:
-    return await files.files(known, part, latest_first)
+async def list_files(
+    known: Known,
+    part: Part,
+    latest_first: bool = False,
+    name: Annotated[str, Query(max_length=200, description="A part of it.")] = "",
+) -> Counted[File]:
+    return await files.files(known, part, latest_first, name)
 
 
 @router.get("/files/{id}")
 async def file(known: Known, id: str) -> File:
     return await files.file(known, id)
+
+
+@router.get("/files/{id}/failures")
+async def list_failures(known: Known, part: Part, id: str) -> Counted[Failure]:
+    """The first 1,000 are kept. The file's `failures` counts them all."""
+    return await files.failures(known, id, part)
+
+
+@router.get("/files/{id}/notices")
+async def list_notices(known: Known, part: Part, id: str) -> Counted[Notice]:
+    return await files.notices(known, id, part)
 
 
 class Undoing(Input):

@@ -20,6 +20,7 @@ from aura.store.queries import entities
 from aura.store.queries.paging import Slice
 from aura.store.queries.payments import untied
 from aura.store.register.due import DueFilter, due
+from aura.store.register.months import months
 from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["obligations"])
@@ -68,6 +69,12 @@ Asked = Annotated[DueFilter, Depends(_asked)]
 async def list_due(known: Known, part: Part, asked: Asked) -> api.Due:
     """Open items with a deadline, and each occurrence of an obligation. `overdue` is as of `valid_at`."""
     return await due(known, asked, part)
+
+
+@router.get("/due/months")
+async def due_by_month(known: Known, part: Part, asked: Asked) -> Page[api.DueMonth]:
+    """The occurrences of obligations, added up for each month."""
+    return part.page((await months(known, asked))[part.offset :], known.position)
 
 
 @router.get("/due.ics", response_class=Response)

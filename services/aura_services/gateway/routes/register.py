@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.responses import Response, StreamingResponse
 
 from aura import api
+from aura.commands import saved_views
 from aura.deadlines import off_the_clock, restart_clock
 from aura.domain.inputs import validated
 from aura.domain.register.query import REGISTER_QUERY, RegisterQuery
@@ -15,7 +16,7 @@ from aura.messages.translation import Language
 from aura.reports import spreadsheets
 from aura.store.knowledge import Knowledge
 from aura.store.register import answers
-from aura_services.gateway.requests import CORTEX, Known, Part, Route
+from aura_services.gateway.requests import CORTEX, Known, Operator, Part, Reader, Route
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["register"])
 
@@ -57,6 +58,22 @@ async def register(
     return StreamingResponse(
         _parts(await _written(known, query, format, language)), 200, headers, spreadsheets.MEDIA_TYPES[format]
     )
+
+
+@router.get("/register/views")
+async def list_views(caller: Reader) -> api.Page[api.SavedView]:
+    return api.Page(items=await saved_views.listed(caller.core, caller.cortex))
+
+
+@router.put("/register/views/{name:text}")
+async def save_view(caller: Operator, name: str, body: RegisterQuery) -> api.Written:
+    """Keep a query for everyone who reads this cortex. The same name again replaces it."""
+    return await saved_views.save(caller.core, caller.cortex, name, body, caller.name)
+
+
+@router.delete("/register/views/{name:text}")
+async def remove_view(caller: Operator, name: str) -> api.Written:
+    return await saved_views.remove(caller.core, caller.cortex, name, caller.name)
 
 
 async def _written(

@@ -1,11 +1,15 @@
+from typing import Any
+
 from fastapi import APIRouter
 from pydantic import Field
 
-from aura.api import Written
+from aura.api import NameDecision, Page, Written
 from aura.commands import review
-from aura.domain.inputs import Identifier, Input, Json, Name, Note
+from aura.domain.inputs import Identifier, Input, Json, Moment, Name, Note
 from aura.domain.mind.proposals import ContradictionReport
-from aura_services.gateway.requests import CORTEX, Agent, Operator, Route
+from aura.errors import Invalid
+from aura.store.queries.name_decisions import name_decisions
+from aura_services.gateway.requests import CORTEX, Agent, Known, Operator, Part, Route
 from aura_services.gateway.routes.signals import Why
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["review"])
@@ -16,7 +20,19 @@ class Confirmation(Input):
 
 
 class Correction(Why):
-    value: Json
+    """What is left out stays as it is. A null `valid_to` takes the end away."""
+
+    value: Json = None
+    valid_from: Moment | None = None
+    valid_to: Moment | None = None
+
+    def changes(self) -> dict[str, Any]:
+        given = {name: getattr(self, name) for name in self.model_fields_set - {"reason"}}
+        if not self.valid_from:
+            given.pop("valid_from", None)
+        if not given:
+            raise Invalid("value: is required, unless `valid_from` or `valid_to` is given")
+        return given
 
 
 class Resolution(Why):
@@ -26,6 +42,10 @@ class Resolution(Why):
 
 class Merge(Why):
     entities: list[Name] = Field(min_length=2, max_length=100)
+
+
+class Distinction(Why):
+    entities: list[Name] = Field(min_length=2, max_length=2)
 
 
 @router.post("/claims/{id}/retract")
@@ -45,7 +65,7 @@ async def confirm(caller: Operator, id: str, body: Confirmation | None = None) -
 
 @router.post("/claims/{id}/correct")
 async def correct(caller: Operator, id: str, body: Correction) -> Written:
-    return await review.correct(caller.core, caller.cortex, id, body.value, body.reason, caller.name)
+    return await review.correct(caller.core, caller.cortex, id, body.changes(), body.reason, caller.name)
 
 
 @router.post("/contradictions")
@@ -68,3 +88,15 @@ async def merge(caller: Operator, body: Merge) -> Written:
 @router.post("/merges/{id}/undo")
 async def unmerge(caller: Operator, id: str, body: Why) -> Written:
     return await review.unmerge(caller.core, caller.cortex, id, body.reason, caller.name)
+
+
+@router.post("/distinctions")
+async def distinguish(caller: Operator, body: Distinction) -> Written:
+    """Record that two entities only look alike. A person can still merge them."""
+    return await review.distinguish(caller.core, caller.cortex, body.entities, body.reason, caller.name)
+
+
+@router.get("/name-decisions")
+async def list_name_decisions(known: Known, part: Part) -> Page[NameDecision]:
+    """People's merges and distinctions, the latest first."""
+    return await name_decisions(known, part)

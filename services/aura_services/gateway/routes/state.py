@@ -4,7 +4,7 @@ from fastapi import APIRouter, Body
 from pydantic import Field, SkipValidation
 
 from aura import api
-from aura.api import Page, Written
+from aura.api import Counted, Page, Written
 from aura.commands import items as commands
 from aura.commands.standpoint import position_at
 from aura.domain.inputs import Input, Moment
@@ -39,8 +39,10 @@ async def list_items(
     part: Part,
     kind: ItemKind | None = None,
     state: Literal["proposed", "open", "closed"] | None = None,
-) -> Page[api.Item]:
-    return await items.items(known, kind, state, part)
+    group: Literal["obligations", "goals", "questions", "predictions", "notes"] | None = None,
+    order: items.Order = "oldest",
+) -> Counted[api.Item]:
+    return await items.items(known, items.ItemFilter(kind, state, group), part, order)
 
 
 @router.get("/items/{id}")

@@ -32,9 +32,17 @@ class Actions(Calls):
 
     @listing
     def actions(
-        self, *, state: str | None = None, latest_first: bool = False, **times: Unpack[Times]
+        self,
+        *,
+        state: str | None = None,
+        operation: str | None = None,
+        q: str | None = None,
+        latest_first: bool = False,
+        **times: Unpack[Times],
     ) -> Listing[api.Action]:
-        return self._list(api.Action, "/actions", state=state, latest_first=latest_first, **times)
+        return self._list(
+            api.Action, "/actions", state=state, operation=operation, q=q, latest_first=latest_first, **times
+        )
 
     @request
     def approve(self, action: str, digest: str) -> Call[Written]:
@@ -43,6 +51,11 @@ class Actions(Calls):
     @request
     def reject(self, action: str, reason: str) -> Call[Written]:
         return self._post(f"/actions/{part(action)}/reject", reason=reason)
+
+    @request
+    def revise(self, action: str, arguments: Mapping[str, object], reason: str) -> Call[Written]:
+        """Reject it, and propose the same operation with these arguments."""
+        return self._post(f"/actions/{part(action)}/revise", arguments=dict(arguments), reason=reason)
 
     @request
     def settle(self, action: str, outcome: str, reason: str) -> Call[Written]:

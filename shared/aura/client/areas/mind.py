@@ -40,9 +40,15 @@ class MindCalls(Calls):
 
     @listing
     def items(
-        self, *, kind: str | None = None, state: str | None = None, **times: Unpack[Times]
+        self,
+        *,
+        kind: str | None = None,
+        state: str | None = None,
+        group: str | None = None,
+        order: str | None = None,
+        **times: Unpack[Times],
     ) -> Listing[api.Item]:
-        return self._list(api.Item, "/items", kind=kind, state=state, **times)
+        return self._list(api.Item, "/items", kind=kind, state=state, group=group, order=order, **times)
 
     @request
     def item(self, id: str, **times: Unpack[Times]) -> Call[api.Item]:
@@ -69,6 +75,17 @@ class MindCalls(Calls):
     ) -> Listing[api.Occurrence]:
         asked = given(kind=kind, until=until, since=since, subject=subject, unpaid=unpaid or None)
         return self._list(api.Occurrence, "/due", limit=1000, **asked, **times)
+
+    @listing
+    def due_by_month(
+        self,
+        *,
+        until: str | date | None = None,
+        since: str | date | None = None,
+        subject: str | None = None,
+        **times: Unpack[Times],
+    ) -> Listing[api.DueMonth]:
+        return self._list(api.DueMonth, "/due/months", until=until, since=since, subject=subject, **times)
 
     @listing
     def calibration(self, **times: Unpack[Times]) -> Listing[api.Calibration]:

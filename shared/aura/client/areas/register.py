@@ -63,6 +63,30 @@ class RegisterCalls(Calls):
         )
 
     @request
+    def save_view(
+        self,
+        name: str,
+        columns: Names = (),
+        *,
+        where: Names = (),
+        order_by: Names = (),
+        group_by: str | None = None,
+        sum: Names = (),
+    ) -> Call[Written]:
+        """Keep a query of the register for the whole team."""
+        conditions = [where] if isinstance(where, str) else where
+        query = _query(columns=columns, where=conditions, order_by=order_by, group_by=group_by, sum=sum)
+        return self._put(f"/register/views/{part(name)}", **query)
+
+    @listing
+    def saved_views(self) -> Listing[api.SavedView]:
+        return self._list(api.SavedView, "/register/views")
+
+    @request
+    def remove_view(self, name: str) -> Call[Written]:
+        return self._write(Written, "DELETE", f"/register/views/{part(name)}", None)
+
+    @request
     def track_rents(self, start: str | date, *, day: int | None = None) -> Call[api.Tracked]:
         """A monthly obligation for each contract with a rent. `day` is for those with no payment day."""
         return self._write(api.Tracked, "POST", "/obligations/rents", given(**{"from": start}, day=day))

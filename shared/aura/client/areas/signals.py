@@ -68,12 +68,20 @@ class Signals(Calls):
         return self._post(f"/signals/{part(signal)}/retry")
 
     @listing
-    def files(self, **times: Unpack[Times]) -> Listing[api.File]:
-        return self._list(api.File, "/files", **times)
+    def files(self, *, name: str | None = None, **times: Unpack[Times]) -> Listing[api.File]:
+        return self._list(api.File, "/files", name=name, **times)
 
     @request
     def file(self, file: str, **times: Unpack[Times]) -> Call[api.File]:
         return self._read(api.File, f"/files/{part(file)}", **times)
+
+    @listing
+    def file_failures(self, file: str, **times: Unpack[Times]) -> Listing[api.Failure]:
+        return self._list(api.Failure, f"/files/{part(file)}/failures", **times)
+
+    @listing
+    def file_notices(self, file: str, **times: Unpack[Times]) -> Listing[api.Notice]:
+        return self._list(api.Notice, f"/files/{part(file)}/notices", **times)
 
     @request
     def undo_import(self, file: str, reason: str = "the import was undone") -> Call[api.Undone]:

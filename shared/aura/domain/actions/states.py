@@ -71,6 +71,15 @@ def step_name(step: Event) -> str:
     return step.name.removeprefix("action.")
 
 
+def decisions_open(state: str, is_approved: bool) -> list[str]:
+    """What a person may do with an action. To withdraw is to reject one that was already let through."""
+    if state == "awaiting_approval" and not is_approved:
+        return ["approve", "reject", "revise"]
+    if state in PENDING:
+        return ["withdraw"]
+    return ["settle"] if state == "unknown" else []
+
+
 def digest_of(name: str, operation: Operation, arguments: dict[str, Any], namer: Namer) -> str:
     """Binds an approval to the arguments and to where they go."""
     return namer.hash("action", name, operation.adapter, canonical(operation.settings), canonical(arguments))

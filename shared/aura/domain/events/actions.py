@@ -59,7 +59,11 @@ class ActionApproved(ActionStep, name="action.approved"):
 
 
 class ActionRejected(ActionStep, name="action.rejected"):
-    pass
+    version = 2
+    replaced_by: str | None = None  # the proposal that a person edited it into
+
+    def audit(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"content", "sources"}, exclude_none=True)
 
 
 class ActionExpired(ActionStep, name="action.expired"):

@@ -91,3 +91,21 @@ class EffectsPaused(Event, name="effects.paused"):
 class EffectsResumed(Event, name="effects.resumed"):
     topics = (CHARTER,)
     by: str
+
+
+class RegisterView(Record):
+    name: str
+    query: dict[str, Any]
+
+
+class RegisterViewSaved(Event, name="register_view.saved"):
+    topics = (CHARTER,)
+    id: str
+    by: str
+    content: RegisterView
+
+
+class RegisterViewRemoved(Event, name="register_view.removed"):
+    topics = (CHARTER,)
+    id: str
+    by: str

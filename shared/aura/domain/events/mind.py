@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime
 
-from aura.domain.events.base import MIND, Event, Reason, Record
+from aura.domain.events.base import FACTS, MIND, Event, Reason, Record
 from aura.domain.events.reality import Mention
 from aura.domain.mind.items import ItemKind
 
@@ -113,6 +113,7 @@ class SignalRetried(Event, name="signal.retried"):
 
 
 class RefusalDismissed(Event, name="refusal.dismissed"):
+    topics = (FACTS, MIND)
     id: str
     by: str
 

@@ -237,3 +237,14 @@ class EntitiesUnmerged(Event, name="entities.unmerged"):
     id: str
     by: str
     content: Reason | None
+
+
+class EntitiesDistinguished(Event, name="entities.distinguished"):
+    """Two entities only look alike, so nothing suggests merging them again."""
+
+    topics = (MIND,)
+    id: str
+    first: tuple[str, ...]  # its mentions
+    second: tuple[str, ...]
+    by: str
+    content: Reason | None

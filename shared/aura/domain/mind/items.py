@@ -22,7 +22,7 @@ KINDS = {
     "thread": KindOfItem(parent=True),
     "goal": KindOfItem(("achieved", "failed", "abandoned"), parent=True, group="goals"),
     "intention": KindOfItem(own_fields=True, group="goals"),
-    "obligation": KindOfItem(("fulfilled", "breached", "waived"), own_fields=True),
+    "obligation": KindOfItem(("fulfilled", "breached", "waived"), own_fields=True, group="obligations"),
     "prediction": KindOfItem(("void", "true", "false"), own_fields=True, group="predictions"),
     "hypothesis": KindOfItem(("confirmed", "refuted", "abandoned"), group="questions"),
     "question": KindOfItem(("answered", "abandoned"), group="questions"),

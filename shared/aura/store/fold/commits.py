@@ -43,6 +43,7 @@ _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
     events.reality.ContradictionResolved: review.contradiction_resolved,
     events.reality.EntitiesMerged: review.entities_merged,
     events.reality.EntitiesUnmerged: review.entities_unmerged,
+    events.reality.EntitiesDistinguished: review.entities_distinguished,
     events.reality.ClaimConfirmed: readings.claim_confirmed,
     events.reality.ClaimWithdrawn: readings.claim_withdrawn,
     events.reality.ClaimSuperseded: readings.claim_superseded,

@@ -12,6 +12,7 @@ from aura.domain.events.reality import (
     ClaimRetracted,
     ContradictionReported,
     ContradictionResolved,
+    EntitiesDistinguished,
     EntitiesMerged,
     EntitiesUnmerged,
 )
@@ -137,6 +138,10 @@ async def entities_unmerged(batch: Batch, stamp: Stamp, event: EntitiesUnmerged)
     ):
         await batch.remark(stamp, event.id, event, merge=event.id, mentions=mentions)
         batch.regrouped[stamp].update(mentions)
+
+
+async def entities_distinguished(batch: Batch, stamp: Stamp, event: EntitiesDistinguished) -> None:
+    await batch.remark(stamp, event.id, event, first=event.first, second=event.second)
 
 
 async def predicate_declared(batch: Batch, stamp: Stamp, event: PredicateDeclared) -> None:

@@ -35,7 +35,9 @@ async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequenc
                 batch.note(stamp, event.name, event.audit())
             elif event.id not in erased and digests[event.id] != event.digest:
                 await _lost_the_race(batch, stamp, event)
-        elif isinstance(event, ClaimAsserted) and (event.tick or event.ties or first_body):
+        elif isinstance(event, ClaimAsserted) and (
+            event.tick or event.provisional or event.ties or first_body
+        ):
             claims.append((stamp, event))
     await batch.db.copy("signals", (_signal_row(*each) for each in signals))
     await record_passages(batch.db, signals)

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from aura.api import Action, Page
+from aura.api import Action, Counted
 from aura.domain.actions.repeats import Twin
-from aura.domain.actions.states import STATES
+from aura.domain.actions.states import PENDING, STATES, decisions_open
+from aura.domain.events.actions import ActionApproved
+from aura.domain.knowledge.claim_status import flags
 from aura.errors import NotFound
+from aura.language.spelling import folded
 from aura.store.database import Database
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
@@ -25,21 +28,46 @@ SELECT * FROM (
 ) each WHERE {which} ORDER BY position {order}, id OFFSET %(offset)s LIMIT %(limit)s
 """
 
+_FILTERED = """state = coalesce(%(state)s, state) AND operation = coalesce(%(operation)s, operation)
+    AND (%(words)s = '' OR strpos(
+        translate(lower(concat_ws(' ', reason, arguments, proposed_by)), 'ё', 'е'), %(words)s) > 0)"""
+_STEPS = [f"action.{state}" for state in STATES]
+
+
+class ActionFilter(NamedTuple):
+    state: str | None = None
+    operation: str | None = None
+    words: str = ""  # in its reason, its arguments or its proposer's name
+
+    def bind(self) -> dict[str, object]:
+        return self._asdict() | {"words": folded(self.words.strip())}
+
 
 async def _actions(
     known: Knowledge, which: str, part: Slice, order: str = "", **parameters: object
 ) -> list[Action]:
-    steps = [f"action.{state}" for state in STATES]
     found = await known.db.all(
         Action,
         _ACTIONS.format(which=which, order=order),
-        known.bind(steps=steps, **part.bind(), **parameters),
+        known.bind(steps=_STEPS, **part.bind(), **parameters),
     )
     for each in found:
         each.steps = await remarks_on(known, [each.id])
         each.flags = await known.premise_flags(each.premises)
         each.premises_confirmed = await known.premises_confirmed(each.premises)
+        await _add_particulars(known, each)
     return found
+
+
+async def _add_particulars(known: Knowledge, action: Action) -> None:
+    details = {name: value for step in action.steps for name, value in step.details.items()}
+    if action.state in PENDING and "expires_at" in details:
+        action.expires_at = datetime.fromisoformat(details["expires_at"])
+    action.replaced_by = details.get("replaced_by")
+    action.decisions = decisions_open(action.state, any(s.event == ActionApproved.name for s in action.steps))
+    for premise in action.premises if action.flags else ():
+        if own := flags(await known.troubles_of(premise)):
+            action.troubled_premises[premise] = list(own)
 
 
 async def action(known: Knowledge, action_id: str) -> Action:
@@ -49,13 +77,20 @@ async def action(known: Knowledge, action_id: str) -> Action:
     return found[0]
 
 
+async def sources_of(known: Knowledge, action_id: str) -> list[str]:
+    return await known.db.column("SELECT unnest(sources) FROM actions WHERE id = %s", [action_id])
+
+
+async def count(known: Knowledge, asked: ActionFilter) -> int:
+    sql = f"SELECT count(*) FROM ({_ACTIONS.format(which=_FILTERED, order='')}) listed"
+    return int(await known.db.value(sql, known.bind(steps=_STEPS, offset=0, limit=None, **asked.bind())))
+
+
 async def actions(
-    known: Knowledge, state: str | None, part: Slice, latest_first: bool = False
-) -> Page[Action]:
-    return part.page(
-        await _actions(known, "state = coalesce(%(state)s, state)", part, "DESC" * latest_first, state=state),
-        known.position,
-    )
+    known: Knowledge, asked: ActionFilter, part: Slice, latest_first: bool = False
+) -> Counted[Action]:
+    found = await _actions(known, _FILTERED, part, "DESC" * latest_first, **asked.bind())
+    return part.counted(found, known.position, await count(known, asked))
 
 
 # One that has yet to start counts in every period, since it may start in any.

@@ -130,3 +130,14 @@ async def stated_at(known: Knowledge, claims: Iterable[str]) -> dict[str, dateti
     return await known.db.mapping(
         str, datetime, "SELECT id, stated_at FROM claims WHERE id = ANY(%s)", [list(claims)]
     )
+
+
+async def corrected_by(known: Knowledge, claims: Iterable[str]) -> list[str]:
+    """The claims that these corrections replaced, however many corrections ago."""
+    return await known.db.column(
+        """WITH RECURSIVE wrong(id) AS (
+               SELECT loser FROM decisions WHERE winner = ANY(%s) AND made_by = 'correction'
+               UNION SELECT loser FROM wrong JOIN decisions ON winner = wrong.id AND made_by = 'correction')
+           SELECT id FROM wrong ORDER BY id""",
+        [list(claims)],
+    )

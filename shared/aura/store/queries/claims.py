@@ -151,3 +151,7 @@ async def subject_as_given(known: Knowledge, claim_id: str) -> Subject:
     return Subject.model_validate(
         await known.db.value("SELECT content -> 'subject' FROM claims WHERE id = %s", [claim_id])
     )
+
+
+async def value_as_given(known: Knowledge, claim_id: str) -> Any:
+    return await known.db.value("SELECT content -> 'said' FROM claims WHERE id = %s", [claim_id])

@@ -70,6 +70,12 @@ async def contradictions(
     return part.page([await _contradiction(known, row) for row in rows], known.position)
 
 
+async def count_open(known: Knowledge) -> int:
+    sql = """SELECT count(DISTINCT contradiction) FROM disputes WHERE cortex = %(cortex)s
+             AND opened <= %(position)s AND (closed IS NULL OR closed > %(position)s)"""
+    return int(await known.db.value(sql, known.bind()))
+
+
 async def contradiction(known: Knowledge, contradiction_id: str) -> Contradiction:
     rows = await known.db.all(
         _ContradictionRow,

@@ -43,7 +43,7 @@ class StoredText:
 
 @dataclass(frozen=True, slots=True)
 class ReadingRow:
-    """A claim that a tick made from a signal, and that is neither retracted nor erased."""
+    """A claim that a tick or a person read in a signal, and that is neither retracted nor erased."""
 
     id: str
     signal: str
@@ -163,8 +163,8 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
                       WHERE winner = c.id AND made_by = 'person' OR loser = c.id AND made_by <> 'model'
                   ) AS settled
            FROM claims c JOIN slots USING (slot)
-           WHERE signal = ANY(%(ids)s) AND tick IS NOT NULL AND c.position <= %(position)s
-           AND NOT {RETRACTED} AND content IS NOT NULL ORDER BY c.position,
+           WHERE signal = ANY(%(ids)s) AND (tick IS NOT NULL OR provisional AND confirmed IS NOT NULL)
+           AND c.position <= %(position)s AND NOT {RETRACTED} AND content IS NOT NULL ORDER BY c.position,
                ordinal""",
         known.bind(ids=list(signals)),
     )

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
-from aura.api import File, Page, Place
+from aura.api import Counted, Failure, File, Notice, Place
 from aura.errors import NotFound
+from aura.language.spelling import folded
 from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import OPEN
@@ -28,7 +29,8 @@ SELECT id, coalesce(i.name, f.name) AS name, size, sha256, sent_by, f.position, 
                     WHERE series = i.series AND position <= i.position)) AS version,
        format, coalesce(new, 0) AS new, coalesce(known, 0) AS known, coalesce(claims, 0) AS claims,
        coalesce(failures, 0) AS failures,
-       coalesce(failed, '[]') AS failed, coalesce(notices, '[]') AS notices,
+       jsonb_path_query_array(coalesce(failed, '[]'), %(listed)s::jsonpath) AS failed,
+       jsonb_path_query_array(coalesce(notices, '[]'), %(listed)s::jsonpath) AS notices,
        unread.waiting, unread.parked
 FROM files f
 LEFT JOIN LATERAL (SELECT * FROM imports WHERE file = f.id AND position <= %(position)s
@@ -41,6 +43,9 @@ LATERAL (SELECT count(*) FILTER (WHERE (b.parked <= %(position)s) IS NOT TRUE) A
          WHERE s.file = f.id AND b.position <= %(position)s AND (b.done <= %(position)s) IS NOT TRUE) unread
 WHERE f.cortex = %(cortex)s AND f.position <= %(position)s
 """
+_FIRST_LISTED, _ALL_LISTED = "$[0 to 99]", "$[*]"  # of a file's failures and notices
+_NAMED = """(%(name)s = '' OR EXISTS (SELECT FROM imports WHERE file = f.id
+    AND strpos(translate(lower(name), 'ё', 'е'), %(name)s) > 0))"""
 
 
 class StoredOriginal(NamedTuple):
@@ -60,9 +65,16 @@ def place_of(stored: dict[str, Any] | None, offset: int | None, lines_above: int
     )
 
 
-async def files(known: Knowledge, part: Slice, latest_first: bool = False) -> Page[File]:
-    sql = f"{_FILES} ORDER BY f.position {'DESC' * latest_first}, id OFFSET %(offset)s LIMIT %(limit)s"
-    return part.page(await known.db.all(File, sql, known.bind(**part.bind())), known.position)
+async def count(known: Knowledge, name: str = "") -> int:
+    sql = f"SELECT count(*) FROM files f WHERE cortex = %(cortex)s AND position <= %(position)s AND {_NAMED}"
+    return int(await known.db.value(sql, known.bind(name=folded(name.strip()))))
+
+
+async def files(known: Knowledge, part: Slice, latest_first: bool = False, name: str = "") -> Counted[File]:
+    order = f"ORDER BY f.position {'DESC' * latest_first}, id OFFSET %(offset)s LIMIT %(limit)s"
+    bound = known.bind(listed=_FIRST_LISTED, name=folded(name.strip()), **part.bind())
+    found = await known.db.all(File, f"{_FILES} AND {_NAMED} {order}", bound)
+    return part.counted(found, known.position, await count(known, name))
 
 
 async def require_file(known: Knowledge, id: str) -> None:
@@ -70,11 +82,23 @@ async def require_file(known: Knowledge, id: str) -> None:
         raise NotFound(f"there is no file {id[:80]!a} in cortex {known.cortex}; `aura files` lists them")
 
 
-async def file(known: Knowledge, id: str) -> File:
+async def file(known: Knowledge, id: str, listed: str = _FIRST_LISTED) -> File:
     await require_file(known, id)
-    if not (found := await known.db.first(File, f"{_FILES} AND id = %(id)s", known.bind(id=id))):
+    if not (
+        found := await known.db.first(File, f"{_FILES} AND id = %(id)s", known.bind(id=id, listed=listed))
+    ):
         raise NotFound(f"file {id} came later than that")
     return found
+
+
+async def failures(known: Knowledge, id: str, part: Slice) -> Counted[Failure]:
+    recorded = (await file(known, id, _ALL_LISTED)).failed
+    return part.counted(recorded[part.offset :], known.position, len(recorded))
+
+
+async def notices(known: Knowledge, id: str, part: Slice) -> Counted[Notice]:
+    recorded = (await file(known, id, _ALL_LISTED)).notices
+    return part.counted(recorded[part.offset :], known.position, len(recorded))
 
 
 async def original(known: Knowledge, id: str) -> StoredOriginal:

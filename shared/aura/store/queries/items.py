@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from aura.api import Calibration, Cursor, Item, Page, StateChange, WorkingState
+from aura.api import Calibration, Counted, Cursor, Item, Page, StateChange, WorkingState
 from aura.domain.events.mind import ItemContent
 from aura.domain.mind.items import KINDS, SCORED, calibration
 from aura.errors import NotFound
 from aura.language.text import canonical
 from aura.store.knowledge import Knowledge
+from aura.store.queries.entities import entities_of, named
 from aura.store.queries.mind import last_tick
 from aura.store.queries.paging import Slice
 from aura.store.queries.remarks import remarks_by_subject
@@ -26,8 +27,29 @@ SELECT id, kind, text, state, parent, due, probability, details, premises, by, t
 FROM (SELECT *, CASE WHEN closed <= %(position)s THEN 'closed' WHEN accepted <= %(position)s THEN 'open'
                      ELSE 'proposed' END AS state
       FROM items WHERE cortex = %(cortex)s AND position <= %(position)s) known
-WHERE {which} ORDER BY position, id OFFSET %(offset)s LIMIT %(limit)s
+WHERE {which} ORDER BY {order}, id OFFSET %(offset)s LIMIT %(limit)s
 """
+_FILTERED = "kind = ANY(%(kinds)s) AND state = coalesce(%(state)s, state)"
+Order = Literal["oldest", "latest", "due"]
+_ORDERS: dict[Order, str] = {
+    "oldest": "position",
+    "latest": "CASE WHEN state = 'closed' THEN closed ELSE position END DESC",
+    "due": "due, text",
+}
+
+
+class ItemFilter(NamedTuple):
+    kind: str | None = None
+    state: str | None = None
+    group: str | None = None
+
+    def bind(self) -> dict[str, object]:
+        kinds = [
+            name
+            for name, each in KINDS.items()
+            if self.kind in (None, name) and self.group in (None, each.group)
+        ]
+        return {"kinds": kinds, "state": self.state}
 
 
 class _Scored(NamedTuple):
@@ -44,8 +66,10 @@ class Pending(NamedTuple):
     attempts: int
 
 
-async def _items(known: Knowledge, which: str, part: Slice, **values: object) -> list[Item]:
-    sql = _ITEMS.format(which=which)
+async def _items(
+    known: Knowledge, which: str, part: Slice, order: Order = "oldest", **values: object
+) -> list[Item]:
+    sql = _ITEMS.format(which=which, order=_ORDERS[order])
     found = await known.db.all(Item, sql, known.bind(now=known.valid_at, **part.bind(), **values))
     steps = await remarks_by_subject(known, [each.id for each in found])
     for each in found:
@@ -53,6 +77,8 @@ async def _items(known: Knowledge, which: str, part: Slice, **values: object) ->
         each.endings = [name for name in KINDS[each.kind].outcomes if name not in SCORED]
         each.group = KINDS[each.kind].group
         each.steps = steps[each.id]
+        if each.kind == "merge" and each.details:
+            each.entities = list(map(named, await entities_of(known, each.details["entities"])))
     return found
 
 
@@ -67,9 +93,16 @@ async def item(known: Knowledge, item_id: str) -> Item:
     return found[item_id]
 
 
-async def items(known: Knowledge, kind: str | None, state: str | None, part: Slice) -> Page[Item]:
-    which = "kind = coalesce(%(kind)s, kind) AND state = coalesce(%(state)s, state)"
-    return part.page(await _items(known, which, part, kind=kind, state=state), known.position)
+async def count(known: Knowledge, asked: ItemFilter) -> int:
+    sql = f"SELECT count(*) FROM ({_ITEMS.format(which=_FILTERED, order='position')}) listed"
+    return int(
+        await known.db.value(sql, known.bind(now=known.valid_at, offset=0, limit=None, **asked.bind()))
+    )
+
+
+async def items(known: Knowledge, asked: ItemFilter, part: Slice, order: Order = "oldest") -> Counted[Item]:
+    found = await _items(known, _FILTERED, part, order, **asked.bind())
+    return part.counted(found, known.position, await count(known, asked))
 
 
 async def deadlines(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from aura.api import Page
+from aura.api import Counted, Page
 from aura.errors import Invalid
 
 T = TypeVar("T")
@@ -22,6 +22,10 @@ class Slice(NamedTuple):
         return Page(
             items=list(rows[: self.limit]), next=f"{position}.{self.offset + self.limit}" if more else None
         )
+
+    def counted(self, rows: Sequence[T], position: int, total: int) -> Counted[T]:
+        page = self.page(rows, position)
+        return Counted(items=page.items, next=page.next, total=total)
 
 
 def read_cursor(cursor: str) -> tuple[int, int]:

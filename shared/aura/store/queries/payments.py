@@ -42,6 +42,11 @@ async def waiting(known: Knowledge, part: Slice) -> list[Untied]:
     return await known.db.tuples(Untied, _UNTIED, known.bind(**part.bind()))
 
 
+async def count_untied(known: Knowledge) -> int:
+    sql = f"SELECT count(*) FROM ({_UNTIED}) each"
+    return int(await known.db.value(sql, known.bind(offset=0, limit=None)))
+
+
 async def named_in(known: Knowledge, purpose: str) -> Named:
     ways, sure = contracts_named(purpose)
     found, all_known = dict[str, MentionGroup](), True

@@ -12,6 +12,12 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries.paging import Slice
 from aura.store.queries.refusals import OPEN
 
+# Of the signal `s`.
+READING_STATE = """
+    SELECT position, CASE WHEN state = 'undone' AND done <= %(position)s THEN 'stored'
+                          WHEN parked <= %(position)s THEN 'parked'
+                          WHEN done <= %(position)s THEN 'interpreted' ELSE 'waiting' END AS status
+    FROM inbox WHERE about = s.id AND position <= %(position)s ORDER BY position DESC LIMIT 1"""
 _SIGNALS = f"""
 SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread,
        s.speaker, s.text, s.metadata, s.location AS place,
@@ -26,11 +32,7 @@ SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sen
                  WHERE about = s.id AND event = 'tick.failed' AND i.status <> 'interpreted'
                    AND position BETWEEN i.position AND %(position)s ORDER BY position DESC LIMIT 1),
                 CASE WHEN i.status = 'parked' THEN 'its worker stopped at each try; see its log' END) AS cause
-FROM signals s LEFT JOIN LATERAL (
-    SELECT position, CASE WHEN state = 'undone' AND done <= %(position)s THEN 'stored'
-                          WHEN parked <= %(position)s THEN 'parked'
-                          WHEN done <= %(position)s THEN 'interpreted' ELSE 'waiting' END AS status
-    FROM inbox WHERE about = s.id AND position <= %(position)s ORDER BY position DESC LIMIT 1) i ON true
+FROM signals s LEFT JOIN LATERAL ({READING_STATE}) i ON true
 WHERE s.position <= %(position)s AND
 """
 

@@ -24,9 +24,18 @@ SELECT c.cortex AS name, (SELECT max(position) FROM commits WHERE cortex = c.cor
            WHERE cortex = c.cortex AND event = 'tick.failed'
            AND position > (SELECT coalesce(max(position), 0) FROM ticks WHERE cortex = c.cortex)
            ORDER BY position DESC LIMIT 1) AS paused
-FROM (SELECT DISTINCT cortex FROM cortexes) c
+FROM (SELECT DISTINCT cortex FROM cortexes WHERE cortex = coalesce(%(cortex)s, cortex)) c
 LEFT JOIN spending today ON today.cortex = c.cortex AND day = current_date ORDER BY c.cortex
 """
+
+
+async def cortex_statuses(db: Database, only: str | None = None) -> list[CortexStatus]:
+    cortexes = await db.all(CortexStatus, _CORTEXES, {"cortex": only})
+    today = await daily_use(db, [each.name for each in cortexes])
+    for each in cortexes:
+        each.paused = over_budget(today[each.name]) or each.paused
+        each.reading = await progress(db, today[each.name]) if each.waiting > 1 else None
+    return cortexes
 
 
 async def status(db: Database, broker: Broker) -> Status:
@@ -42,11 +51,7 @@ async def status(db: Database, broker: Broker) -> Status:
         )
         if fault:
             stopped[partition] = fault
-    cortexes = await db.all(CortexStatus, _CORTEXES)
-    today = await daily_use(db, [each.name for each in cortexes])
-    for each in cortexes:
-        each.paused = over_budget(today[each.name]) or each.paused
-        each.reading = await progress(db, today[each.name]) if each.waiting > 1 else None
+    cortexes = await cortex_statuses(db)
     unread = (await (await broker.holding(SIGNALS)).ask(f"STREAM.INFO.{SIGNALS}"))["state"]["messages"]
     backlog = {
         "ingest": unread,

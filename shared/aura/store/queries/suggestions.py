@@ -5,6 +5,7 @@ from typing import NamedTuple
 from aura.api import Page, Suggestion
 from aura.domain.knowledge.entities import told_apart
 from aura.store.knowledge import Knowledge
+from aura.store.queries.distinctions import distinguished
 from aura.store.queries.entities import named
 from aura.store.queries.paging import Slice
 from aura.store.reality import MentionGroup
@@ -36,11 +37,13 @@ class _Pair(NamedTuple):
 async def suggestions(known: Knowledge, part: Slice) -> Page[Suggestion]:
     items: list[Suggestion] = []
     offset, limit = part.offset, max(LEAST_AT_ONCE, part.limit + 1)
+    apart = await distinguished(known)
     while True:
         pairs = await known.db.tuples(_Pair, _PART, known.bind(offset=offset, limit=limit))
         open_pairs = await _undecided(known, pairs)
         for place, pair in enumerate(pairs, offset):
-            if entities := open_pairs.pop(pair, None):
+            entities = open_pairs.pop(pair, None)
+            if entities and frozenset(each.id for each in entities) not in apart:
                 if len(items) == part.limit:
                     return Page(items=items, next=f"{known.position}.{place}")
                 items.append(

@@ -83,10 +83,24 @@ async def item(known: Knowledge, id: str) -> api.Item:
     raise NotFound(f"the obligation {own} does not fall due on {day[:20]!a}; `aura due` lists its days")
 
 
-async def due(known: Knowledge, asked: DueFilter, part: Slice) -> api.Due:
-    """The earliest first."""
+async def owed_as_asked(known: Knowledge, asked: DueFilter) -> list[Owed]:
+    if asked.kind not in (None, "obligation"):
+        return []
     today, until = _local(known, known.valid_at), asked.until or known.valid_at + USUAL_HORIZON
     first = _local(known, asked.since) if asked.since else date.min
+    return [
+        each
+        for each in await owed(known, _local(known, until))
+        if each.occurrence.day >= first
+        and (asked.entities is None or (each.contract and each.contract.id in asked.entities))
+        and asked.status in (None, each.occurrence.status(today))
+        and (not asked.unpaid or each.occurrence.status(today) in UNPAID)
+    ]
+
+
+async def due(known: Knowledge, asked: DueFilter, part: Slice) -> api.Due:
+    """The earliest first."""
+    until = asked.until or known.valid_at + USUAL_HORIZON
     plain = (
         {}
         if asked.entities is not None
@@ -101,15 +115,9 @@ async def due(known: Knowledge, asked: DueFilter, part: Slice) -> api.Due:
     listed: list[tuple[date, float, str, Owed | None]] = [
         (_local(known, moment), moment.timestamp(), id, None) for id, moment in plain.items()
     ]
-    for each in await owed(known, _local(known, until)) if asked.kind in (None, "obligation") else ():
+    for each in await owed_as_asked(known, asked):
         own, contract = each
-        if (
-            own.day >= first
-            and (asked.entities is None or (contract and contract.id in asked.entities))
-            and asked.status in (None, own.status(today))
-            and (not asked.unpaid or own.status(today) in UNPAID)
-        ):
-            listed.append((own.day, float("inf"), f"{contract and contract.name} {own.item}", each))
+        listed.append((own.day, float("inf"), f"{contract and contract.name} {own.item}", each))
     listed.sort(key=lambda each: each[:3])
     page = part.page(listed[part.offset : part.offset + part.limit + 1], known.position)
     ids = [found.occurrence.item if found else id for _, _, id, found in page.items]
