@@ -22,7 +22,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npx --yes $(BIOME) lint --error-on-warnings
+	npx --yes $(BIOME) ci --error-on-warnings
 
 # Pins what is installed now.
 constraints: install

@@ -27,6 +27,10 @@ def _announce(as_json: bool) -> None:
         return print_json({"url": url, "console": link, "model": state.model, "notice": state.notice})
     say(f"AURA is up at {url}, with its data in {home.path}. Model: {state.model}.")
     say(f"The console (this link signs in; keep it private): {link}")
+    if sys.stdout.isatty():  # an admin's token must not reach a log
+        say(f"To set it up, as an admin: {console_link(url, state.client['AURA_TOKEN'])}")
+    else:
+        say("For a link that can also set it up: aura console NAME --role admin --all-cortexes")
     if state.notice:
         say(state.notice, "yellow")
 

@@ -71,12 +71,16 @@ def rights_of(token: TokenIssued) -> tuple[Right, ...]:
     return _RIGHTS[token.role]
 
 
+def roles_with(right: Right) -> list[Role]:
+    return [role for role, rights in _RIGHTS.items() if right in rights]
+
+
 def require(token: TokenIssued, right: Right, cortex: str = ANY) -> None:
     if not reaches(token, cortex):
         wanted = "the whole installation" if cortex == ANY else f"cortex {cortex}"
         raise Forbidden(f"this token is for {', '.join(token.cortexes)}, not for {wanted}")
     if right not in _RIGHTS[token.role]:
-        able = " or ".join(role for role, rights in _RIGHTS.items() if right in rights)
+        able = " or ".join(roles_with(right))
         raise Forbidden(f"a token of role {token.role} may not {right}; that takes the role {able}")
 
 

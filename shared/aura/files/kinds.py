@@ -1,5 +1,6 @@
 """The kinds of file that are read, by the ending of their names."""
 
+import re
 from pathlib import PurePath
 
 MAP_NAME = "aura-map.toml"
@@ -32,6 +33,9 @@ _SAVE_AS = {
     ".pst": ".mbox",
     **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), ".zip"),
 }
+DOCUMENTS = (*READERS, *_SAVE_AS)
+TABLES = tuple(suffix for suffix, reader in READERS.items() if reader.startswith(("delimited.", "workbooks.")))
+LITTER = re.compile(r"^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)", re.IGNORECASE)
 
 
 def suffix_of(name: str) -> str:
@@ -40,12 +44,12 @@ def suffix_of(name: str) -> str:
 
 def is_document(name: str) -> bool:
     """Whether passing over it would lose something. Sounds, films and programs are passed over."""
-    return suffix_of(name) in READERS or suffix_of(name) in _SAVE_AS
+    return suffix_of(name) in DOCUMENTS
 
 
 def is_litter(name: str) -> bool:
     """What editors and systems leave in a folder."""
-    return name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini", "__macosx")
+    return LITTER.match(name) is not None
 
 
 def refusal(name: str) -> str:

@@ -77,6 +77,13 @@ class Bounds(NamedTuple):
     high: Decimal
 
 
+def operators_for(kind: ValueType) -> tuple[Operator, ...]:
+    """Those that make sense for a column of this type."""
+    if kind in _ORDERED:
+        return (">=", "<=", "=", "!=", ">", "<")
+    return ("=", "!=") if kind == "boolean" else ("~", "=", "!=")
+
+
 def bounds(condition: Condition, kind: ValueType | None) -> Bounds | None:
     """None where the values are compared as texts or as entities."""
     column, operator, operand = condition
