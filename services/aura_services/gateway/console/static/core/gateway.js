@@ -4,7 +4,7 @@ import { asked, queryOf } from "./address.js";
 import { language, session, token } from "./session.js";
 import { createStore } from "./store.js";
 
-const LARGEST_PAGE = 1000;
+export const LARGEST_PAGE = 1000;
 
 /** Counts the times that the cortex is known to have changed. `own` marks a change that this tab made. */
 export const changes = createStore({ count: 0, own: false });

@@ -48,7 +48,7 @@ function Picture({ centre, others, edges }) {
 
 export function Connections({ centre }) {
   const part = pageOf(ROWS, "connections");
-  function shown({ entities, edges, next, total, truncated }) {
+  function shown({ entities, edges, next }) {
     if (!edges.length) return null;
     const named = (id) =>
       id === centre.id
@@ -67,14 +67,13 @@ export function Connections({ centre }) {
       { title: t("Value"), cell: (edge) => named(edge.target) },
     ];
     const isFew = !next && !part.offset && others.length > 0 && others.length <= MAX_DRAWN;
-    return html`<${Section} title=${t("Connections")} count=${total}>
+    return html`<${Section} title=${t("Connections")}>
       ${
         isFew
           ? html`<${Picture} centre=${centre} others=${others} edges=${edges} />`
           : html`<${Table} columns=${columns} rows=${edges} keyOf=${(edge) => [edge.source, edge.predicate, edge.target].join()} />`
       }
-      ${truncated && !next && html`<p class="quiet">${t("There are more than can be shown. Use the register's filters to see them all.")}</p>`}
-      <${Pager} page=${{ items: edges, next, total }} part=${part} name="connections" />
+      <${Pager} page=${{ items: edges, next }} part=${part} name="connections" />
     <//>`;
   }
   return html`<${Loaded} from=${useGet("/graph", { subject: centre.id, ...part }, { keep: true })}>${shown}<//>`;

@@ -3,7 +3,7 @@
 import { asked } from "../core/address.js";
 import { figure, saveTable } from "../core/downloads.js";
 import { day, instant, outsideIds, place, said } from "../core/formats.js";
-import { get, post } from "../core/gateway.js";
+import { get, LARGEST_PAGE, post } from "../core/gateway.js";
 import { pageOf, useGet } from "../core/loading.js";
 import { html } from "../core/ui.js";
 import { person, predicateName, t, term } from "../core/words.js";
@@ -17,7 +17,8 @@ import { Heading, Link, Pager, Section, Table } from "../parts/layout.js";
 import { Loaded } from "../parts/troubles.js";
 import { UndoMerge } from "./names.js";
 
-const BELIEFS = 30;
+const VALUES = 100;
+const HISTORIES = 30;
 const DISPUTES = 10;
 
 function rowOf(name, belief, side, claim) {
@@ -37,7 +38,7 @@ async function exportBeliefs({ id, name }) {
   const beliefs = [];
   let cursor = null;
   do {
-    const page = await get("/entity", { subject: id, cursor });
+    const page = await get("/entity", { subject: id, limit: LARGEST_PAGE, cursor });
     beliefs.push(...page.beliefs);
     cursor = page.next;
   } while (cursor);
@@ -62,7 +63,7 @@ async function exportBeliefs({ id, name }) {
 }
 
 function Histories({ subject }) {
-  const part = pageOf(BELIEFS, "histories");
+  const part = pageOf(HISTORIES, "histories");
   return html`<${Loaded} from=${useGet("/history", { subject, known_at: null, ...part }, { keep: true })}>${(page) =>
     page.items.length > 0 &&
     html`<${Section} title=${t("History")}><${HistoryChart} histories=${page.items} /><${Pager} page=${page} part=${part} name="histories" /><//>`}<//>`;
@@ -126,13 +127,13 @@ function Details({ entity, part }) {
           ? html`<div class="grid">${beliefs.map((each) => html`<${BeliefCard} key=${each.predicate + each.mode} belief=${each} />`)}</div>`
           : html`<p class="quiet">${t("No terms of its own are known on this date.")}</p>`
       }
-      <${Pager} page=${{ items: beliefs, next: entity.next }} part=${part} name="beliefs" />
+      <${Pager} page=${{ items: beliefs.flatMap((each) => [...each.values, ...each.denied]), next: entity.next }} part=${part} name="beliefs" />
     <//>
     <${Disputes} subject=${id} /><${Histories} subject=${id} /><${Connections} centre=${entity} /><${Merges} entity=${entity} />`;
 }
 
 export function Entity() {
-  const part = pageOf(BELIEFS, "beliefs");
+  const part = pageOf(VALUES, "beliefs");
   const entity = useGet("/entity", { subject: asked("subject"), ...part }, { keep: true });
   return html`<${Loaded} from=${entity}>${(found) => html`<${Details} entity=${found} part=${part} />`}<//>`;
 }

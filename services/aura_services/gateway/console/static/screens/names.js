@@ -1,5 +1,6 @@
 // Names that look alike, and what people have decided about them.
 
+import { asked, here } from "../core/address.js";
 import { instant } from "../core/formats.js";
 import { post } from "../core/gateway.js";
 import { pageOf, useGet } from "../core/loading.js";
@@ -11,6 +12,7 @@ import { Badge, Empty, Pager, Section, Table } from "../parts/layout.js";
 import { Loaded } from "../parts/troubles.js";
 
 const PAIRS = 10;
+const MAX_PAIRS = 200;
 
 const MergeButton = ({
   names,
@@ -58,12 +60,15 @@ function Decided() {
     <//>`}<//>`;
 }
 
+/** The likeliest pairs first. A decided pair leaves the list, so it has no pages to keep one's place in. */
 export function Names() {
-  const part = pageOf(PAIRS);
-  return html`<${Loaded} from=${useGet("/suggestions", part)}>${(page) => html`
+  const limit = Math.min(Number(asked("pairs")) || PAIRS, MAX_PAIRS);
+  const more = limit < MAX_PAIRS
+    ? html`<p><a class="button" href=${here({ pairs: limit + 2 * PAIRS })}>${t("Show more")}</a></p>`
+    : html`<p class="quiet">${t("Only the likeliest pairs are listed. More appear as you decide these.")}</p>`;
+  return html`<${Loaded} from=${useGet("/suggestions", { limit }, { keep: true })}>${(page) => html`
       ${page.items.map((pair) => html`<${Pair} key=${pair.entities.map((each) => each.id).join()} pair=${pair} />`)}
       ${!page.items.length && html`<${Empty} title=${t("No names look alike")} />`}
-      ${page.truncated && html`<p class="quiet">${t("Only the likeliest pairs are listed. More appear as you decide these.")}</p>`}
-      <${Pager} page=${page} part=${part} />`}<//>
+      ${page.next && more}`}<//>
     <${Decided} />`;
 }
