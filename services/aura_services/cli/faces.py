@@ -25,7 +25,9 @@ def console(
         typer.Option(help="A reviewer decides but cannot erase; a reader only looks."),
     ] = "operator",
     expires_in: ExpiresIn = None,
-    all_cortexes: Annotated[bool, typer.Option("--all-cortexes", help="An admin needs this to make links for other people.")] = False,
+    all_cortexes: Annotated[
+        bool, typer.Option("--all-cortexes", help="An admin needs this to make links for other people.")
+    ] = False,
     cortex: CortexName = "default",
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +37,12 @@ def console(
 
     with session(cortex, as_json) as here:
         here.cortex.describe()  # refuses a cortex that does not exist
-        token = here.cortex.create_token(role, cortexes=["*"] if all_cortexes else None, name=name, expires_in_seconds=lifetime_seconds(expires_in))
+        token = here.cortex.create_token(
+            role,
+            cortexes=["*"] if all_cortexes else None,
+            name=name,
+            expires_in_seconds=lifetime_seconds(expires_in),
+        )
     url, local = Gateway(None, None).url, Home().last_state()
     if url == local.client.get("AURA_URL"):
         url = local.public_url or url

@@ -34,7 +34,9 @@ _SAVE_AS = {
     **dict.fromkeys((".rar", ".7z", ".tar", ".gz", ".tgz"), ".zip"),
 }
 DOCUMENTS = (*READERS, *_SAVE_AS)
-TABLES = tuple(suffix for suffix, reader in READERS.items() if reader.startswith(("delimited.", "workbooks.")))
+TABLES = tuple(
+    suffix for suffix, reader in READERS.items() if reader.startswith(("delimited.", "workbooks."))
+)
 LITTER = re.compile(r"^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)", re.IGNORECASE)
 
 
