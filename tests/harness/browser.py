@@ -12,14 +12,16 @@ ASKS = "permit (principal, action, resource) when { context.approved };"
 MACHINE_WORDS = re.compile(
     r"\b(?:ent|clm|act|itm|fil|sig|ctr|mrg)_\w{8}|\baura:\w|table:\S+#|undefined|NaN|\[object"
 )
+_FOLLOW = """address => new Promise((drawn) => {
+    addEventListener("hashchange", () => setTimeout(drawn), { once: true });
+    location.hash === address ? drawn() : (location.hash = address);
+})"""
 
 expect.set_options(timeout=30_000)
 
 
 def go(page, screen, **query):
-    """Opens it afresh, as a link from outside would."""
-    page.goto(f"{page.url.partition('#')[0]}#/{screen}?{urlencode(query, doseq=True)}")
-    page.reload()
+    page.evaluate(_FOLLOW, f"#/{screen}?{urlencode(query, doseq=True)}")
     expect(page.locator("h1, main [role=alert]").first).to_be_visible()
 
 

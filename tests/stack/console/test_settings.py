@@ -14,7 +14,7 @@ from aura.domain.knowledge.values import ValueType
 from aura.domain.mind.items import KINDS, OUTCOMES
 from aura.vocabularies import read_vocabulary
 from aura_services.embedded.ports import free_port
-from tests.harness.browser import ASKS, go, look, press, submit
+from tests.harness.browser import ASKS, go, look, open_from_menu, press, submit
 from tests.harness.phrases import reaches
 from tests.harness.portfolio import with_leases
 
@@ -83,11 +83,11 @@ def test_signing_in_survives_any_letters_and_a_tab_keeps_its_own_name(stack, cor
     action = reaches(cortex, cortex.propose("pay", {}, "It is due.").id, "awaiting_approval").id
     page = visit()
     press(page, "Sign out")
-    for _ in range(2):
-        page.get_by_label("Link or token").fill("пароль")
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("Ask for a new one")
-        page.reload()
+    page.get_by_label("Link or token").fill("пароль")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Ask for a new one")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("Ask for a new one")
     look(page, "sign-in")
     page.get_by_label("Link or token").fill(cortex.create_token("reviewer", name="Anna").token)
     page.keyboard.press("Enter")
@@ -95,7 +95,8 @@ def test_signing_in_survives_any_letters_and_a_tab_keeps_its_own_name(stack, cor
     other.goto(f"{stack.url}/#token={cortex.create_token('operator', name='Boris').token}")
     expect(other.locator(".account")).to_contain_text("Boris")
     assert "token" not in other.url
-    go(page, "inbox")
+    page.reload()
+    open_from_menu(page, "Inbox")
     press(page, "Approve")
     submit(page)
     steps = reaches(cortex, action, "succeeded").steps

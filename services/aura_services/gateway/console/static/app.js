@@ -13,7 +13,7 @@ import { Dialogs } from "./parts/dialogs.js";
 import { Frame } from "./parts/frame.js";
 import { Empty, Heading, Link } from "./parts/layout.js";
 import { Toasts } from "./parts/toasts.js";
-import { Spinner } from "./parts/troubles.js";
+import { Contained, Spinner } from "./parts/troubles.js";
 import { Action, Actions } from "./screens/actions.js";
 import { Ask } from "./screens/ask.js";
 import { Documents } from "./screens/documents.js";
@@ -77,7 +77,7 @@ function Cortex({ page, query }) {
   if (!data) return error ? html`<${SignIn} error=${error} retry=${reload} />` : html`<${Spinner} />`;
   const Screen = SCREENS.get(page) ?? NoSuchScreen;
   const key = [page, query.get("id"), query.get("subject")].join();
-  return html`<${Frame}><${Screen} key=${key} /><//><${Dialogs} /><${Toasts} />`;
+  return html`<${Frame}><${Contained} key=${key}><${Screen} /><//><//><${Dialogs} /><${Toasts} />`;
 }
 
 function App() {

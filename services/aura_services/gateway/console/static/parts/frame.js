@@ -90,7 +90,9 @@ function DateControl({ name, label }) {
   }, [shown]);
   const onChange = ({ target }) => target.validity.valid && go(here({ [name]: target.value }));
   return html`<label>${label}
-    <input ref=${input} type="date" min="1000-01-01" max="9998-12-31" class=${classes(!chosen && "unset")} onChange=${onChange} />
+    <span class=${classes(!chosen && "unset")} data-word=${t("today")}>
+      <input ref=${input} type="date" min="1000-01-01" max="9998-12-31" onChange=${onChange} />
+    </span>
     ${exact && exactClock(exact) !== "00:00:00" ? html`<small>${exactClock(exact)}</small>` : null}
   </label>`;
 }

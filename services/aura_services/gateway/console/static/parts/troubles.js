@@ -1,7 +1,7 @@
 // Errors, and the states of something that loads.
 
 import { outsideIds } from "../core/formats.js";
-import { html } from "../core/ui.js";
+import { html, useErrorBoundary } from "../core/ui.js";
 import { capitalized, t } from "../core/words.js";
 import { Link } from "./layout.js";
 
@@ -38,4 +38,10 @@ export function Loaded({ from: { data, error, busy, reload }, label, children })
   return html`<div class="stack" aria-busy=${busy}>
     ${error && html`<${Trouble} error=${error} retry=${reload} />`}${children(data)}
   </div>`;
+}
+
+/** A fault in one screen leaves the menu and the other screens working. */
+export function Contained({ children }) {
+  const [fault, retry] = useErrorBoundary((error) => reportError(error));
+  return fault ? html`<${Trouble} error=${{}} retry=${retry} />` : children;
 }

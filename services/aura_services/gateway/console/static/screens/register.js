@@ -5,7 +5,7 @@ import { save } from "../core/downloads.js";
 import { day, isoDay, number } from "../core/formats.js";
 import { get, read } from "../core/gateway.js";
 import { pageOf, useLoad } from "../core/loading.js";
-import { constants, predicates, session, typeOf } from "../core/session.js";
+import { constants, language, predicates, session, typeOf } from "../core/session.js";
 import { html } from "../core/ui.js";
 import { predicateName, t } from "../core/words.js";
 import { Button, Options, SearchBox } from "../parts/controls.js";
@@ -66,7 +66,7 @@ function Totals({ query, table }) {
 
 function Exports({ query, table }) {
   async function download(format) {
-    const file = await (await read("/register", { ...ofTable(query), format })).blob();
+    const file = await (await read("/register", { ...ofTable(query), format, language })).blob();
     save(`register-${isoDay(table.valid_at)}.${format}`, file);
   }
   return Object.entries({ xlsx: "Excel", csv: "CSV" }).map(
