@@ -23,7 +23,7 @@ def _overview(found: api.Overview, _: ZoneInfo) -> None:
         "payments to tie": found.untied_payments,
         "documents to check": found.documents,
         "parked signals": found.status.parked,
-        "texts that wait for the model": found.status.waiting,
+        "texts that wait for the model": found.texts_waiting,
     }.items():
         say(f"{count:>7,}  {label}")
 

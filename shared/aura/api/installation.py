@@ -81,6 +81,7 @@ class Overview(Answer):
 
     status: CortexStatus
     has_model: bool
+    texts_waiting: int  # `status.waiting` also counts the cortex's notices to itself
     files: int
     approvals: int
     unknown_outcomes: int

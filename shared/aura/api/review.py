@@ -14,7 +14,7 @@ class DocumentSummary(Answer):
     opening: str
     place: Place | None
     speaker: str | None
-    occurred_at: datetime
+    stated_at: datetime  # the date written in it, once it has been read as a document
     status: Literal["stored", "waiting", "interpreted", "parked"]
     facts: int
     unconfirmed: int

@@ -178,6 +178,7 @@ async def proposed(known: Knowledge, events: Sequence[Event], tick: str, by: str
 async def track_rents(core: Core, cortex: str, start: str, day: int | None, by: str) -> Tracked:
     """Every contract with a rent on that day gets a monthly obligation, unless it has or had one."""
     result = Tracked(position=0)
+    rented: list[tuple[BeliefName, dict[str, Any], list[str]]] = []
 
     async def decide(known: Knowledge) -> Ruling:
         first = first_day(known, start, "from")
@@ -186,19 +187,20 @@ async def track_rents(core: Core, cortex: str, start: str, day: int | None, by: 
         groups = await known.entities({each.mention for each in earlier})
         made = {groups[each.mention].id for each in earlier if each.mention in groups}
         events[:] = [ItemAccepted(id=each.item, by=by, start=first) for each in earlier if each.is_proposed]
-        result.no_payment_day = []
-        async for contract, said, claims in _rented(known, first):
-            if contract.entity in made:
-                continue
-            if own_day := _payment_day(said.get(terms.PAYMENT_DAY)) or day:
-                sources = {
-                    source for each in (await known.placed(claims)).values() for source in each.sources
-                }
-                events.append(_rent(contract, said, own_day, first, by=by, sources=tuple(sorted(sources))))
-            else:
-                result.no_payment_day.append(contract.subject)
-            if len(events) >= TRACKED_IN_A_COMMIT:
-                break
+        if not rented:  # once, however many commits it takes
+            rented.extend([each async for each in _rented(known, first)])
+        untracked = [
+            (contract, said, claims, _payment_day(said.get(terms.PAYMENT_DAY)) or day)
+            for contract, said, claims in rented
+            if contract.entity not in made
+        ]
+        result.no_payment_day = [contract.subject for contract, _, _, own_day in untracked if not own_day]
+        some = [(contract, said, claims, own) for contract, said, claims, own in untracked if own]
+        some = some[: max(0, TRACKED_IN_A_COMMIT - len(events))]
+        placed = await known.placed([claim for _, _, claims, _ in some for claim in claims])
+        for contract, said, claims, own_day in some:
+            sources = {source for each in claims for source in placed[each].sources}
+            events.append(_rent(contract, said, own_day, first, by=by, sources=tuple(sorted(sources))))
         return Ruling("", events)
 
     events: list[Event] = []

@@ -52,8 +52,8 @@ def test_one_of_two_sources_is_corrected_with_a_warning_of_what_rests_on_it(cort
     today = f"{datetime.now(ZoneInfo('Europe/Moscow')):%d.%m.%Y}"
     corrected = page.locator(".source", has_text=f"исправлено: Анна, {today}")
     expect(corrected).to_contain_text("с 01.03.2026")
-    expect(belief(page, "Обеспечение")).to_contain_text("основание отозвано")
-    expect(belief(page, "Обеспечение")).not_to_contain_text("установлено")
+    expect(belief(page, "Обеспечительный платёж")).to_contain_text("основание отозвано")
+    expect(belief(page, "Обеспечительный платёж")).not_to_contain_text("установлено")
 
     corrected.get_by_role("link", name="Последствия").click()
     expect(page.locator(".chain article", has_text="Собрать обеспечение")).to_have_count(1)
@@ -78,7 +78,7 @@ def test_30_changes_of_rent_can_be_read_and_each_day_has_one_answer(cortex, visi
     state(cortex, "crm", "Lease 9", "tenant", "Larkspur Studio Ltd", "2024-01-01")
     state(cortex, "bank", "Lease 9", "rent", "2700 EUR", valid_from="2026-06-01")
     cortex.entity("Lease 9")
-    page = visit(size=(1440, 1150))
+    page = visit(size=(1440, 1200))
     go(page, "entity", subject="Lease 9")
     expect(page.locator(".band[aria-current]")).to_be_in_viewport()
     assert page.locator(".band span").evaluate_all(

@@ -38,7 +38,7 @@ def test_a_folder_is_chosen_by_keyboard_and_finished_is_said_only_when_true(cort
     open_from_menu(page, "Files")
     verdict = page.locator(".uploads").get_by_role("status")
     expect(verdict).to_have_text("The files are stored, but not all texts have been read.")
-    waiting = cortex.overview(after="head").status.waiting
+    waiting = cortex.overview(after="head").texts_waiting
     expect(page.locator(".topbar")).to_contain_text(f"Texts waiting for the model: {waiting}")
     assert believed(cortex, "Договор 41/26", "rent", valid_at="2026-04-15")[0] == "disputed"
     page.reload()

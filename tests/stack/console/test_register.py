@@ -1,5 +1,7 @@
 """The register and the payments, for an agency with 2,000 contracts."""
 
+from datetime import UTC, datetime, timedelta
+
 import openpyxl
 from playwright.sync_api import expect
 
@@ -16,7 +18,7 @@ TENANTS += [
     "Tern Media",
 ]
 LANDLORDS = ["Harbour Estates Ltd", "Riverside Yard Ltd", "Mill Lane Holdings"]
-NOVEMBER = {"valid": "2026-11-20"}
+LAST_MONTH = (datetime.now(UTC).date().replace(day=1) - timedelta(days=1)).replace(day=1)
 
 
 def rent_of(number):
@@ -35,20 +37,21 @@ def lease(number):
 
 
 def with_contracts(cortex):
+    cortex.configure(daily_ticks=0)
     cortex.load_predicates("contracts")
     claims = [claim for number in range(1, 2001) for claim in lease(number)]
     paid = [
         {
             "subject": f"Lease {n:04}",
             "predicate": "payment",
-            "value": f"{rent_of(n)} EUR",
-            "valid_from": "2026-10-04",
+            "value": f"{rent_of(n) * (2 if n <= 1880 else 1)} EUR",
+            "valid_from": str(LAST_MONTH),
         }
         for n in range(1, 1961)
     ]
     cortex.send(origin="crm", occurred_at="2026-01-01", claims=claims)
     cortex.send(origin="bank", claims=paid)
-    state(cortex, "accounting", "Lease 0003", "rent", "1100.5 EUR", valid_from="2026-06-01")
+    state(cortex, "accounting", "Lease 0003", "rent", "1100.5 EUR", valid_from="2026-01-01")
     assert cortex.register("rent").total == 2000
 
 
@@ -56,14 +59,13 @@ def test_two_people_work_in_a_register_of_2000_contracts(cortex, visit):
     with_contracts(cortex)
     anna, boris = visit(), visit("Борис", locale="ru-RU")
     press(anna, "Track rents")
-    submit(anna, {"Count from": "2026-10-01", "Payment day": "5"})
-    go(anna, "register", **NOVEMBER)
+    submit(anna, {"Count from": str(LAST_MONTH), "Payment day": "5"})
     total = sum(map(rent_of, range(1, 2001))) - rent_of(3)
     expect(anna.locator(".tile", has_text="Rent, in total")).to_contain_text(
         f"€{total:,}disputed, and left out: 1"
     )
     expect(anna.locator(".pager")).to_have_text("1–50 of 2,000")
-    expect(anna.locator(".month", has_text="Oct 2026")).to_contain_text("overdue: 40 of 2,000")
+    expect(anna.locator(".month", has_text=f"{LAST_MONTH:%b}")).to_contain_text("overdue: 40 of 2,000")
     expect(boris.locator("tr", has_text="Lease 0003")).to_contain_text("1 100,50 €")
     expect(boris.locator(".month").first).to_be_visible()
     look(boris, "register-ru")
@@ -86,7 +88,7 @@ def test_two_people_work_in_a_register_of_2000_contracts(cortex, visit):
         assert openpyxl.load_workbook(file).active.max_row == 1 + len(ending)
 
     boris.get_by_role("link", name="Ending by March").click()
-    expect(boris.locator(".chip")).to_have_text("Окончание ≤ 31.03.2027")
+    expect(boris.locator(".chip")).to_have_text("Дата окончания ≤ 31.03.2027")
     boris.get_by_label("Группировка").select_option("landlord")
     expect(boris.locator("tr", has_text=LANDLORDS[0]).locator("td").nth(1)).to_have_text("50")
     look(boris, "groups-ru")
@@ -99,15 +101,15 @@ def test_two_people_work_in_a_register_of_2000_contracts(cortex, visit):
     go(anna, "register", columns=["tenant", "landlord", "rent", "end_date"], sum="rent")
     expect(anna.locator(".month").first).to_be_visible()
     look(anna, "register")
-    go(anna, "due", **NOVEMBER)
+    go(anna, "due")
     look(anna, "months")
-    anna.get_by_role("link", name="40", exact=True).click()
+    anna.get_by_role("link", name="40", exact=True).first.click()
     expect(anna.locator("tbody tr")).to_have_count(40)
     press(anna.locator("tr", has_text="Lease 1961"), "Close it")
     submit(anna, {"Outcome": "Waived", "Reason": "A rent holiday."})
     expect(anna.locator("tbody tr")).to_have_count(39)
     look(anna, "overdue")
-    assert downloaded_rows(anna, "Export CSV")[1][0] == "5 Oct 2026"
+    assert downloaded_rows(anna, "Export CSV")[1][0].startswith(f"5 {LAST_MONTH:%b}")
     open_from_menu(anna, "Register")
     anna.get_by_role("searchbox").fill("1961")
     anna.keyboard.press("Enter")

@@ -30,7 +30,7 @@ SELECT = """(paper, words) => {
 
 
 def fact(page, term):
-    return page.locator(".fact", has=page.get_by_text(term, exact=True))
+    return page.locator(".fact", has=page.get_by_text(term, exact=True)).first
 
 
 def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, model, visit):
@@ -100,7 +100,7 @@ def test_a_refused_reading_is_entered_by_hand_at_the_very_words_selected(cortex,
     cortex.commit_tick(cortex.view().view, [{"kind": "claim", **wrong}])
     page = visit(locale="ru-RU")
     go(page, "source", id="note")
-    expect(page.locator(".refusal")).to_contain_text("Обеспечение: 1 EUR")
+    expect(page.locator(".refusal")).to_contain_text("Обеспечительный платёж: 1 EUR")
     page.locator(".paper").evaluate(SELECT, "900 EUR")
     expect(page.get_by_role("button", name="Добавить из выделенного")).to_be_visible()
     look(page, "refusal-ru")

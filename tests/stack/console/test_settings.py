@@ -12,7 +12,6 @@ from aura import Cortex
 from aura.domain.actions.states import STATES
 from aura.domain.knowledge.values import ValueType
 from aura.domain.mind.items import KINDS, OUTCOMES
-from aura.vocabularies import read_vocabulary
 from aura_services.embedded.ports import free_port
 from tests.harness.browser import ASKS, go, look, open_from_menu, press, submit
 from tests.harness.phrases import reaches
@@ -128,7 +127,6 @@ def test_each_phrase_has_its_russian_and_no_string_becomes_html():
     russian = {k: v for each in STATIC.glob("ru/*.json") for k, v in json.loads(each.read_text()).items()}
     wanted = {*re.findall(r'\bt\(\s*"([^"]+)"', scripts)}
     wanted |= {each.replace("_", " ") for each in (*STATES, *KINDS, *OUTCOMES, *get_args(ValueType))}
-    wanted |= {f"predicate:{name}" for name in read_vocabulary("contracts")["predicates"]}
     assert not wanted - russian.keys()
     places = re.compile(r"\{\d\}").findall
     assert not [each for each in russian if {*places(each)} != {*places(russian[each])}]

@@ -8,6 +8,8 @@ from aura.domain.files import MAX_FILE_BYTES
 from aura.domain.knowledge.values import ValueType
 from aura.domain.register.query import MAX_COLUMNS, MAX_CONDITIONS, SUBJECT, operators_for
 from aura.files import kinds
+from aura.messages.translation import Language
+from aura.reports.local_forms import words_of
 from aura.settings import Settings
 from aura.vocabularies import read_vocabulary
 
@@ -21,6 +23,7 @@ def constants(settings: Settings) -> dict[str, object]:
         "operators": {kind: operators_for(kind) for kind in get_args(ValueType)},
         "register": {"subject": SUBJECT, "maxColumns": MAX_COLUMNS, "maxConditions": MAX_CONDITIONS},
         "vocabulary": read_vocabulary("contracts"),
+        "predicateNames": {language: words_of(language)["facts"] for language in get_args(Language)},
         "files": {
             "documents": kinds.DOCUMENTS,
             "tables": kinds.TABLES,

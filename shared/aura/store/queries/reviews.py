@@ -38,7 +38,9 @@ _TITLE = """(SELECT frame #>> '{subject,name}' FROM documents WHERE signal = s.i
              ORDER BY position DESC LIMIT 1)"""
 _SUMMARIES = f"""
 SELECT s.name AS id, {_TITLE} AS title, left(s.text, {OPENING_CHARACTERS}) AS opening, s.location AS place,
-       s.speaker, s.occurred_at, coalesce(i.status, 'stored') AS status,
+       s.speaker, coalesce((SELECT stated_at FROM documents WHERE signal = s.id AND position <= %(position)s
+                            ORDER BY position DESC LIMIT 1), s.occurred_at) AS stated_at,
+       coalesce(i.status, 'stored') AS status,
        (SELECT count(*) FROM claims c WHERE c.signal = s.id AND {_SHOWN}) AS facts,
        (SELECT count(*) FROM claims c WHERE c.signal = s.id AND {_UNCHECKED}) AS unconfirmed,
        (SELECT count(*) FROM refusals r WHERE r.signal = s.id AND {OPEN}) AS refused

@@ -7,12 +7,10 @@ document.documentElement.lang = language;
 
 export const locale = language === "ru" ? "ru-RU" : "en-GB";
 
-const translated = (key, otherwise) => (Object.hasOwn(russian, key) ? russian[key] : otherwise);
-
 /** `t("Page {0}", 2)`. A number is written as the language writes it. */
 export function t(text, ...values) {
   const written = values.map((each) => (typeof each === "number" ? each.toLocaleString(locale) : each));
-  return translated(text, text).replace(/\{(\d)\}/g, (_, place) => written[place]);
+  return (Object.hasOwn(russian, text) ? russian[text] : text).replace(/\{(\d)\}/g, (_, place) => written[place]);
 }
 
 /** A state, kind or flag as the API names it. */
@@ -22,13 +20,19 @@ export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1
 
 /** The built-in vocabulary is translated. Other predicates keep the names that their users gave them. */
 export function predicateName(name) {
-  const plain = capitalized(name.replaceAll("_", " "));
-  const isBuiltIn = name === "amends" || Object.hasOwn(constants.vocabulary.predicates, name);
-  return isBuiltIn ? translated(`predicate:${name}`, plain) : plain;
+  const names = constants.predicateNames[language];
+  return capitalized(Object.hasOwn(names, name) ? names[name] : name.replaceAll("_", " "));
 }
 
 /** Who did something: a person by name, and AURA's own parts in words. */
 export function person(name) {
   if (name === "model") return t("the model");
   return ["aura", "authorizer", "action-adapters", "tick-runner"].includes(name) ? "AURA" : name;
+}
+
+/** When a proposal is accepted or a note replaced, the reason that AURA records names an id. */
+export function reasonOf({ reason, by, event }) {
+  if (event === "entities.merged" && by === "aura") return t("Two spellings of one name.");
+  if (/^accepted itm_\w+$/.test(reason)) return t("The model's proposal was accepted.");
+  return /^(merged as mrg|replaced by itm)_\w+$/.test(reason) ? null : reason;
 }

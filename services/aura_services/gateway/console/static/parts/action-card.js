@@ -6,7 +6,7 @@ import { useLoad } from "../core/loading.js";
 import { news } from "../core/news.js";
 import { session } from "../core/session.js";
 import { classes, html } from "../core/ui.js";
-import { capitalized, person, t, term } from "../core/words.js";
+import { capitalized, person, reasonOf, t, term } from "../core/words.js";
 import { ClaimBody } from "./claims.js";
 import { TextArea } from "./controls.js";
 import { Decision } from "./dialogs.js";
@@ -48,7 +48,7 @@ export const Steps = ({ steps = [] }) =>
   steps.length > 0 &&
   html`<ol class="steps">${steps.map(
     (each) => html`<li><strong>${capitalized(term(each.event.split(".")[1]))}</strong>
-      ${` · ${[person(each.by), instant(each.recorded_at), each.reason].filter(Boolean).join(" · ")}`}</li>`,
+      ${` · ${[person(each.by), instant(each.recorded_at), reasonOf(each)].filter(Boolean).join(" · ")}`}</li>`,
   )}</ol>`;
 
 /** Between a person's approval and the policy's last word, the API still says that it awaits approval. */

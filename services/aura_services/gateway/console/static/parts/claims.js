@@ -19,16 +19,19 @@ export const EntityLink = ({ id, name }) => html`<${Link} to="entity" with=${{ s
 export const Traces = ({ id }) =>
   html`<${Link} to="why" with=${{ id }}>${t("Why")}<//><${Link} to="impact" with=${{ id }}>${t("Impact")}<//>`;
 
-export const SourceLink = ({ signal, start, end, place: at }) =>
-  html`<${Link} to="source" with=${{ id: signal, start, end }}>${at ? place(at) : t("Open the source")}<//>`;
+export const SourceLink = ({ signal, start, end, place: at, label = t("Open the source") }) =>
+  html`<${Link} to="source" with=${{ id: signal, start, end }}>${at ? place(at) : label}<//>`;
 
-export const Quote = ({ evidence }) => html`<figure class="quote">
-  ${evidence.start === null ? html`<p class="quiet">${t("A structured record")}</p>` : html`<blockquote>${evidence.quote}</blockquote>`}
-  <figcaption>
-    ${evidence.clause && `${clauseName(evidence.clause)} · `}<${SourceLink} ...${evidence} />
-    ${evidence.unconfirmed && html` <${Badge} name="unconfirmed" />`}
-  </figcaption>
-</figure>`;
+export function Quote({ evidence }) {
+  if (evidence.start === null) return html`<p><${SourceLink} ...${evidence} label=${t("A structured record")} /></p>`;
+  return html`<figure class="quote">
+    <blockquote>${evidence.quote}</blockquote>
+    <figcaption>
+      ${evidence.clause && `${clauseName(evidence.clause)} · `}<${SourceLink} ...${evidence} />
+      ${evidence.unconfirmed && html` <${Badge} name="unconfirmed" />`}
+    </figcaption>
+  </figure>`;
+}
 
 /** When it holds, who said it, and the quotes. */
 export const Grounds = ({ claim }) => html`<div class="grounds">

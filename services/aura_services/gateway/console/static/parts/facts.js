@@ -79,7 +79,7 @@ function standingOf({ state, correction, decision }) {
   return state === "dropped" ? t("dropped by {0}", person(decision.by)) : t("confirmed by {0}", person(decision.by));
 }
 
-export function Fact({ fact, subject, isCurrent, onPick, onRun }) {
+export function Fact({ fact, subject, isDated, isCurrent, onPick, onRun }) {
   const { claim, state, correction } = fact;
   const element = useRef();
   useEffect(() => {
@@ -96,7 +96,9 @@ export function Fact({ fact, subject, isCurrent, onPick, onRun }) {
   return html`<li ref=${element} class=${classes("fact", state)} aria-current=${isCurrent ? "true" : null} onClick=${onPick} onFocusIn=${onPick}>
     <div class="row">
       <span class="term">${predicateName(claim.predicate)}</span>
-      <span class="grow said">${correction && said(correction) !== said(claim) && html`<del>${said(claim)}</del> `}<strong>${said(standing)}</strong></span>
+      <span class="grow said">${correction && said(correction) !== said(claim) && html`<del>${said(claim)}</del> `}<strong>${said(standing)}</strong>
+        ${isDated && !isCurrent && html`<span class="quiet"> ${periodOf(standing)}</span>`}
+      </span>
       ${state !== "stated" && html`<${Badge} name=${state} />`}
     </div>
     ${claim.subject !== subject && html`<small><${EntityLink} name=${claim.subject} /></small>`}

@@ -56,7 +56,7 @@ export const ItemCard = ({
     ${item.due && html`<${Badge} tone="info">${t("due {0}", day(item.due))}<//>`}
   </header>
   ${item.entities.length > 0 && html`<${EntitySides} entities=${item.entities} />`}
-  <${Steps} steps=${item.steps.map((each) => (item.outcome === "done" && item.kind === "merge" ? { ...each, reason: null } : each))} />
+  <${Steps} steps=${item.steps} />
   <footer class="row">
     <span class="quiet grow">${[...termsOf(item), t("added by {0}", person(item.by))].join(" · ")}</span>
     <${Link} to="why" with=${{ id: item.id }}>${t("Why")}<//>

@@ -4,7 +4,7 @@ import { address, go, may } from "../core/address.js";
 import { original } from "../core/downloads.js";
 import { post } from "../core/gateway.js";
 import { html } from "../core/ui.js";
-import { addForMapping, addWithOptions } from "../core/uploads.js";
+import { addForMapping, addWithOptions, isTable } from "../core/uploads.js";
 import { t } from "../core/words.js";
 import { Button, DateField, Select } from "./controls.js";
 import { Decision } from "./dialogs.js";
@@ -38,7 +38,8 @@ function Again({ file, label, field }) {
 
 export function Mend({ file, code }) {
   if (file.erased || !code) return null;
-  if (OF_TABLES.test(code)) return html`<${SetUpTable} file=${file} />`;
+  if (OF_TABLES.test(code) || (code.startsWith("bad_") && isTable(file.name)))
+    return html`<${SetUpTable} file=${file} />`;
   if (code.startsWith("encoding_")) {
     const field = html`<${Select} label=${t("Encoding")} name="encoding" options=${ENCODINGS.map((each) => [each, each])} />`;
     return html`<${Again} file=${file} label=${t("Choose the encoding")} field=${field} />`;

@@ -8,8 +8,8 @@ import { Banner, Link } from "./layout.js";
 
 /** Null when nothing waits. */
 export function readingState() {
-  const { status, has_model: hasModel } = session.overview;
-  const { waiting, paused, reading } = status;
+  const { status, has_model: hasModel, texts_waiting: waiting } = session.overview;
+  const { paused, reading } = status;
   if (!waiting) return null;
   const title = t("Texts waiting for the model: {0}", waiting);
   if (paused) return { tone: "bad", title, brief: t("the model is paused"), cause: capitalized(paused) };

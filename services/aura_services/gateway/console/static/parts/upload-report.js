@@ -19,13 +19,13 @@ function verdictOn(jobs) {
   const left = jobs.filter(isUnderWay).length;
   const failed = jobs.filter(hasFailed).length;
   const skipped = jobs.filter((job) => job.state === "skipped").length;
-  const { waiting, parked } = session.overview.status;
+  const { texts_waiting: waiting, status } = session.overview;
   if (left)
     return t("Sent {0} of {1}. You can open other pages, but keep this tab open.", jobs.length - left, jobs.length);
   const troubles = [
     failed && t("Files with failures: {0}.", failed),
     skipped && t("Files of a kind that is not read: {0}.", skipped),
-    (waiting || parked) && t("The files are stored, but not all texts have been read."),
+    (waiting || status.parked) && t("The files are stored, but not all texts have been read."),
   ];
   return troubles.filter(Boolean).join(" ") || t("Finished.");
 }

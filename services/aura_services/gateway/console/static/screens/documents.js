@@ -26,11 +26,11 @@ export function DocumentList({ query, empty, name = "page", rows = ROWS }) {
   const part = pageOf(rows, name);
   const title = (each) => html`<div class="opening">
     <${Link} to="source" with=${{ id: each.id }}>${each.title ? html`<strong>${each.title}</strong>` : each.opening.replace(/^#+ /, "")}<//>
-    <small>${[each.speaker, each.place && place(each.place)].filter(Boolean).join(" · ")}</small>
+    <small>${[each.speaker, each.place && place(each.title ? { ...each.place, line: null } : each.place)].filter(Boolean).join(" · ")}</small>
   </div>`;
   const columns = [
     { title: t("Document"), cell: title },
-    { title: t("Date"), tight: true, cell: (each) => day(each.occurred_at) },
+    { title: t("Date"), tight: true, cell: (each) => day(each.stated_at) },
     { title: t("Facts"), numeric: true, cell: (each) => number(each.facts) },
     { title: t("State"), cell: (each) => html`<${Standing} text=${each} />` },
   ];

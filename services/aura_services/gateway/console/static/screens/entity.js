@@ -6,7 +6,7 @@ import { day, instant, outsideIds, place, said } from "../core/formats.js";
 import { get, LARGEST_PAGE, post } from "../core/gateway.js";
 import { pageOf, useGet } from "../core/loading.js";
 import { html } from "../core/ui.js";
-import { person, predicateName, t, term } from "../core/words.js";
+import { person, predicateName, reasonOf, t, term } from "../core/words.js";
 import { BeliefCard, standingOf } from "../parts/belief-card.js";
 import { Connections } from "../parts/connections.js";
 import { ContradictionCard } from "../parts/contradiction-card.js";
@@ -88,15 +88,7 @@ function Merges({ entity }) {
   const columns = [
     { title: t("When"), tight: true, cell: (each) => instant(each.recorded_at) },
     { title: t("Who"), cell: (each) => person(each.by) },
-    {
-      title: t("Reason"),
-      cell: (each) =>
-        each.by === "aura"
-          ? t("Two spellings of one name.")
-          : /^accepted itm_/.test(each.reason)
-            ? t("The model's proposal was accepted.")
-            : each.reason,
-    },
+    { title: t("Reason"), cell: reasonOf },
     {
       title: "",
       tight: true,

@@ -5,7 +5,7 @@ import { instant } from "../core/formats.js";
 import { post } from "../core/gateway.js";
 import { pageOf, useGet } from "../core/loading.js";
 import { html } from "../core/ui.js";
-import { person, t } from "../core/words.js";
+import { person, reasonOf, t } from "../core/words.js";
 import { Decision } from "../parts/dialogs.js";
 import { EntitySides } from "../parts/item-card.js";
 import { Badge, Empty, Pager, Section, Table } from "../parts/layout.js";
@@ -42,7 +42,7 @@ function Pair({ pair }) {
 function Decided() {
   const part = pageOf(PAIRS, "decided");
   const who = (remark) =>
-    html`<p>${remark.reason}<small>${person(remark.by)} · ${instant(remark.recorded_at)}</small></p>`;
+    html`<p>${reasonOf(remark)}<small>${person(remark.by)} · ${instant(remark.recorded_at)}</small></p>`;
   function change({ id, kind, names, entities, undoing }) {
     if (kind === "merged") return !undoing && html`<${UndoMerge} id=${id} about=${names.join(" = ")} />`;
     return entities.length > 1 && html`<${MergeButton} names=${names} entities=${entities} style="small" />`;
@@ -63,9 +63,10 @@ function Decided() {
 /** The likeliest pairs first. A decided pair leaves the list, so it has no pages to keep one's place in. */
 export function Names() {
   const limit = Math.min(Number(asked("pairs")) || PAIRS, MAX_PAIRS);
-  const more = limit < MAX_PAIRS
-    ? html`<p><a class="button" href=${here({ pairs: limit + 2 * PAIRS })}>${t("Show more")}</a></p>`
-    : html`<p class="quiet">${t("Only the likeliest pairs are listed. More appear as you decide these.")}</p>`;
+  const more =
+    limit < MAX_PAIRS
+      ? html`<p><a class="button" href=${here({ pairs: limit + 2 * PAIRS })}>${t("Show more")}</a></p>`
+      : html`<p class="quiet">${t("Only the likeliest pairs are listed. More appear as you decide these.")}</p>`;
   return html`<${Loaded} from=${useGet("/suggestions", { limit }, { keep: true })}>${(page) => html`
       ${page.items.map((pair) => html`<${Pair} key=${pair.entities.map((each) => each.id).join()} pair=${pair} />`)}
       ${!page.items.length && html`<${Empty} title=${t("No names look alike")} />`}

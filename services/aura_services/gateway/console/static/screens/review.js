@@ -2,7 +2,7 @@
 
 import { address, asked, go, may } from "../core/address.js";
 import { saveOriginal } from "../core/downloads.js";
-import { day, place } from "../core/formats.js";
+import { calendarDate, day, place } from "../core/formats.js";
 import { get, getAll, part, post } from "../core/gateway.js";
 import { pageOf, useLoad } from "../core/loading.js";
 import { html, useLayoutEffect, useRef, useState } from "../core/ui.js";
@@ -75,7 +75,7 @@ function useKeys(handle) {
 function Top({ review: { signal, subject } }) {
   const at = signal.place;
   const title = signal.document?.subject.name ?? (at ? place(at) : t("Source"));
-  const note = html`${signal.origin_label && `${signal.origin_label} · `}${day(signal.occurred_at)}
+  const note = html`${signal.origin_label && `${signal.origin_label} · `}${signal.document?.date ? calendarDate(signal.document.date) : day(signal.occurred_at)}
     ${subject && html` · ${t("about")} <${EntityLink} name=${subject} />`}
     ${at?.file && html` · <${Link} to="file" with=${{ id: at.file }}>${t("its file")}<//>`}
     ${" · "}<${Link} to="impact" with=${{ id: signal.id }}>${t("Impact")}<//>`;
@@ -114,6 +114,11 @@ function Workbench({ review, slice }) {
     const command = index >= 0 && commandsFor(facts[index]).find((each) => each.key === key);
     return command && (() => run(command));
   });
+  // A schedule's rows are told apart by their dates.
+  const starts = Map.groupBy(facts, (each) => each.claim.predicate);
+  const dated = new Set(
+    [...starts.keys()].filter((name) => new Set(starts.get(name).map((each) => each.claim.valid_from)).size > 1),
+  );
   const left = facts.filter(isOpen).length;
   const mend = (refusal) =>
     add({ quote: proposed(refusal, "quote"), ...selected, predicate: proposed(refusal, "predicate"), value: "" });
@@ -143,7 +148,7 @@ function Workbench({ review, slice }) {
               ? html`<ul class="facts sheet">${facts.map(
                   (
                     each,
-                  ) => html`<${Fact} key=${each.claim.id} fact=${each} subject=${review.subject} isCurrent=${each.claim.id === current}
+                  ) => html`<${Fact} key=${each.claim.id} fact=${each} subject=${review.subject} isDated=${dated.has(each.claim.predicate)} isCurrent=${each.claim.id === current}
                   onPick=${() => setCurrent(each.claim.id)} onRun=${run} />`,
                 )}</ul>`
               : html`<${Empty} title=${t("No facts have been read from it")} advice=${mayAdd && t("Select words in the text to add one.")} />`
