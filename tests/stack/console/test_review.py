@@ -53,7 +53,7 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
         expect(anna.locator(".fact[aria-current]")).to_contain_text("unconfirmed")
     expect(boris.locator(".fact.confirmed")).to_have_count(5)
     fact(anna, "Rent").click()
-    expect(anna.locator("mark.current").first).to_contain_text("2,100")
+    expect(anna.locator("mark.current").last).to_contain_text("2,100")
     look(anna, "review")
     anna.keyboard.press("e")
     anna.keyboard.type("2150 EUR")
