@@ -21,8 +21,8 @@ from aura.errors import NotFound, Unavailable
 from aura.log.broker import Broker
 from aura.log.hints import Hints
 from aura.log.keys import ContentKeys
-from aura.log.layout import KEYS, LOG, MARKS, NAMING_KEY, RESTORING
-from aura.log.reader import Reader
+from aura.log.layout import KEYS, LOG, MARKS, NAMING_KEY, RESTORING, subject_of
+from aura.log.reader import LogCommit, Reader
 from aura.log.repository import Repository
 from aura.log.signing import Signer
 from aura.log.writer import Writer
@@ -31,6 +31,7 @@ from aura.store.database import SCHEMA, Database, conninfo
 from aura.store.knowledge import Aids, Knowledge
 from aura.store.locks import Locks
 from aura.store.progress import Progress
+from aura.store.queries import commits
 from aura.store.server import require_fit_server
 
 
@@ -49,7 +50,7 @@ class Core:
         self.keys = ContentKeys(broker, naming_key)
         self.hints = Hints(broker)
         self.reader = Reader(broker, self.keys, secrets.root_public_key)
-        self.writer = Writer(broker, self.keys, self.hints, Signer(secrets.signing_key))
+        self.writer = Writer(broker, self.keys, self.hints, Signer(secrets.signing_key), self.reader.trust)
         self.progress = Progress(db, broker, self.reader, self.hints)
         self.locks = Locks(self.conninfo())
         log: tuple[Any, ...] = (broker, self.reader, self.writer)
@@ -88,7 +89,7 @@ class Core:
         await require_fit_server(self.conninfo())
         if (mark := await self.broker.last(MARKS, RESTORING)) and mark.data == RESTORING.encode():
             raise Unavailable("a restore into this store did not finish; run `aura restore` again")
-        await self.reader.read_trust(await self.broker.end_of(LOG))
+        await self.reader.trust.read_all()
 
     def conninfo(self, schema: str = SCHEMA) -> str:
         return conninfo(
@@ -101,11 +102,24 @@ class Core:
         return self._last_time
 
     def namer(self, cortex: str) -> Namer:
+        """Load the charter first: a cortex that has just moved in brings a key of its own."""
+        if moved := self.reader.trust.stays.now(cortex).copying:
+            return Namer(bytes.fromhex(moved.content.key), None)
         return Namer(self._naming_key, cortex)
+
+    async def commit_at(self, cortex: str, position: int) -> LogCommit:
+        """One that the projections have, from the log itself."""
+        sequence = await commits.sequence_of(self.db, cortex, position)
+        stored = await self.broker.next(LOG, subject_of(cortex), sequence - 1)
+        assert stored
+        return await self.reader.open(stored)
 
     async def charter(self, cortex: str) -> CharterState:
         """From the log itself, so it is current however far the projections lag."""
-        charter = await self.charters.load(plain(cortex), CHARTER)
+        await self.reader.trust.stay(plain(cortex))
+        charter, stay = await self.charters.load(cortex, CHARTER), self.reader.trust.stays.now(cortex)
+        if stay.ended or (stay.move and not stay.move.leaving):  # one that is leaving can still be read
+            raise stay.refusal(cortex)
         if not charter.exists:
             raise NotFound(f"there is no cortex {cortex}; create it with `aura cortex set {cortex}`")
         return charter

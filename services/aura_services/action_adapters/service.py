@@ -74,7 +74,10 @@ class Adapters:
         if charter.paused:
             return False
         operation, halt = charter.operations[action.operation], await _halt(known, charter, machine, action)
-        if resumed and (halt or not operation.idempotent or machine.attempts >= MOST_STARTS):
+        if resumed and core.reader.trust.stays.now(cortex).came_along(action.steps[-1].position):
+            elsewhere = Outcome("unknown", "it began in another installation, before the cortex was moved")
+            await conclude(core, cortex, action, elsewhere, NAME, seen=known.position)
+        elif resumed and (halt or not operation.idempotent or machine.attempts >= MOST_STARTS):
             lost = Outcome("unknown", "the adapter stopped after it began, and it is not safe to try again")
             await conclude(core, cortex, action, lost, NAME, seen=known.position)
         elif halt:
@@ -115,6 +118,8 @@ class Adapters:
         """The pause is read from the log before each try; policy and premises too, once time has passed."""
         known = await self._core.latest(cortex) if again else None
         charter = await self._core.charter(cortex)
+        if again:  # a first try whose start is in the log is this installation's to make
+            await self._core.reader.trust.require_open(cortex)
         if charter.paused:
             return "effects were paused"
         halt = known and await _halt(known, charter, machine, await actions.action(known, action.id))

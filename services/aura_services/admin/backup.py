@@ -13,7 +13,7 @@ from typing import IO, Any
 from pydantic import BaseModel, ValidationError
 
 from aura.core import Core
-from aura.domain.events.base import ERASURES
+from aura.domain.events.base import ERASURES, TRUST
 from aura.errors import Conflict, Invalid
 from aura.log import layout
 from aura.log.envelope import FORMAT
@@ -58,7 +58,8 @@ async def back_up(core: Core, root: RootSecrets, path: Path) -> Manifest:
     """Of a running installation."""
 
     async def last_erasure() -> object:
-        return await core.broker.last(layout.LOG, f"aura.log.*.*.{ERASURES}")
+        """A move, too, destroys keys."""
+        return [await core.broker.last(layout.LOG, f"aura.log.*.*.{topic}") for topic in (ERASURES, TRUST)]
 
     with replacing(path) as file:
         for _ in range(TRIES):

@@ -35,7 +35,8 @@ async def provision(settings: Settings, root: RootSecrets) -> None:
         for role in FIRST_ROLES:
             if token_digest(root.token_of(role)) not in {*issued.live, *issued.revoked}:
                 await tokens.issue(core, TokenRequest(role=role, name=role), ROOT, root.token_of(role))
-        await charter.configure(core, DEFAULT_CORTEX, SettingsChange(), ROOT)
+        if (await core.reader.trust.stay(DEFAULT_CORTEX)).is_open:
+            await charter.configure(core, DEFAULT_CORTEX, SettingsChange(), ROOT)
         await create_reader(core.db, POSTGRES_READER, root.reader_password)
         await prepare_tables(core.db, core.broker)
 
@@ -49,11 +50,12 @@ async def _certify(core: Core, root: RootSecrets) -> None:
                 "this log was founded with another root key; restore the secrets that go with it"
             ) from None
     end, missing = await core.broker.end_of(layout.LOG), []
+    await core.reader.trust.read(end)
     for name, own in root.services.items():
         wanted = KeyCertified(
             key=Signer(own.signing_key).public, service=name, events=tuple(sorted(set(MAY_WRITE[name])))
         )
-        if await core.reader.certificate(wanted.key, end + 1) != wanted:
+        if core.reader.trust.certificate(wanted.key, end + 1) != wanted:
             missing.append(wanted)
     if missing:
         await core.writer.append(INSTALLATION, TRUST, missing)

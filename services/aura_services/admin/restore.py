@@ -88,6 +88,8 @@ async def _halt(core: Core, manifest: Manifest) -> Restored:
     restored, made = Restored(manifest.position, [], []), f"{manifest.made_at:%Y-%m-%d %H:%M} UTC"
     doubt = Outcome("unknown", f"it was unfinished in the backup of {made}, and may have run since")
     for cortex in await cortex_names(core.db):
+        if not (await core.reader.trust.stay(cortex)).is_open:
+            continue  # nothing acts in a cortex that is being moved
         known = await core.latest(cortex)
         await charter.pause(core, cortex, f"restored from the backup of {made}", BY)
         restored.paused.append(cortex)

@@ -1,4 +1,4 @@
-"""Commands that prove, copy, restore and erase what is kept."""
+"""Commands that prove, copy, restore, move and erase what is kept."""
 
 import sys
 from pathlib import Path
@@ -91,6 +91,33 @@ def restore(file: Path, as_json: AsJson = False) -> None:
         "Start the services. Repeat what was done since the backup: erasures, revoked tokens and changes of "
         "policy. Settle the unknown actions, then run `aura resume` for each cortex.",
         **done._asdict(),
+    )
+
+
+@app.command()
+def move(
+    cortex: str,
+    to: Annotated[Path, typer.Option(help="The other installation's AURA_HOME, or its root's secrets file.")],
+    to_nats: Annotated[str | None, typer.Option(help="With a secrets file: its AURA_NATS_URL.")] = None,
+    to_postgres: Annotated[
+        str | None, typer.Option(help="With a secrets file: its AURA_POSTGRES_URL.")
+    ] = None,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Call off a move that was interrupted.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Move a cortex to another installation, with its positions and proofs. If interrupted, run it again."""
+    from aura_services.cli import operations
+
+    if cancel:
+        operations.cancel_move(cortex, to, to_nats, to_postgres)
+        return tell(as_json, f"Cancelled. Cortex {cortex} stays here.", cortex=cortex, cancelled=True)
+    position = operations.move(cortex, to, to_nats, to_postgres)
+    return tell(
+        as_json,
+        f"Moved {cortex}, up to position {position}. Its content is destroyed here.\n"
+        "In the other installation, create its tokens. Then point its producers and subscribers there.",
+        cortex=cortex,
+        position=position,
     )
 
 

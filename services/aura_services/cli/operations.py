@@ -26,6 +26,7 @@ from aura_services.runtime import service as runtime
 if TYPE_CHECKING:
     from aura.llm.replay import Difference
     from aura.store.replays import Replay
+    from aura_services.admin.moving import Move
     from aura_services.admin.restore import Restored
 
 T = TypeVar("T")
@@ -169,6 +170,41 @@ def restore(file: Path) -> "Restored":
         adopt_secrets(stack.home.secrets, manifest)
         with stack.servers() as reach, working("Restoring"):
             return _run(restore(reach, manifest, files))
+
+
+def _target(to: Path, nats_url: str | None, postgres_url: str | None) -> Settings:
+    if to.is_dir():
+        home = Home(to)
+        urls = home.running().services
+        nats_url, postgres_url = nats_url or urls["nats_url"], postgres_url or urls["postgres_url"]
+        to = installation.secrets_file(home.secrets, installation.ROOT)
+    elif not to.exists():
+        raise Invalid(f"--to: there is no {to}; name an AURA_HOME, or a root's secrets file")
+    elif not (nats_url and postgres_url):
+        raise Invalid("with a secrets file in --to, also give --to-nats and --to-postgres")
+    reach = {"secrets": to, "nats_url": nats_url, "postgres_url": postgres_url}
+    return Settings.from_environment().model_copy(update=reach)
+
+
+def _with_move(cortex: str, target: Settings, work: "Callable[[Move], Awaitable[T]]") -> T:
+    from aura_services.admin.moving import Move
+
+    source = _settings_for(installation.ROOT)
+
+    async def run() -> T:
+        async with Move.between(source, target, cortex) as opened:
+            with working(f"Moving {cortex}"):
+                return await work(opened)
+
+    return _run(run())
+
+
+def move(cortex: str, to: Path, nats_url: str | None, postgres_url: str | None) -> int:
+    return _with_move(cortex, _target(to, nats_url, postgres_url), lambda each: each.finish())
+
+
+def cancel_move(cortex: str, to: Path, nats_url: str | None, postgres_url: str | None) -> None:
+    _with_move(cortex, _target(to, nats_url, postgres_url), lambda each: each.cancel())
 
 
 def replay(

@@ -16,6 +16,7 @@ from aura.domain.intake import Arrival
 from aura.domain.knowledge.periods import INSTANT
 from aura.domain.names import DEFAULT_CORTEX, is_plain, plain
 from aura.domain.signals import SIGNAL
+from aura.domain.stays import Gone
 from aura.errors import AuraError, Invalid, NotFound
 from aura.language.text import clean
 from aura.log.broker import Stored
@@ -64,10 +65,13 @@ async def take_in(
     """A message may also be taken `out_of_turn`, but only in its turn is a refusal recorded."""
     refused: list[tuple[Stored, AuraError]] = []
     parsed: list[tuple[Stored, Arrival, tuple[str, ...]]] = []
+    # A name that no cortex can have has no subject in the log, so `default` keeps the record.
+    keeper = cortex if is_plain(cortex) else DEFAULT_CORTEX
     try:
         await core.charter(plain(cortex))
     except (Invalid, NotFound) as refusal:
         refused, messages = [(message, refusal) for message, _ in messages], []
+        keeper = DEFAULT_CORTEX if isinstance(refusal, Gone) else keeper
     for message, trace in messages:
         try:
             arrival, origins = _arrival(cortex, message, trace)
@@ -86,6 +90,5 @@ async def take_in(
         ]
         await intake.append(cortex, [result for result in results if isinstance(result, Checked)])
     if refused and not out_of_turn:
-        # A name that no cortex can have has no subject in the log, so `default` keeps the record.
-        keeper = cortex if is_plain(cortex) else DEFAULT_CORTEX
+        await core.reader.head(keeper)  # for its key, if it has just moved in
         await core.writer.append_shared(keeper, [[_rejection(core, keeper, *each)] for each in refused])

@@ -1,10 +1,12 @@
 """The queue of signals is one for all cortexes. In a flood, the others' signals are taken out of turn."""
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 
 from aura.commands.intake import Intake
 from aura.core import Core
 from aura.domain.names import is_plain
+from aura.domain.stays import Moving
 from aura.log.broker import Broker
 from aura.log.layout import SIGNALS
 from aura_services.ingest.consumer import QueuedSignal, take_in
@@ -32,7 +34,8 @@ class Overtaking:
         async with self._core.locks.trying("overtake") as mine:
             for cortex, count in waiting.items() if mine else ():
                 if count < FLOOD_SIGNALS and is_plain(cortex):
-                    await self._take(cortex, subjects[cortex])
+                    with suppress(Moving):
+                        await self._take(cortex, subjects[cortex])
 
     async def _take(self, cortex: str, subjects: list[str]) -> None:
         found = []

@@ -44,7 +44,7 @@ class Outbound:
             int(mark.data) if mark and mark.data.isdigit() else self._marks.get(partition, 0)
         )
         entries = await journal.entries_after(self._core.db, partition, after, COMMITS_AT_ONCE)
-        for position, commit in groupby(entries, key=lambda entry: entry.position):
+        for (_, position), commit in groupby(entries, key=lambda entry: (entry.sequence, entry.position)):
             for ordinal, entry in enumerate(commit):
                 await self._send(
                     f"aura.audit.{entry.cortex}.{entry.name}",
@@ -62,8 +62,8 @@ class Outbound:
                         data,
                     )
         if entries:
-            await broker.publish(subject, str(entries[-1].position).encode())
-            self._marks[partition] = entries[-1].position
+            await broker.publish(subject, str(entries[-1].sequence).encode())
+            self._marks[partition] = entries[-1].sequence
         return bool(entries)
 
     async def _send(self, subject: str, event_id: str, entry: AuditEntry, data: dict[str, object]) -> None:
@@ -77,4 +77,5 @@ class Outbound:
             "data": {"position": entry.position, **data},
         }
         outside = await self._core.broker.beside(OUTSIDE)
-        await outside.publish(subject, json.dumps(cloud_event, ensure_ascii=False).encode(), event_id)
+        body = json.dumps(cloud_event, ensure_ascii=False).encode()
+        await outside.publish(subject, body, f"{entry.cortex}.{event_id}")

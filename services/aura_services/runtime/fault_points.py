@@ -16,6 +16,11 @@ Point = Literal[
     "after_effect",
     "after_outcome",
     "after_letter",
+    "after_move_step",
+    "after_keys_copied",
+    "after_commit_copied",
+    "after_signals_taken",
+    "after_keys_destroyed",
 ]
 
 _WANTED = os.environ.get("AURA_FAULT")

@@ -14,6 +14,8 @@ import structlog
 from aura import tracing
 from aura.core import Core
 from aura.deadlines import within
+
+from aura.domain.stays import Gone, Moving
 from aura.errors import AuraError, Unavailable
 from aura.log.broker import Overtaken
 from aura.log.hints import Kind, woken
@@ -126,11 +128,14 @@ class Service:
 
         async def one(thing: str) -> None:
             try:
+                await self.core.reader.trust.require_open(thing.split()[0])
                 async with self.core.locks.trying(f"{name} {thing}") as mine:
                     if mine and await work(thing):
                         alarm.set()
             except Overtaken:
                 alarm.set()
+            except (Moving, Gone):
+                await asyncio.sleep(POLL_SECONDS)
             except Exception as error:
                 report(f"{name} failed", error, on=thing)
                 await asyncio.sleep(POLL_SECONDS)

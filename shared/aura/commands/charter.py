@@ -28,21 +28,22 @@ async def configure(core: Core, cortex: str, change: SettingsChange, by: str) ->
     position = await core.charters.change(
         plain(cortex), CHARTER, lambda charter: charter.configure(change, by)
     )
+    await core.charter(cortex)  # a change of nothing writes nothing, so the writer would not see a move
     return Written(id=cortex, position=position)
 
 
 async def declare_predicate(
     core: Core, cortex: str, name: str, declared: PredicateDeclaration, by: str
 ) -> Written:
-    namer = core.namer(cortex)
     return await _change(
-        core, cortex, lambda charter: charter.declare_predicate(name, declared, by, namer), name
+        core, cortex, lambda charter: charter.declare_predicate(name, declared, by, core.namer(cortex)), name
     )
 
 
 async def declare_vocabulary(core: Core, cortex: str, vocabulary: Vocabulary, by: str) -> Written:
-    namer = core.namer(cortex)
-    return await _change(core, cortex, lambda charter: charter.declare_vocabulary(vocabulary, by, namer))
+    return await _change(
+        core, cortex, lambda charter: charter.declare_vocabulary(vocabulary, by, core.namer(cortex))
+    )
 
 
 async def _change(

@@ -11,7 +11,6 @@ from aura.domain.events.base import ERASURES, Reason
 from aura.domain.events.reality import ContentErased, SignalErased
 from aura.errors import Conflict, Invalid, NotFound
 from aura.language.text import canonical
-from aura.log.layout import LOG, subject_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
 from aura.store.queries.erasure import (
@@ -119,8 +118,6 @@ async def _keys(core: Core, cortex: str, events: Sequence[EventKey]) -> tuple[st
     for name, id, position in (*events, *copies):
         wanted[position] |= {(name, id), (name, None)}  # a failed tick has no id
     for position, doomed in sorted(wanted.items()):
-        stored = await core.broker.next(LOG, subject_of(cortex), position - 1)
-        assert stored
-        entries = (await core.reader.open(stored)).entries
+        entries = (await core.commit_at(cortex, position)).entries
         keys += [key for event, key in entries if key and (event.name, getattr(event, "id", None)) in doomed]
     return tuple(keys)

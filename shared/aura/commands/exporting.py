@@ -9,7 +9,6 @@ from pydantic_core import to_json
 from aura.core import Core
 from aura.domain.events import Event
 from aura.domain.events.files import FileStored
-from aura.log.layout import LOG, subject_of
 from aura.log.originals import get_original
 from aura.store.knowledge import Knowledge
 from aura.store.queries import export_rows
@@ -37,9 +36,7 @@ async def export(core: Core, known: Knowledge) -> AsyncIterator[bytes]:
     after, count, files = 0, 0, dict[str, FileStored]()
     while links := await export_rows.links_after(known, after, COMMITS_AT_ONCE):
         for after, recorded_at, chain in links:
-            stored = await core.broker.next(LOG, subject_of(known.cortex), after - 1)
-            assert stored
-            commit = await core.reader.open(stored)
+            commit = await core.commit_at(known.cortex, after)
             events = await export_rows.less_erased(known, [entry.event for entry in commit.entries])
             files |= {each.id: each for each in events if isinstance(each, FileStored)}
             about = {"position": after, "recorded_at": recorded_at, "id": commit.id, "topic": commit.topic}

@@ -58,14 +58,9 @@ class Intake:
         charter: CharterState | None = None,
     ) -> list[Checked | AuraError]:
         """Each arrival's events, or the reason for refusing it. Nothing is written."""
-        namer = self._core.namer(cortex)
+        charter, namer = charter or await self._core.charter(cortex), self._core.namer(cortex)
         ids = [namer.signal(arrival.name) for arrival in arrivals]
-        if charter is None:
-            charter, projected = await asyncio.gather(
-                self._core.charter(cortex), self._lookups.join(cortex, ids)
-            )
-        else:
-            projected = await self._lookups.join(cortex, ids)
+        projected = await self._lookups.join(cortex, ids)
         digests: dict[str, str] = {}
         results: list[Checked | AuraError] = []
         for signal_id, arrival, allowed in zip(ids, arrivals, origins, strict=True):

@@ -68,6 +68,7 @@ def feed_key(core: Core, token: TokenIssued, cortex: str) -> str:
 
 
 async def holder_of_feed(core: Core, key: str, cortex: str) -> TokenIssued:
+    await core.reader.head(cortex)  # for its key, if it has just moved in
     for token in (await core.tokens.load(INSTALLATION, TOKENS)).live.values():
         if token.id == key.partition(".")[0] and hmac.compare_digest(
             key.encode(errors="replace"), feed_key(core, token, cortex).encode()

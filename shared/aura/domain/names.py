@@ -36,8 +36,9 @@ def fresh_id(prefix: str) -> str:
 class Namer:
     """Keyed hashes for one cortex: the same content gives the same id, and the id reveals nothing."""
 
-    def __init__(self, secret: bytes, cortex: str) -> None:
-        self.key = hashlib.blake2b(cortex.encode(), key=secret, digest_size=32).digest()
+    def __init__(self, secret: bytes, cortex: str | None) -> None:
+        """With no cortex named, the secret is already a cortex's own key."""
+        self.key = hashlib.blake2b(cortex.encode(), key=secret, digest_size=32).digest() if cortex else secret
         self._keyed = hashlib.blake2b(key=self.key, digest_size=12)
 
     def hash(self, *parts: str) -> str:

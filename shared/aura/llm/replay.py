@@ -8,7 +8,7 @@ from aura.core import Core
 from aura.domain.access import MODEL
 from aura.domain.events import Event
 from aura.domain.events.actions import ActionProposed
-from aura.domain.events.base import CHARTER, MIND
+from aura.domain.events.base import CHARTER
 from aura.domain.events.mind import ItemClosed, ItemOpened
 from aura.domain.events.reality import ClaimAsserted, ContradictionReported
 from aura.domain.knowledge.claim_text import moment_text, value_text
@@ -19,7 +19,6 @@ from aura.llm.conversation import Conversation
 from aura.llm.documents.tick import read_document, view_of
 from aura.llm.endpoint import Endpoint
 from aura.llm.thinking import Thinking
-from aura.log.layout import LOG, subject_of
 from aura.store.knowledge import Knowledge
 from aura.store.queries.documents import stored_text
 from aura.store.queries.mind import ticks_after
@@ -66,10 +65,9 @@ async def replay(
             continue
         checks = Checks(known, charter, view, tick, MODEL)
         await checks.take(thought.proposals)
-        commit = await core.broker.next(LOG, subject_of(cortex, MIND), past.position - 1)
-        assert commit
+        commit = await core.commit_at(cortex, past.position)
         then, now = (
-            _decisions(known, (entry.event for entry in (await core.reader.open(commit)).entries)),
+            _decisions(known, (entry.event for entry in commit.entries)),
             _decisions(known, checks.events.values()),
         )
         yield Difference(

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from cryptography.exceptions import InvalidTag
@@ -14,6 +15,7 @@ from pydantic_core import from_json, to_json
 from aura.domain.events import EVENT_TYPES, Event
 from aura.domain.inputs import describe
 from aura.errors import AuraError
+from aura.log.broker import Stored
 from aura.log.signing import Signer
 
 FORMAT = 2
@@ -21,6 +23,7 @@ _NONCE_BYTES = 12
 
 # The frame is the same in every format, so that old code can tell a newer commit from a forgery.
 _FRAME = re.compile(rb'\{"signer":"([0-9a-f]{64})","signature":"([A-Za-z0-9+/]{86}==)","commit":')
+_COPY = re.compile(rb'\{"format":2,"position":(\d+),"time":"([^"]+)","moved":')
 
 
 class NoCommit(Exception):
@@ -100,7 +103,25 @@ def framed(signer: Signer, subject: str, commit_id: str, follows: int | None, ev
     """`events` is their JSON list, or the hash of the object that holds it."""
     head = to_json({"format": FORMAT, "id": commit_id, "follows": follows})[:-1]
     body = b',"events":' + events if isinstance(events, bytes) else b',"object":' + to_json(events)
-    commit = head + body + b"}"
+    return _signed(signer, subject, head + body + b"}")
+
+
+def framed_copy(signer: Signer, original: Stored) -> bytes:
+    """Another installation's message, byte for byte, with the position and time that it had there."""
+    head = (
+        f'{{"format":2,"position":{original.position},"time":"{original.time:%Y-%m-%dT%H:%M:%S.%f}Z","moved":'
+    )
+    return _signed(signer, original.subject, head.encode() + original.data + b"}")
+
+
+def copied(commit: bytes, subject: str) -> Stored | None:
+    """What `framed_copy` was given, if it made this commit."""
+    if not (match := _COPY.match(commit)):
+        return None
+    return Stored(int(match[1]), subject, datetime.fromisoformat(match[2].decode()), commit[match.end() : -1])
+
+
+def _signed(signer: Signer, subject: str, commit: bytes) -> bytes:
     frame = f'{{"signer":"{signer.public}","signature":"{signer.sign(subject, commit)}","commit":'
     return frame.encode() + commit + b"}"
 

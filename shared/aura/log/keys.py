@@ -5,7 +5,7 @@ import hmac
 import os
 import secrets
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from aura.log.broker import Broker, Overtaken, Stored
 from aura.log.layout import KEYS
@@ -48,26 +48,40 @@ class ContentKeys:
             taken, self._reserved[:count] = self._reserved[:count], []
         return taken
 
-    async def find(self, reference: str) -> bytes | None:
+    def at_hand(self, reference: str) -> bytes | None:
+        """As `find`, from the blocks that have been read already."""
         block, place = _place(reference)
-        material = self._blocks.get(block)
+        key = self._blocks.get(block, b"")[place]
+        return key if len(key) == KEY_BYTES and key != _DESTROYED else None
+
+    def forget(self) -> None:
+        self._blocks = OrderedDict()  # a new one, since a read that is under way will add to the old
+
+    async def find(self, reference: str) -> bytes | None:
+        (block, place), blocks = _place(reference), self._blocks
+        material = blocks.get(block)
         if material is None:
             genuine = self._genuine([each async for each in self._broker.scan(KEYS, _subject(block))])
             if not genuine:
                 return None
-            material = self._blocks[block] = genuine[-1].data[:-_TAG_BYTES]
-            if len(self._blocks) > CACHED_BLOCKS:
-                self._blocks.popitem(last=False)
+            material = blocks[block] = genuine[-1].data[:-_TAG_BYTES]
+            if len(blocks) > CACHED_BLOCKS:
+                blocks.popitem(last=False)
         key = material[place]
         return key if len(key) == KEY_BYTES and key != _DESTROYED else None
 
     async def destroy(self, references: Iterable[str]) -> None:
         """Safe to repeat, and to resume after a crash at any point."""
+        await self.put(dict.fromkeys(references, _DESTROYED))
+
+    async def put(self, keys: Mapping[str, bytes]) -> None:
+        """Writes keys to their places, and leaves the rest of each block as it is."""
         places = defaultdict(list)
-        for block, place in map(_place, references):
-            places[block].append(place)
-        for block, doomed in places.items():
-            while not await self._rewrite(_subject(block), doomed):
+        for reference, key in keys.items():
+            block, place = _place(reference)
+            places[block].append((place, key))
+        for block, changes in places.items():
+            while not await self._rewrite(_subject(block), changes):
                 continue
             self._blocks.pop(block, None)
 
@@ -82,19 +96,22 @@ class ContentKeys:
     def _genuine(self, versions: list[Stored]) -> list[Stored]:
         return [each for each in versions if self.untagged(each)]
 
-    async def _rewrite(self, subject: str, doomed: list[slice]) -> bool:
+    async def _rewrite(self, subject: str, changes: list[tuple[slice, bytes]]) -> bool:
         stored = [each async for each in self._broker.scan(KEYS, subject)]
-        if not (versions := self._genuine(stored)):
+        versions = self._genuine(stored)
+        material = bytearray(versions[-1].data[:-_TAG_BYTES] if versions else b"")
+        for place, key in changes:
+            if place.stop <= len(material) or key != _DESTROYED:
+                material += bytes(max(0, place.stop - len(material)))
+                material[place] = key
+        if not material:
             return True
-        material = bytearray(versions[-1].data[:-_TAG_BYTES])
-        for place in doomed:
-            material[place] = _DESTROYED
         rewritten = self.tagged(subject, bytes(material))
-        if rewritten == versions[-1].data:
+        if versions and rewritten == versions[-1].data:
             versions.pop()
         else:
             try:
-                await self._broker.publish(subject, rewritten, after=stored[-1].position)
+                await self._broker.publish(subject, rewritten, after=stored[-1].position if stored else 0)
             except Overtaken:
                 return False
         for version in versions:

@@ -26,6 +26,7 @@ class _Loaded(NamedTuple, Generic[M]):
     machine: M
     guard: Guard
     snapshot_version: int = 0
+    stay_since: int = 0
 
 
 class Repository(Generic[M]):
@@ -54,16 +55,17 @@ class Repository(Generic[M]):
     async def as_of(self, cortex: str, topic: str, position: int) -> M:
         machine, follows = self._kind(), 0
         async for stored in self._broker.scan(LOG, subject_of(cortex, topic)):
-            if stored.position > position:
+            later, at = await self._after(machine, follows, stored)
+            if at > position:
                 break
-            machine, follows = await self._after(machine, follows, stored)
+            machine, follows = later, at
         return machine
 
     async def _after(self, machine: M, follows: int, stored: Stored) -> tuple[M, int]:
         with suppress(NoCommit):
             commit = await self._reader.open(stored)
-            if commit.continues(follows):
-                machine, follows = machine.copy(), stored.position
+            if commit.continues(follows) and not commit.stay.ended:
+                machine, follows = machine.copy(), commit.position
                 for entry in commit.entries:
                     machine.record(entry.event)
                 machine.decided()
@@ -96,30 +98,34 @@ class Repository(Generic[M]):
     async def _read(self, cortex: str, topic: str) -> _Loaded[M]:
         subject = subject_of(cortex, topic)
         known = self._cache.get(subject) or await self._restore(cortex, topic)
-        machine, (follows, tail), snapshot_version = known
+        machine, (follows, tail), snapshot_version, stay_since = known
         async for stored in self._broker.scan(LOG, subject, tail):
             tail = stored.position
             machine, follows = await self._after(machine, follows, stored)
+        if stay_since != self._reader.trust.stays.now(cortex).since:  # it has moved in, over what was known
+            self._cache.pop(subject, None)
+            return await self._read(cortex, topic)
         if self._snapshot is not None and machine.version - snapshot_version >= SNAPSHOT_EVERY_EVENTS:
             state = {field: getattr(machine, field) for field in self._snapshot}
             body = json.dumps({"guard": [follows, tail], "state": state}).encode()
             mark = f"aura.marks.snapshot.{cortex}.{topic}"
             await self._broker.publish(mark, self._reader.keys.tagged(mark, body))
             snapshot_version = machine.version
-        loaded = self._cache[subject] = _Loaded(machine, Guard(follows, tail), snapshot_version)
+        loaded = self._cache[subject] = _Loaded(machine, Guard(follows, tail), snapshot_version, stay_since)
         self._cache.move_to_end(subject)
         if len(self._cache) > CACHED_MACHINES:
             self._cache.popitem(last=False)
         return loaded
 
     async def _restore(self, cortex: str, topic: str) -> _Loaded[M]:
-        machine = self._kind()
+        machine, since = self._kind(), self._reader.trust.stays.now(cortex).since
         subject = f"aura.marks.snapshot.{cortex}.{topic}"
         if self._snapshot is not None and (stored := await self._broker.last(MARKS, subject)):
             # A snapshot is disposable: one that is forged, or does not fit this code, is passed over.
             with suppress(ValueError, KeyError, TypeError):
                 snapshot = json.loads(self._reader.keys.untagged(stored) or b"")
                 guard = Guard(*snapshot["guard"])
-                vars(machine).update({field: snapshot["state"][field] for field in self._snapshot})
-                return _Loaded(machine, guard)
-        return _Loaded(machine, Guard())
+                if guard.tail > since:
+                    vars(machine).update({field: snapshot["state"][field] for field in self._snapshot})
+                    return _Loaded(machine, guard, stay_since=since)
+        return _Loaded(machine, Guard(), stay_since=since)

@@ -10,6 +10,7 @@ from aura.domain.events.base import SEALS
 from aura.errors import Invalid
 from aura.log.broker import Broker
 from aura.log.layout import LOG, subject_of
+from aura.log.reader import Reader
 
 
 class KeptSeal(BaseModel):
@@ -31,12 +32,11 @@ class KeptSeals(BaseModel):
             raise Invalid(f"{path} is not a file that `aura seal` wrote") from None
 
 
-async def kept_seals(broker: Broker, root_key: str, positions: Iterable[tuple[str, int]]) -> KeptSeals:
+async def kept_seals(broker: Broker, reader: Reader, sequences: Iterable[tuple[str, int]]) -> KeptSeals:
     seals = []
-    for cortex, position in positions:
-        stored = await broker.next(LOG, subject_of(cortex, SEALS), position - 1)
+    for cortex, sequence in sequences:
+        stored = await broker.next(LOG, subject_of(cortex, SEALS), sequence - 1)
         assert stored
-        seals.append(
-            KeptSeal(cortex=cortex, position=position, time=stored.time, message=stored.data.decode())
-        )
-    return KeptSeals(root_key=root_key, seals=seals)
+        position, _, time, data = (await reader.check(stored)).original
+        seals.append(KeptSeal(cortex=cortex, position=position, time=time, message=data.decode()))
+    return KeptSeals(root_key=reader.root_key, seals=seals)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aura.domain.events import Event
-from aura.domain.events.base import FACTS
+from aura.domain.events.base import FACTS, TRUST
 from aura.log.broker import Broker
 from aura.log.envelope import encode_event, event_list, framed
 from aura.log.hints import Hints
@@ -15,14 +15,15 @@ from aura.log.keys import ContentKeys
 from aura.log.layout import subject_of
 from aura.log.objects import put_object
 from aura.log.signing import Signer
+from aura.log.trust import Trust
 
 # The server sends a stored message back in base64, which must still fit its default 1 MiB.
 MAX_INLINE_BYTES = 640 * 1024
 
 
 class Guard(NamedTuple):
-    follows: int = 0  # the last commit on the subject
-    tail: int = 0  # the last message on it, which may be one that was quarantined
+    follows: int = 0  # the position of the last commit on the subject
+    tail: int = 0  # the sequence of the last message on it, which may be one that was quarantined
 
 
 class _Waiting(NamedTuple):
@@ -31,11 +32,12 @@ class _Waiting(NamedTuple):
 
 
 class Writer:
-    def __init__(self, broker: Broker, keys: ContentKeys, hints: Hints, signer: Signer) -> None:
+    def __init__(self, broker: Broker, keys: ContentKeys, hints: Hints, signer: Signer, trust: Trust) -> None:
         self._broker = broker
         self._keys = keys
         self._hints = hints
         self._signer = signer
+        self._trust = trust
         self._waiting: dict[str, deque[_Waiting]] = {}
         self._flushes: set[asyncio.Task[None]] = set()
 
@@ -85,9 +87,16 @@ class Writer:
         del self._waiting[cortex]
 
     async def _publish(self, cortex: str, topic: str, events: Sequence[bytes], guard: Guard | None) -> int:
+        await self._trust.require_open(cortex)
         subject, commit_id, listed = subject_of(cortex, topic), secrets.token_hex(12), event_list(events)
         body = listed if len(listed) <= MAX_INLINE_BYTES + 2 else await put_object(self._broker, listed)
         data = framed(self._signer, subject, commit_id, guard.follows if guard else None, body)
-        position = await self._broker.publish(subject, data, commit_id, guard.tail if guard else None)
+        sequence = await self._broker.publish(subject, data, commit_id, guard.tail if guard else None)
         await self._hints.send("logged", cortex)
-        return position
+        # A move may have closed the cortex a moment before. Then the commit is void.
+        if topic != TRUST:
+            self._trust.passed(sequence)
+        await self._trust.read(sequence)
+        if not (stay := self._trust.stays.at(cortex, sequence)).takes(sequence):
+            raise stay.refusal(cortex)
+        return sequence + stay.shift

@@ -28,15 +28,16 @@ class Progress:
         self._reader = reader
         self._hints = hints
 
-    async def reach(self, cortex: str, position: int) -> int:
-        """Wait for a position, and return how far the cortex's partition has got."""
+    async def reach(self, cortex: str, position: int) -> None:
+        """Wait for a position."""
         reached, floor, _ = await self._checkpoint(cortex)
-        if reached >= max(position, floor):
-            return reached
-        if position > await self._broker.end_of(LOG):
+        sequence = self._reader.trust.stays.now(cortex).sequence_for(position)
+        if reached >= max(sequence, floor):
+            return
+        if sequence > await self._broker.end_of(LOG):
             raise Invalid(f"position {position} is past the end of the log")
         # The position may be another cortex's, which this partition will never pass.
-        return await self.wait(cortex, min(position, await self._reader.head(cortex)))
+        await self.wait(cortex, min(position, await self._reader.head(cortex)))
 
     async def _checkpoint(self, cortex: str) -> _Checkpoint:
         sql = "SELECT position, floor, stopped FROM checkpoints WHERE partition = %s"
@@ -55,8 +56,12 @@ class Progress:
                 with off_the_clock():
                     await woken(alarm, 4 * POLL_SECONDS)
 
-    async def wait(self, cortex: str, position: int, seconds: float = WAIT_SECONDS) -> int:
+    async def wait(self, cortex: str, position: int, seconds: float = WAIT_SECONDS) -> None:
         """As `reach`, for a position that is known to be the cortex's own."""
+        sequence = self._reader.trust.stays.now(cortex).sequence_for(position)
+        await self.wait_for_sequence(cortex, sequence, seconds)
+
+    async def wait_for_sequence(self, cortex: str, sequence: int, seconds: float = WAIT_SECONDS) -> None:
         loop, alarm = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         with self._hints.listening("folded", lambda folded: alarm.set() if folded == cortex else None):
@@ -67,14 +72,14 @@ class Progress:
                     if loop.time() > deadline:
                         raise
                 else:
-                    if reached >= max(position, floor):
-                        return reached
+                    if reached >= max(sequence, floor):
+                        return
                     if stopped:
                         raise Unavailable(f"the projector has stopped on this cortex's partition: {stopped}")
                     if loop.time() > deadline:
                         raise Unavailable(
                             f"the projections are at position {reached} and did not reach "
-                            f"{max(position, floor)} "
+                            f"{max(sequence, floor)} "
                             f"in {seconds:g} s; is the projector running?"
                         )
                 with off_the_clock():

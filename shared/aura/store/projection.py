@@ -9,8 +9,8 @@ from aura.errors import Unavailable
 from aura.log.broker import Broker, Stored
 from aura.log.envelope import NoCommit, Unreadable
 from aura.log.keys import ContentKeys
-from aura.log.layout import LOG, partition_subjects
-from aura.log.reader import Reader
+from aura.log.layout import LOG, address_of, partition_subjects
+from aura.log.reader import Reader, TooLate
 from aura.store.database import Database
 from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
@@ -66,31 +66,35 @@ class Projection:
             if not run:
                 return None
             await refuse_newer(db)
-            fold, position = Fold(db), run[-1][0].position
-            await fold.apply(run)
+            fold, position = Fold(db), run[-1].stored.position
+            await fold.apply(
+                [each for each in run if not (each.stay.ended or isinstance(each.commit, TooLate))]
+            )
             # Before the checkpoint, so that a reader who sees an erasure knows that its keys are gone.
             await self._keys.destroy(fold.batch.doomed_keys)
             await db.run(
                 "UPDATE checkpoints SET position = %s, stopped = NULL, moved_at = now() WHERE partition = %s",
                 [position, partition],
             )
-        cortexes = {stored.subject.split(".")[3] for stored, _ in run if stored.subject.count(".") > 3}
+        cortexes = {stored.subject.split(".")[3] for stored, *_ in run if stored.subject.count(".") > 3}
         return Advance(position, len(run), cortexes, fold.batch, at_end)
 
     async def _read(self, partition: int, after: int, until: int) -> tuple[list[Opened], bool]:
         """A run, and whether the partition has no more."""
         messages, at_end = await self._fetch(partition, after, until)
         if messages:
-            await self._reader.read_trust(messages[-1].position)
+            await self._reader.trust.read(messages[-1].position)
         run: list[Opened] = []
         events = 0
         for stored in messages:
+            address = address_of(stored.subject)
+            stay = self._reader.trust.stays.at(address.cortex if address else "", stored.position)
             try:
                 commit = await self._reader.open(stored)
-                run.append((stored, commit))
+                run.append(Opened(stored, commit, stay))
                 events += len(commit.entries)
             except NoCommit as cause:
-                run.append((stored, cause))
+                run.append(Opened(stored, cause, stay))
             except Unreadable as fault:
                 if run:
                     break

@@ -36,7 +36,7 @@ SELECT c.id, content #>> '{subject,name}', content ->> 'predicate',
        mode, negated, content ->> 'origin', valid_from, nullif(valid_to, '9999-12-30 00:00Z'), stated_at,
        recorded_at, retracted IS NOT NULL, provisional AND confirmed IS NULL,
        substr(s.text, span_start + 1, span_end - span_start), s.location ->> 'name'
-FROM aura.claims c JOIN aura.commits USING (position) LEFT JOIN aura.signals s ON s.id = c.signal
+FROM aura.claims c JOIN aura.commits USING (cortex, position) LEFT JOIN aura.signals s ON s.id = c.signal
 WHERE c.cortex = (SELECT reports._cortex()) AND content IS NOT NULL
 $$;
 

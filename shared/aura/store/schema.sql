@@ -11,15 +11,16 @@ CREATE TABLE checkpoints (
 );
 
 CREATE TABLE commits (
-    position bigint PRIMARY KEY,
-    cortex text NOT NULL,
+    position bigint,
+    cortex text,
+    shift bigint NOT NULL,  -- the position less the sequence in the stream; 0 unless the cortex has moved
     id text NOT NULL,
     topic text NOT NULL,
     recorded_at timestamptz NOT NULL,
-    chain text NOT NULL
+    chain text NOT NULL,
+    PRIMARY KEY (cortex, position)
 );
 CREATE INDEX ON commits (id);
-CREATE INDEX ON commits (cortex, position);
 CREATE INDEX ON commits (cortex, recorded_at);
 CREATE INDEX ON commits (topic, cortex, position);
 
@@ -28,14 +29,15 @@ CREATE TABLE quarantine (position bigint PRIMARY KEY, subject text NOT NULL, cau
 CREATE TABLE journal (
     position bigint,
     ordinal int,
-    partition int NOT NULL,
-    cortex text NOT NULL,
+    partition int,  -- none for a commit that another installation has published
+    shift bigint NOT NULL,
+    cortex text,
     recorded_at timestamptz NOT NULL,
     name text NOT NULL,
     items jsonb NOT NULL,
-    PRIMARY KEY (partition, position, ordinal)
+    PRIMARY KEY (cortex, position, ordinal)
 );
-CREATE INDEX ON journal (cortex, position);
+CREATE INDEX ON journal (partition, (position - shift));
 
 CREATE TABLE remarks (
     about text NOT NULL,
@@ -451,8 +453,8 @@ CREATE INDEX ON payments (cortex, decided);
 -- What waits to be put before the model: signals to interpret, and notices. A signal that is put in
 -- line again gets a new row, and its old one another id.
 CREATE TABLE inbox (
-    id text PRIMARY KEY,
-    cortex text NOT NULL,
+    id text,
+    cortex text,
     position bigint NOT NULL,
     ordinal int NOT NULL DEFAULT 0,
     kind text NOT NULL,  -- signal, wake, changed, lost, reflect, or a flag on a premise
@@ -465,7 +467,8 @@ CREATE TABLE inbox (
     parked bigint,
     done bigint,
     thread text,
-    priority int NOT NULL DEFAULT 0
+    priority int NOT NULL DEFAULT 0,
+    PRIMARY KEY (id, cortex)  -- a notice's id holds its position, which two cortexes may share
 );
 CREATE INDEX ON inbox (about);
 CREATE INDEX ON inbox (cortex, priority DESC, position DESC, ordinal) WHERE state = 'waiting' AND priority > 0;

@@ -58,6 +58,8 @@ class Batch:
     regrouped: dict[Stamp, set[str]] = field(default_factory=lambda: defaultdict(set))
     unregistered: dict[str, list[Concern]] = field(default_factory=lambda: defaultdict(list))  # by cortex
     journal: dict[Stamp, dict[str, list[dict[str, Any]]]] = field(default_factory=dict)
+    shifts: dict[Stamp, int] = field(default_factory=dict)  # each position less its sequence
+    copies: set[Stamp] = field(default_factory=set)  # of commits that another installation made
     waking: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
 
@@ -68,7 +70,8 @@ class Batch:
         rows = []
         for stamp, events in self.journal.items():
             parts = [(name, part) for name, items in events.items() for part in _in_parts(items)]
-            place = {**stamp._asdict(), "partition": partition_of(stamp.cortex)}
+            partition = None if stamp in self.copies else partition_of(stamp.cortex)
+            place = {**stamp._asdict(), "partition": partition, "shift": self.shifts[stamp]}
             rows += [
                 {**place, "ordinal": ordinal, "name": name, "items": Jsonb(items)}
                 for ordinal, (name, items) in enumerate(parts)

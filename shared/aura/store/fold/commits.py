@@ -8,6 +8,7 @@ from aura.domain import events
 from aura.domain.events import Event
 from aura.domain.events.base import MIND
 from aura.domain.names import INSTALLATION, is_plain
+from aura.domain.stays import Stay
 from aura.log.broker import Stored
 from aura.log.chain import Chain
 from aura.log.envelope import NoCommit
@@ -30,7 +31,12 @@ from aura.store.fold.batch import Batch, Stamp
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
 
-Opened = tuple[Stored, LogCommit | NoCommit]
+
+class Opened(NamedTuple):
+    stored: Stored
+    commit: LogCommit | NoCommit
+    stay: Stay
+
 
 # Events that are not here change no table of their own; the journal still records them.
 _HANDLERS: dict[type[Event], Callable[[Batch, Stamp, Any], Awaitable[None]]] = {
@@ -144,21 +150,24 @@ class Fold:
             self._stamps, self._entries = [], []
 
     async def _chained(self, run: Sequence[Opened]) -> list[tuple[Stamp, LogCommit]]:
-        chains = await self._chains([commit for _, commit in run if isinstance(commit, LogCommit)])
+        chains = await self._chains([commit for _, commit, _ in run if isinstance(commit, LogCommit)])
         kept, rows = [], []
-        for stored, commit in run:
+        for stored, commit, stay in run:
             try:
                 if isinstance(commit, NoCommit):
                     raise commit
                 chain = chains[commit.cortex]
                 chain.extend(commit)
             except NoCommit as cause:
-                await self._quarantine(stored, str(cause))
+                await self._quarantine(stored, stay, str(cause))
                 continue
             stamp = Stamp(commit.position, commit.cortex, chain.recorded_at)
             kept.append((stamp, commit))
-            rows.append({**stamp._asdict(), "id": commit.id, "topic": commit.topic, "chain": chain.hash})
-        await self.batch.db.copy("commits", rows)
+            shift = self.batch.shifts[stamp] = commit.position - stored.position
+            if stay.is_copy(stored.position):
+                self.batch.copies.add(stamp)
+            rows.append((*stamp, shift, commit.id, commit.topic, chain.hash))
+        await self.batch.db.copy_rows("commits", (*Stamp._fields, "shift", "id", "topic", "chain"), rows)
         return kept
 
     async def _chains(self, commits: Sequence[LogCommit]) -> dict[str, Chain]:
@@ -183,10 +192,12 @@ class Fold:
             chains[cortex].topics[topic] = position or 0
         return chains
 
-    async def _quarantine(self, stored: Stored, cause: str) -> None:
+    async def _quarantine(self, stored: Stored, stay: Stay, cause: str) -> None:
         subject = ascii(stored.subject)[1:-1][:300]
         await self.batch.db.insert("quarantine", position=stored.position, subject=subject, cause=cause)
         address = address_of(stored.subject)
-        if address and (is_plain(address.cortex) or address.cortex == INSTALLATION):
-            stamp = Stamp(stored.position, address.cortex, stored.time)
+        named = address and (is_plain(address.cortex) or address.cortex == INSTALLATION)
+        if address and named and stay.takes(stored.position):
+            stamp = Stamp(stored.position + stay.shift, address.cortex, stored.time)
+            self.batch.shifts[stamp] = stay.shift
             self.batch.note(stamp, "commit.quarantined", {"subject": subject, "cause": cause})

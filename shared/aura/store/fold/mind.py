@@ -23,13 +23,17 @@ async def _spend(batch: Batch, stamp: Stamp, ticks: int, usage: Usage) -> None:
 
 
 async def tick_attempted(batch: Batch, stamp: Stamp, event: TickAttempted) -> None:
-    await batch.db.run("UPDATE inbox SET attempts = attempts + 1 WHERE id = ANY(%s)", [list(event.inputs)])
+    await batch.db.run(
+        "UPDATE inbox SET attempts = attempts + 1 WHERE id = ANY(%s) AND cortex || '' = %s",
+        [list(event.inputs), stamp.cortex],
+    )
 
 
 async def tick_failed(batch: Batch, stamp: Stamp, event: TickFailed) -> None:
     if event.blame == "endpoint":
         await batch.db.run(
-            "UPDATE inbox SET attempts = greatest(attempts - 1, 0) WHERE id = ANY(%s)", [list(event.inputs)]
+            "UPDATE inbox SET attempts = greatest(attempts - 1, 0) WHERE id = ANY(%s) AND cortex || '' = %s",
+            [list(event.inputs), stamp.cortex],
         )
     await batch.remark(stamp, next(iter(event.inputs), ""), event, blame=event.blame)
     await _spend(batch, stamp, 0, event.usage)
@@ -69,8 +73,8 @@ async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> No
             """UPDATE inbox SET cursor = %(end)s, attempts = 0,
                    state = CASE WHEN %(end)s >= length THEN 'interpreted' ELSE 'waiting' END,
                    done = CASE WHEN %(end)s >= length THEN %(position)s END
-               WHERE id = %(id)s AND cursor = %(start)s""",
-            {**delivery.model_dump(), "position": stamp.position},
+               WHERE id = %(id)s AND cortex || '' = %(cortex)s AND cursor = %(start)s""",
+            {**delivery.model_dump(), **stamp._asdict()},
         )
     await batch.link(
         stamp, event.id, "read", (each.id for each in event.view.deliveries if each.id.startswith("sig_"))
@@ -81,18 +85,19 @@ async def tick_committed(batch: Batch, stamp: Stamp, event: TickCommitted) -> No
 
 async def signal_parked(batch: Batch, stamp: Stamp, event: SignalParked) -> None:
     await batch.db.run(
-        "UPDATE inbox SET state = 'parked', parked = %s WHERE id = %s AND state = 'waiting'",
-        [stamp.position, event.id],
+        "UPDATE inbox SET state = 'parked', parked = %s"
+        " WHERE id = %s AND cortex || '' = %s AND state = 'waiting'",
+        [stamp.position, event.id, stamp.cortex],
     )
 
 
 async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> None:
-    here = {"id": event.id, "position": stamp.position}
+    here = {"id": event.id, **stamp._asdict()}
     cursor = await batch.db.value(
         """UPDATE inbox SET id = id || '@' || %(position)s, state = 'retried', done = coalesce(done,
            %(position)s)
-           WHERE id = %(id)s AND state <> 'waiting' RETURNING CASE WHEN parked IS NULL THEN 0 ELSE
-           cursor END""",
+           WHERE id = %(id)s AND cortex || '' = %(cortex)s AND state <> 'waiting'
+           RETURNING CASE WHEN parked IS NULL THEN 0 ELSE cursor END""",
         here,
     )
     await batch.db.run(
@@ -102,7 +107,7 @@ async def signal_retried(batch: Batch, stamp: Stamp, event: SignalRetried) -> No
            WHERE id = %(id)s AND length > 0 AND NOT EXISTS (SELECT FROM erasures WHERE signal = s.id)
            UNION ALL
            SELECT %(id)s, cortex, %(position)s, kind, about, 0, 0, 0, NULL FROM inbox
-           WHERE id = %(id)s || '@' || %(position)s AND kind <> 'signal'
+           WHERE id = %(id)s || '@' || %(position)s AND cortex || '' = %(cortex)s AND kind <> 'signal'
            ON CONFLICT DO NOTHING""",
         here | {"cursor": cursor or 0},
     )

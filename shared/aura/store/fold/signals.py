@@ -73,7 +73,7 @@ async def _lost_the_race(batch: Batch, stamp: Stamp, signal: SignalReceived) -> 
 
 
 async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]) -> None:
-    texts = Counter(stamp.position for stamp, signal in signals if signal.interpret)
+    texts = Counter(stamp for stamp, signal in signals if signal.interpret)
     rows = [
         {
             "id": signal.id,
@@ -86,9 +86,7 @@ async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]
             "thread": signal.thread,
             "priority": NOTICE
             if signal.action
-            else priority_of(
-                signal.importance, signal.occurred_at, signal.received_at, texts[stamp.position]
-            ),
+            else priority_of(signal.importance, signal.occurred_at, signal.received_at, texts[stamp]),
         }
         for stamp, together in groupby(signals, key=lambda each: each[0])
         for ordinal, (_, signal) in enumerate(together)

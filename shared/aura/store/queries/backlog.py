@@ -93,7 +93,7 @@ WITH queue AS (
     SELECT count(*) AS waiting, coalesce(sum(length - cursor), 0) AS characters, min(position) AS since
     FROM inbox WHERE cortex = %(cortex)s AND state = 'waiting'),
 latest AS (
-    SELECT recorded_at, usage, view FROM ticks t JOIN commits USING (position)
+    SELECT recorded_at, usage, view FROM ticks t JOIN commits USING (cortex, position)
     WHERE t.cortex = %(cortex)s AND position > (SELECT since FROM queue)
     ORDER BY position DESC LIMIT %(most)s),
 recent AS (

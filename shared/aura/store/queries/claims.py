@@ -24,7 +24,7 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        c.to_precision AS valid_to_precision, c.span_start, c.span_end,
        coalesce(c.premises, '{{}}') AS premises, coalesce(c.supersedes, '{{}}') AS supersedes,
        {RETRACTED} AS retracted,
-       (SELECT recorded_at FROM commits WHERE position = c.position) AS recorded_at,
+       (SELECT recorded_at FROM commits WHERE (cortex, position) = (c.cortex, c.position)) AS recorded_at,
        (SELECT type FROM predicates WHERE id = (SELECT predicate FROM slots WHERE slot = c.slot)
         AND position <= %(position)s ORDER BY position DESC LIMIT 1) AS declared,
        c.provisional, CASE WHEN c.confirmed <= %(position)s THEN coalesce(c.confirmed_by, s.sent_by) END

@@ -39,9 +39,9 @@ class CommitRow(NamedTuple):
     chain: str
 
 
-class SealPosition(NamedTuple):
+class SealSequence(NamedTuple):
     cortex: str
-    position: int
+    sequence: int
 
 
 class ZonePeriod(NamedTuple):
@@ -54,11 +54,11 @@ async def unsealed(db: Database, before: datetime) -> list[ChainEnd]:
     return await db.all(ChainEnd, _UNSEALED, {"installation": INSTALLATION, "seals": SEALS, "before": before})
 
 
-async def latest_seals(db: Database) -> list[SealPosition]:
-    """The position of each cortex's last seal."""
+async def latest_seals(db: Database) -> list[SealSequence]:
+    """Where each cortex's last seal is in the stream."""
     return await db.tuples(
-        SealPosition,
-        "SELECT cortex, max(position) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex",
+        SealSequence,
+        "SELECT cortex, max(position - shift) FROM commits WHERE topic = %s GROUP BY cortex ORDER BY cortex",
         [SEALS],
     )
 
@@ -73,6 +73,23 @@ async def reach(db: Database, cortex: str) -> Reach:
     sql = f"SELECT position, floor, ({_LATEST}) FROM checkpoints WHERE partition = %(partition)s"
     (found,) = await db.tuples(Reach, sql, {"cortex": cortex, "partition": partition_of(cortex)})
     return found
+
+async def sequence_of(db: Database, cortex: str, position: int) -> int:
+    sql = "SELECT position - shift FROM commits WHERE cortex = %s AND position = %s"
+    return int(await db.value(sql, [cortex, position]))
+
+
+async def any_before(db: Database, cortex: str, sequence: int) -> bool:
+    """Whether the tables hold anything of the cortex's from earlier in the stream."""
+    earlier = "WHERE cortex = %(cortex)s AND position - shift < %(sequence)s"
+    sql = f"SELECT 1 FROM commits {earlier} UNION ALL SELECT 1 FROM journal {earlier} LIMIT 1"
+    return await db.exists(sql, {"cortex": cortex, "sequence": sequence})
+
+
+async def link_at(db: Database, cortex: str, position: int) -> str | None:
+    sql = "SELECT chain FROM commits WHERE cortex = %s AND position = %s"
+    link: str | None = await db.value(sql, [cortex, position])
+    return link
 
 
 async def latest_position(db: Database, cortex: str) -> int:
@@ -104,6 +121,6 @@ async def time_zones(db: Database, cortex: str) -> list[ZonePeriod]:
     return await db.all(
         ZonePeriod,
         """SELECT settings ->> 'timezone' AS zone, lead(recorded_at) OVER (ORDER BY position) AS until
-           FROM cortexes c JOIN commits USING (position) WHERE c.cortex = %s ORDER BY position""",
+           FROM cortexes c JOIN commits USING (cortex, position) WHERE c.cortex = %s ORDER BY position""",
         [cortex],
     )

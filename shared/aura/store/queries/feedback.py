@@ -11,7 +11,8 @@ MOST_EXAMPLES = 300  # of each sort, the latest
 # The last word on each hit counts.
 _MARKS = f"""
 SELECT query, max(position) AS position,
-       (SELECT recorded_at FROM commits WHERE position = max(marks.position)) AS moment,
+       (SELECT recorded_at FROM commits
+        WHERE cortex = %(cortex)s AND position = max(marks.position)) AS moment,
        jsonb_object_agg(hit, useful ORDER BY position) AS verdicts
 FROM marks WHERE cortex = %(cortex)s AND position <= %(position)s AND query IS NOT NULL
 GROUP BY query ORDER BY 2 DESC LIMIT {MOST_EXAMPLES}

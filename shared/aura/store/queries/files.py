@@ -16,7 +16,7 @@ IS_TEXT_FILE = """s.location ->> 'line' IS NOT NULL AND starts_with(s.name, 'fil
 
 _FILES = f"""
 SELECT id, coalesce(i.name, f.name) AS name, size, sha256, sent_by, f.position, key IS NULL AS erased,
-       (SELECT recorded_at FROM commits WHERE position = f.position) AS recorded_at,
+       (SELECT recorded_at FROM commits WHERE (cortex, position) = (f.cortex, f.position)) AS recorded_at,
        (SELECT count(*) FROM signals s JOIN refusals r ON r.signal = s.id WHERE s.file = f.id
            AND {OPEN}) AS refused,
        CASE WHEN undone <= %(position)s THEN 'undone'

@@ -6,12 +6,16 @@ from aura.api import AuditEntry
 from aura.store.database import Database
 
 _UNPUBLISHED = """
-SELECT position, recorded_at, cortex, name, items FROM journal
-WHERE partition = %(partition)s AND position = ANY(ARRAY(
-    SELECT DISTINCT position FROM journal WHERE partition = %(partition)s AND position > %(after)s
-    ORDER BY position LIMIT %(most)s))
-ORDER BY position, ordinal
+SELECT position - shift AS sequence, position, recorded_at, cortex, name, items FROM journal
+WHERE partition = %(partition)s AND position - shift = ANY(ARRAY(
+    SELECT DISTINCT position - shift FROM journal WHERE partition = %(partition)s
+    AND position - shift > %(after)s ORDER BY 1 LIMIT %(most)s))
+ORDER BY 1, ordinal
 """
+
+
+class Unpublished(AuditEntry):
+    sequence: int
 
 
 class PartitionState(NamedTuple):
@@ -26,10 +30,10 @@ async def checkpoints(db: Database) -> dict[int, int]:
 
 
 async def ends(db: Database) -> dict[int, int]:
-    """The last position in each partition's journal."""
-    last = "SELECT coalesce(max(position), 0) FROM journal WHERE partition = c.partition"
+    """The last sequence in each partition's journal."""
+    last = "SELECT coalesce(max(position - shift), 0) FROM journal WHERE partition = c.partition"
     return await db.mapping(int, int, f"SELECT partition, ({last}) FROM checkpoints c")
 
 
-async def entries_after(db: Database, partition: int, after: int, commits: int) -> list[AuditEntry]:
-    return await db.all(AuditEntry, _UNPUBLISHED, {"partition": partition, "after": after, "most": commits})
+async def entries_after(db: Database, partition: int, after: int, commits: int) -> list[Unpublished]:
+    return await db.all(Unpublished, _UNPUBLISHED, {"partition": partition, "after": after, "most": commits})

@@ -11,7 +11,7 @@ from aura.store.stored_json import StoredModelCall
 
 _TICKS = """
 SELECT t.id, position, recorded_at, model, prompt, view, usage, accepted, refusals, reply
-FROM ticks t JOIN commits USING (position) WHERE t.cortex = %(cortex)s AND position <= %(position)s
+FROM ticks t JOIN commits USING (cortex, position) WHERE t.cortex = %(cortex)s AND position <= %(position)s
 """
 
 

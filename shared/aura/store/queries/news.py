@@ -19,7 +19,7 @@ WITH fresh AS (
                  'wake.fired')
     GROUP BY 1, 2
 ), expiring AS (
-    SELECT a.id, position FROM actions a JOIN commits USING (position),
+    SELECT a.id, position FROM actions a JOIN commits USING (cortex, position),
     LATERAL (SELECT expires_at - least((expires_at - recorded_at) / 4, %(warning)s) AS at) warning
     WHERE a.cortex = %(cortex)s AND state = 'awaiting_approval' AND position <= %(position)s
     AND warning.at > %(warned)s AND warning.at <= %(now)s

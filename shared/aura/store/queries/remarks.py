@@ -6,7 +6,8 @@ from aura.api import Remark
 from aura.store.knowledge import Knowledge
 
 _REMARKS = """
-SELECT event, position, recorded_at, by, reason, details, about FROM remarks r JOIN commits USING (position)
+SELECT event, position, recorded_at, by, reason, details, about
+FROM remarks r JOIN commits USING (cortex, position)
 WHERE about = ANY(%(things)s) AND r.cortex || '' = %(cortex)s AND position <= %(position)s
 ORDER BY position, event
 """

@@ -21,7 +21,7 @@ READING_STATE = """
 _SIGNALS = f"""
 SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread,
        s.speaker, s.text, s.metadata, s.location AS place,
-       (SELECT recorded_at FROM commits WHERE position = s.position) AS recorded_at,
+       (SELECT recorded_at FROM commits WHERE (cortex, position) = (s.cortex, s.position)) AS recorded_at,
        CASE WHEN s.name IS NULL THEN 'erased' ELSE coalesce(i.status, 'stored') END AS status,
        ARRAY(SELECT id FROM claims WHERE signal = s.id AND position <= %(position)s AND content IS NOT NULL
              ORDER BY position, ordinal) AS claims,

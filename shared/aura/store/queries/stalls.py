@@ -32,11 +32,14 @@ async def of_ingest(broker: Broker, seconds: float) -> list[str]:
 
 async def of_the_authorizer(db: Database, seconds: float) -> list[str]:
     undecided = await db.value(
-        """SELECT 1 FROM actions JOIN commits USING (position)
+        """SELECT 1 FROM actions JOIN commits USING (cortex, position)
            WHERE state = 'proposed' AND recorded_at < now() - make_interval(secs => %(seconds)s)
            AND NOT EXISTS (
-               SELECT FROM (SELECT * FROM commits ORDER BY position DESC LIMIT 10000) latest
-               WHERE topic LIKE 'act%%' AND recorded_at > now() - make_interval(secs => %(seconds)s))
+               SELECT FROM (SELECT DISTINCT cortex FROM cortexes) c, LATERAL (
+                   SELECT * FROM commits WHERE cortex = c.cortex
+                   AND recorded_at > now() - make_interval(secs => %(seconds)s)
+                   ORDER BY recorded_at DESC LIMIT 10000) latest
+               WHERE topic LIKE 'act%%')
            LIMIT 1""",
         {"seconds": seconds},
     )

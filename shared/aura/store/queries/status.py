@@ -46,7 +46,7 @@ async def status(db: Database, broker: Broker) -> Status:
         lag = max(lag, head.position - position if head else 0)
         mark = await broker.last(MARKS, published_mark(partition))
         unpublished += await db.value(
-            "SELECT count(*) FROM journal WHERE partition = %s AND position > %s",
+            "SELECT count(*) FROM journal WHERE partition = %s AND position - shift > %s",
             [partition, int(mark.data) if mark and mark.data.isdigit() else 0],
         )
         if fault:

@@ -11,7 +11,7 @@ _SETTINGS = "(SELECT settings FROM cortexes WHERE cortex = c.cortex ORDER BY pos
 
 _DUE = f"""
 SELECT c.cortex, id AS item, tick IS NOT NULL AS set_by_model,
-       (SELECT recorded_at FROM remarks r JOIN commits USING (position)
+       (SELECT recorded_at FROM remarks r JOIN commits USING (cortex, position)
         WHERE r.cortex = c.cortex AND event = 'wake.fired' ORDER BY position DESC LIMIT 1) AS last_fired,
        ({_SETTINGS} ->> 'min_wake_seconds')::float AS min_wake_seconds
 FROM (SELECT cortex, id, tick, fires_at,
@@ -25,7 +25,7 @@ _RESTING = f"""
 SELECT cortex, received_at AS last_signal,
        EXISTS (SELECT FROM remarks WHERE cortex = c.cortex AND event = 'reflection.due'
                AND position > newest.position) AS reflected_since,
-       (SELECT count(*) FROM remarks r JOIN commits USING (position) WHERE r.cortex = c.cortex
+       (SELECT count(*) FROM remarks r JOIN commits USING (cortex, position) WHERE r.cortex = c.cortex
         AND event = 'reflection.due' AND recorded_at >= current_date) AS reflections_today,
        (settings ->> 'daily_reflections')::int AS daily_reflections,
        (settings ->> 'reflect_after_seconds')::float AS reflect_after_seconds
