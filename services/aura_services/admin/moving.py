@@ -145,6 +145,7 @@ class Move:
             await self._require_room()
             expected = MoveBegun(id=fresh_id("mov"), cortex=cortex, peer=source.core.root_key, leaving=False)
             await target.record(expected)
+        await target.announce()
         try:
             await self._require_room()  # again, now that nothing more can be written there
         except Conflict:

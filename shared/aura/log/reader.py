@@ -122,8 +122,6 @@ class Reader:
         if frame.signer != self.root_key:
             if address.topic == TRUST or not (certificate := self.trust.certificate(frame.signer, sequence)):
                 raise NoCommit("the root key has not certified the key that signed it")
-            if stay.is_copy(sequence):
-                raise TooLate("its cortex was closed for a move")
             holder, allowed = certificate.service, certificate.events
         if original := copied(frame.commit, stored.subject):
             if allowed is not None or not (stay.copying and stay.is_copy(sequence)):
@@ -131,6 +129,8 @@ class Reader:
             frame, holder = _signed(original), "another installation"
             if frame.signer not in stay.copying.roots:
                 allowed = stay.copying.signers.get(frame.signer, ())
+        elif stay.is_copy(sequence):
+            raise TooLate("its cortex was closed for a move")
         commit = parse_commit(frame.commit)
         wires = commit.events
         if commit.object:
