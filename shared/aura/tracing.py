@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,12 +29,13 @@ def is_on() -> bool:
     return bool(_tracers)
 
 
-@contextmanager
-def span(name: str, causes: Sequence[str | None], **ids: str) -> Iterator[None]:
+def span(name: str, causes: Sequence[str | None], **ids: str) -> AbstractContextManager[None]:
     """A child of the first cause, linked to the others. It has ids and no content, not even an error's."""
-    if not _tracers:
-        yield
-        return
+    return _span(name, causes, ids) if _tracers else nullcontext()
+
+
+@contextmanager
+def _span(name: str, causes: Sequence[str | None], ids: dict[str, str]) -> Iterator[None]:
     from opentelemetry import propagate, trace
 
     contexts = [propagate.extract({"traceparent": each}) for each in dict.fromkeys(causes) if each]

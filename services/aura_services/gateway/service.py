@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from typing import cast
 
 import uvicorn
 from fastapi import FastAPI
@@ -36,6 +35,7 @@ from aura_services.gateway.routes import (
     signals,
     state,
 )
+from aura_services.gateway.signal_requests import SmallSignals
 from aura_services.runtime.service import DRAIN_SECONDS, Service
 
 _ROUTES = (
@@ -90,8 +90,9 @@ class _Server(uvicorn.Server):
 
 
 async def main(service: Service) -> None:
+    app = application(service)
     config = uvicorn.Config(
-        application(service),
+        SmallSignals(app),
         host=service.settings.host,
         port=service.settings.port,
         log_level="warning",
@@ -106,6 +107,6 @@ async def main(service: Service) -> None:
     service.listening = lambda: server.started
     stop = asyncio.create_task(service.stopping.wait())
     stop.add_done_callback(lambda _: setattr(server, "should_exit", True))
-    loops = asyncio.create_task(run_loops(service, cast(FastAPI, config.app)))
+    loops = asyncio.create_task(run_loops(service, app))
     await server.serve()
     await loops

@@ -21,6 +21,8 @@ from aura.errors import AuraError, Invalid, NotFound
 from aura.language.text import clean
 from aura.log.broker import Stored
 
+_DIGITS = str.maketrans("", "", "-T:.")
+
 
 class QueuedSignal(NamedTuple):
     stored: Stored
@@ -29,7 +31,7 @@ class QueuedSignal(NamedTuple):
 
 def _name_of(message: Stored) -> str:
     """The same on every delivery, which is what makes a redelivery harmless."""
-    return f"nats-{message.position}-{message.time:%Y%m%d%H%M%S%f}"
+    return f"nats-{message.position}-{message.time.isoformat('T', 'microseconds')[:26].translate(_DIGITS)}"
 
 
 def _arrival(cortex: str, message: Stored, cause: str | None) -> tuple[Arrival, tuple[str, ...]]:
@@ -40,7 +42,7 @@ def _arrival(cortex: str, message: Stored, cause: str | None) -> tuple[Arrival, 
     if pinned and not signal.origin:
         signal = signal.model_copy(update={"origin": clean(pinned)})
     arrival = Arrival(signal, signal.id or _name_of(message), "nats", message.time, trace=trace)
-    return arrival, (escape(pinned) or ANY,)
+    return arrival, (escape(pinned) if pinned else ANY,)
 
 
 def _rejection(core: Core, cortex: str, message: Stored, refusal: AuraError) -> SignalRejected:
@@ -68,7 +70,7 @@ async def take_in(
     # A name that no cortex can have has no subject in the log, so `default` keeps the record.
     keeper = cortex if is_plain(cortex) else DEFAULT_CORTEX
     try:
-        await core.charter(plain(cortex))
+        charter = await core.charter(plain(cortex))
     except (Invalid, NotFound) as refusal:
         refused, messages = [(message, refusal) for message, _ in messages], []
         keeper = DEFAULT_CORTEX if isinstance(refusal, Gone) else keeper
@@ -82,7 +84,9 @@ async def take_in(
             arrival = arrival._replace(received_at=parsed[-1][1].received_at + INSTANT)
         parsed.append((message, arrival, origins))
     if parsed:
-        results = await intake.check(cortex, [each[1] for each in parsed], [each[2] for each in parsed])
+        results = await intake.check(
+            cortex, [each[1] for each in parsed], [each[2] for each in parsed], charter
+        )
         refused += [
             (each[0], result)
             for each, result in zip(parsed, results, strict=True)

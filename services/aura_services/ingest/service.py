@@ -28,9 +28,10 @@ def _input(message: Msg) -> QueuedSignal:
     # The time is part of a signal's name, so it must be the one that a read out of turn gives.
     # That one is cut to microseconds, and the library's `metadata.timestamp` is rounded.
     tokens = message.reply.split(".")
-    nanoseconds = int(tokens[7 if len(tokens) == _SHORT_REPLY_TOKENS else Msg.Ack.Timestamp])
+    at = 7 if len(tokens) == _SHORT_REPLY_TOKENS else Msg.Ack.Timestamp
+    sequence, nanoseconds = int(tokens[at - 2]), int(tokens[at])
     time = _EPOCH + timedelta(microseconds=nanoseconds // 1000)
-    stored = Stored(message.metadata.sequence.stream, message.subject, time, message.data)
+    stored = Stored(sequence, message.subject, time, message.data)
     return QueuedSignal(stored, (message.headers or {}).get("traceparent"))
 
 

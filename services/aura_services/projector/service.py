@@ -20,6 +20,8 @@ from aura_services.runtime.service import Service, report
 
 STOPPED_RETRY_SECONDS = 10
 TIDY_SECONDS = 5
+# A run has a cost of its own, about that of twenty signals. So while writes keep coming, let more gather.
+BUSY_EVENTS, GATHER_SECONDS = 16, 0.04
 PARTITIONS_AT_ONCE = 5  # each holds a connection of the pool for as long as its run takes
 
 
@@ -77,6 +79,8 @@ class Projector:
                 await self._core.hints.send("inbox", cortex)
             for cortex in advance.batch.acting:
                 await self._core.hints.send("actions", cortex)
+            if advance.at_end and advance.events >= BUSY_EVENTS:
+                await asyncio.sleep(GATHER_SECONDS)
         return advance is not None and not advance.at_end
 
 

@@ -2,8 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from codecs import BOM_UTF8
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 
@@ -48,6 +47,8 @@ def _not_blank(value: str) -> str:
 
 
 def _plain_json(value: Any) -> Any:
+    if isinstance(value, str | int):
+        return _cleaned(value)
     level = [value]
     for _ in range(MAX_NESTING):
         if any(isinstance(each, float) and not math.isfinite(each) for each in level):
@@ -80,9 +81,12 @@ def _exact(literal: str) -> float | str:
     return number
 
 
+_DECODER = json.JSONDecoder(parse_float=_exact)
+
+
 def read_json(data: bytes | str) -> Any:
     try:
-        return json.loads(data.decode("utf-8-sig") if isinstance(data, bytes) else data, parse_float=_exact)
+        return _DECODER.decode(data.removeprefix(BOM_UTF8).decode() if isinstance(data, bytes) else data)
     except UnicodeDecodeError as error:
         raise Invalid(f"the body is not UTF-8: bad byte at offset {error.start}") from None
     except RecursionError:
@@ -116,12 +120,19 @@ def validated(adapter: TypeAdapter[T], data: object) -> T:
         raise Invalid(describe(error.errors()), cause=describe(error.errors(), own_keys=False)) from None
 
 
-@contextmanager
-def at_field(path: str, cause: str | None = None) -> Iterator[None]:
+class at_field:
     """Put the field's path before a refusal. `cause` stands in where the message must hold no content."""
-    try:
-        yield
-    except Invalid as error:
-        inner = cause or error.extra.get("cause") or error.detail
-        glue = "." if error.extra.get("at_field") else ": "
-        raise Invalid(f"{path}{glue}{error.detail}", cause=f"{path}{glue}{inner}", at_field=True) from None
+
+    __slots__ = ("_cause", "_path")  # a class, since a generator costs five times as much for each field
+
+    def __init__(self, path: str, cause: str | None = None) -> None:
+        self._path, self._cause = path, cause
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Invalid):
+            inner = self._cause or error.extra.get("cause") or error.detail
+            start = self._path + ("." if error.extra.get("at_field") else ": ")
+            raise Invalid(f"{start}{error.detail}", cause=f"{start}{inner}", at_field=True) from None

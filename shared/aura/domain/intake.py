@@ -47,6 +47,7 @@ class Arrival(NamedTuple):
     received_at: datetime
     location: Location | None = None
     trace: str | None = None
+    is_new: bool = False  # its name was made up just now, so no other signal has it
 
 
 def body_digest(signal: SignalInput, namer: Namer) -> str:
@@ -60,7 +61,7 @@ def claim_ids(signal: SignalInput, signal_id: str, namer: Namer) -> list[str]:
 def recorded(
     arrival: Arrival, digest: str, charter: CharterState, namer: Namer
 ) -> tuple[SignalReceived, list[ClaimAsserted]]:
-    signal, name, by, received_at, location, trace = arrival
+    signal, name, by, received_at, location, trace, _ = arrival
     signal_id = namer.signal(name)
     occurred_at = _moment(signal.occurred_at, "occurred_at", charter)[0] or received_at
     origin = signal.origin or f"signal:{name}"

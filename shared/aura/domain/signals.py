@@ -20,7 +20,7 @@ class Subject(Input):
     """An entity, by its name and any outside ids (tax id, e-mail, phone)."""
 
     name: Name
-    ids: dict[Scheme, Name] = Field(default={}, max_length=16)
+    ids: dict[Scheme, Name] = Field(default_factory=dict, max_length=16)
 
     @model_validator(mode="before")
     @classmethod
@@ -35,10 +35,10 @@ class ClaimInput(Input):
     valid_from: Moment | None = None
     valid_to: Moment | None = None
     quote: Text | None = None
-    supersedes: ClaimIds = []
+    supersedes: ClaimIds = Field(default_factory=list)
     negated: bool = False
     mode: Mode = "stated"
-    premises: ClaimIds = []
+    premises: ClaimIds = Field(default_factory=list)
 
 
 class SignalInput(Input):
@@ -52,8 +52,8 @@ class SignalInput(Input):
     kind: Kind | None = None
     importance: Annotated[float, Field(ge=0, le=1, strict=False)] | None = None
     text: Text | None = None
-    claims: list[ClaimInput] = Field(default=[], max_length=MAX_CLAIMS_IN_SIGNAL)
-    metadata: JsonObject = {}
+    claims: list[ClaimInput] = Field(default_factory=list, max_length=MAX_CLAIMS_IN_SIGNAL)
+    metadata: JsonObject = Field(default_factory=dict)
 
     @property
     def is_echo(self) -> bool:

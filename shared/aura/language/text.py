@@ -9,6 +9,7 @@ from typing import Any
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _QUOTES = re.compile('["«»“”„‟‹›]')
 _SAME_LETTER = str.maketrans({"ё": "е", "’": "'", "‐": "-", "–": "-", "—": "-", "\u200b": None, "\xad": None})
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 def clean(text: str) -> str:
@@ -28,12 +29,14 @@ def clean_json(value: Any) -> Any:
 
 def normal(name: str) -> str:
     """The form in which two spellings are exactly one name: case, ё, quotes and spacing aside."""
+    if name.isascii():
+        return " ".join(name.lower().replace('"', " ").split())
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_SAME_LETTER)
     return " ".join(_QUOTES.sub(" ", folded).split())
 
 
 def canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return _CANONICAL.encode(value)
 
 
 def shortened(text: str, longest: int) -> str:

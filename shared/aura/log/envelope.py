@@ -66,12 +66,18 @@ def _storable(json: str) -> str:
     return re.sub(r"\\(u0000|.)", lambda escape: "\ufffd" if escape[1] == "u0000" else escape[0], json)
 
 
+def _json(record: BaseModel, exclude: set[str] | None = None) -> str:
+    return _storable(
+        record.__pydantic_serializer__.to_json(record, exclude=exclude, exclude_defaults=True).decode()
+    )
+
+
 def encode_event(event: Event, cortex: str, key: tuple[str, bytes] | None) -> bytes:
-    data = _storable(event.model_dump_json(exclude={"content"}, exclude_defaults=True))
+    data = _json(event, {"content"})
     wire = f'{{"name":"{event.name}","version":{event.version},"data":{data}'
     if key:
         nonce = os.urandom(_NONCE_BYTES)
-        plain = _storable(event.content.model_dump_json(exclude_defaults=True)).encode()
+        plain = _json(event.content).encode()
         sealed = nonce + AESGCM(key[1]).encrypt(nonce, plain, f"{cortex} {event.name}".encode())
         wire += f',"key":"{key[0]}","sealed":"{base64.b64encode(sealed).decode()}"'
     return f"{wire}}}".encode()

@@ -42,8 +42,10 @@ class ContentKeys:
             while len(self._reserved) < count:
                 block, material = secrets.token_hex(8), os.urandom(self._next_block * KEY_BYTES)
                 await self._broker.publish(_subject(block), self.tagged(_subject(block), material), after=0)
-                references = [f"{block}:{slot}" for slot in range(self._next_block)]
-                self._reserved += [(each, material[_place(each)[1]]) for each in references]
+                self._reserved += [
+                    (f"{block}:{slot}", material[slot * KEY_BYTES : (slot + 1) * KEY_BYTES])
+                    for slot in range(self._next_block)
+                ]
                 self._next_block = min(2 * self._next_block, LARGEST_BLOCK)
             taken, self._reserved[:count] = self._reserved[:count], []
         return taken

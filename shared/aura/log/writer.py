@@ -19,6 +19,7 @@ from aura.log.trust import Trust
 
 # The server sends a stored message back in base64, which must still fit its default 1 MiB.
 MAX_INLINE_BYTES = 640 * 1024
+JOINED_BYTES = MAX_INLINE_BYTES // 8
 
 
 class Guard(NamedTuple):
@@ -50,14 +51,22 @@ class Writer:
     async def append_shared(self, cortex: str, units: Sequence[Sequence[Event]]) -> list[int]:
         """A position for each unit. A unit is never split, and the units keep their order."""
         loop = asyncio.get_running_loop()
-        waiting = [_Waiting(events, loop.create_future()) for events in await self._encode(cortex, units)]
+        joined: list[list[bytes]] = []  # neighbours that fit one commit wait as one
+        size = MAX_INLINE_BYTES
+        for events in await self._encode(cortex, units):
+            if (size := size + len(events) + 1) > JOINED_BYTES:
+                joined.append([])
+                size = len(events)
+            joined[-1].append(events)
+        waiting = [_Waiting(b",".join(each), loop.create_future()) for each in joined]
         if cortex not in self._waiting:
             self._waiting[cortex] = deque()
             flush = asyncio.create_task(self._flush(cortex))
             self._flushes.add(flush)
             flush.add_done_callback(self._flushes.discard)
         self._waiting[cortex] += waiting
-        return await asyncio.gather(*(each.position for each in waiting))
+        positions = await asyncio.gather(*(each.position for each in waiting))
+        return [position for position, each in zip(positions, joined, strict=True) for _ in each]
 
     async def _encode(self, cortex: str, units: Sequence[Sequence[Event]]) -> list[bytes]:
         keys = iter(await self._keys.take(sum(e.content is not None for unit in units for e in unit)))

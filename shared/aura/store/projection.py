@@ -10,7 +10,7 @@ from aura.log.broker import Broker, Stored
 from aura.log.envelope import NoCommit, Unreadable
 from aura.log.keys import ContentKeys
 from aura.log.layout import LOG, address_of, partition_subjects
-from aura.log.reader import Reader, TooLate
+from aura.log.reader import LogCommit, Reader, TooLate
 from aura.store.database import Database
 from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
@@ -24,6 +24,7 @@ RUN_BYTES = 4 * 2**20
 class Advance(NamedTuple):
     position: int
     messages: int
+    events: int
     cortexes: set[str]
     batch: Batch
     at_end: bool
@@ -77,7 +78,8 @@ class Projection:
                 [position, partition],
             )
         cortexes = {stored.subject.split(".")[3] for stored, *_ in run if stored.subject.count(".") > 3}
-        return Advance(position, len(run), cortexes, fold.batch, at_end)
+        events = sum(len(commit.entries) for _, commit, _ in run if isinstance(commit, LogCommit))
+        return Advance(position, len(run), events, cortexes, fold.batch, at_end)
 
     async def _read(self, partition: int, after: int, until: int) -> tuple[list[Opened], bool]:
         """A run, and whether the partition has no more."""

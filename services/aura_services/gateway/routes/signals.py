@@ -1,37 +1,22 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Request
 from pydantic import SkipValidation
 
-from aura import api, tracing
+from aura import api
 from aura.api import Page, Receipt, Written
 from aura.commands import erasing, ticks
-from aura.commands.intake import Checked, Intake
-from aura.domain.inputs import Input, Note, validated
-from aura.domain.intake import Arrival
-from aura.domain.names import fresh_id
-from aura.domain.signals import MAX_SIGNALS_IN_LIST, SIGNAL, SignalInput
-from aura.errors import AuraError, Invalid
+from aura.domain.inputs import Input, Note
+from aura.domain.signals import SignalInput
 from aura.store.queries import signals
 from aura_services.gateway.requests import CORTEX, Eraser, Known, Operator, Part, Producer, Route
+from aura_services.gateway.signal_requests import accept
 
 router = APIRouter(prefix=CORTEX, route_class=Route, tags=["signals"])
 
 
 class Why(Input):
     reason: Note
-
-
-def _of_one(error: AuraError, index: int, listed: bool) -> AuraError:
-    return (
-        type(error)(
-            f"signal [{index}]: {error.detail.rstrip('.')}. None of the list was stored.",
-            index=index,
-            signal_detail=error.detail,
-        )
-        if listed
-        else error
-    )
 
 
 @router.post("/signals")
@@ -41,28 +26,8 @@ async def send(
     body: Annotated[SkipValidation[SignalInput | list[SignalInput]], Body()],
 ) -> Receipt | list[Receipt]:
     """One signal, or a list of up to 1,000. If any is refused, none is stored."""
-    listed = isinstance(body, list)
-    sent: list[Any] = body if isinstance(body, list) else [body]
-    if len(sent) > MAX_SIGNALS_IN_LIST:
-        raise Invalid(f"a list holds at most {MAX_SIGNALS_IN_LIST:,} signals, and this one has {len(sent):,}")
-    arrivals, checked, cause = [], list[Checked](), request.headers.get("traceparent")
-    for index, raw in enumerate(sent):
-        try:
-            signal = validated(SIGNAL, raw)
-        except Invalid as error:
-            raise _of_one(error, index, listed) from None
-        with tracing.span("signal", [cause], cortex=caller.cortex):
-            name = signal.id or fresh_id("http")
-            arrivals.append(Arrival(signal, name, caller.name, caller.core.now(), trace=tracing.current()))
-    intake: Intake = request.app.state.intake
-    for index, result in enumerate(
-        await intake.check(caller.cortex, arrivals, [caller.token.origins] * len(sent))
-    ):
-        if isinstance(result, AuraError):
-            raise _of_one(result, index, listed)
-        checked.append(result)
-    receipts = await intake.append(caller.cortex, checked, whole=True)
-    return receipts if listed else receipts[0]
+    intake, cause = request.app.state.intake, request.headers.get("traceparent")
+    return await accept(caller.core, intake, caller.cortex, caller.token, body, cause)
 
 
 @router.get("/signals")

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from aura.domain.events.base import ERASURES, FACTS, MIND, Event, Reason, Record
 from aura.domain.knowledge.values import ValueType
@@ -31,7 +31,7 @@ class SignalContent(Record):
     text: str | None = None
     thread: str | None = None
     speaker: str | None = None
-    metadata: dict[str, Any] = {}
+    metadata: dict[str, Any] = Field(default_factory=dict)
     location: Location | None = None
 
 
@@ -101,7 +101,7 @@ class Mention(Record):
 
     id: str
     name: str
-    ids: dict[str, str] = {}
+    ids: dict[str, str] = Field(default_factory=dict)
 
 
 class LinkKey(Record):
@@ -118,7 +118,7 @@ class LinkKey(Record):
 
 class Spelling(Record):
     name: str
-    ids: dict[str, str] = {}
+    ids: dict[str, str] = Field(default_factory=dict)
 
 
 class ClaimContent(Record):
@@ -144,7 +144,7 @@ class ClaimAsserted(Event, name="claim.asserted"):
     revises: str | None = None  # the claim in the clause that an addendum changed
     subject: Mention
     object: Mention | None = None
-    link_keys: dict[str, tuple[LinkKey, ...]] = {}  # by mention
+    link_keys: dict[str, tuple[LinkKey, ...]] = Field(default_factory=dict)  # by mention
     predicate: str
     origin: str
     readings: dict[str, str]  # type → keyed hash of the value read as that type
