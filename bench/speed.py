@@ -1,6 +1,7 @@
 """Writes and rebuilds, each beside the bare servers' limit in the same run, with fsync on.
 
 python bench/speed.py bulk --claims 1000000    # and the rebuild
+python bench/speed.py rebuild --claims 40000    # of lists and of single signals
 python bench/speed.py single
 python bench/speed.py idle
 """
@@ -14,9 +15,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import nats
@@ -26,6 +27,7 @@ import uvloop
 from stacks import fresh_stack, superuser_url
 
 from aura import Cortex
+from aura.log.layout import partition_of
 from aura.store.schema import TABLES
 from aura_services.admin.installation import read_root, secrets_file
 from aura_services.embedded.stack import Stack
@@ -38,13 +40,11 @@ ROUNDS = 5
 IDLE_SECONDS = 40
 
 
-def load(cortex: Cortex, deals: range) -> float:
-    """Seconds until the last claim can be read."""
-    began = time.perf_counter()
+def lists(deals: range) -> Iterator[list[dict[str, Any]]]:
     for month in range(1, MONTHS + 1):
         day = f"2026-{month:02}-01"
         for first in range(0, len(deals), 250):
-            cortex.send_many(
+            yield (
                 [
                     {
                         "origin": "crm",
@@ -62,6 +62,13 @@ def load(cortex: Cortex, deals: range) -> float:
                     for deal in deals[first : first + 250]
                 ]
             )
+
+
+def load(cortex: Cortex, deals: range) -> float:
+    """Seconds until the last claim can be read."""
+    began = time.perf_counter()
+    for signals in lists(deals):
+        cortex.send_many(signals)
     assert cortex.belief(f"Deal {deals[-1]}", "term").values[0].value == str(deals[-1] * MONTHS)
     return time.perf_counter() - began
 
@@ -121,14 +128,59 @@ def bulk(stack: Stack, claims: int) -> None:
     print(f"bytes a claim: {log / claims:,.0f} in JetStream, {tables / claims:,.0f} in PostgreSQL")
 
 
-async def http(stack: Stack) -> Callable[..., Awaitable[Any]]:
+def rebuild_rate(claims: int, shape: str, cortexes: int) -> float:
+    """Claims a second, less the time that the command takes on an empty log."""
+
+    async def send_singly(stack: Stack, name: str, deals: range) -> None:
+        ask = await http(stack, name)
+        for signal in chain.from_iterable(lists(deals)):
+            split = [signal | {"claims": [each]} for each in signal["claims"]]
+            for each in split if shape == "claims" else [signal]:
+                await ask("POST", "/signals", json.dumps(each).encode())
+
+    async def send_all(stack: Stack) -> None:
+        await asyncio.gather(*(send_singly(stack, name, deals) for name in names))
+
+    deals = range(claims // MONTHS // len(PREDICATES) // cortexes)
+    names = list({partition_of(f"c{n}"): f"c{n}" for n in range(100)}.values())[:cortexes]
+    with fresh_stack(model="none", embedder="none") as stack:
+        empty = min(rebuild(stack)[0] for _ in range(2))
+        for name in names:
+            with Cortex(name) as cortex:
+                cortex.configure()
+                for predicate in PREDICATES:
+                    cortex.declare_predicate(predicate, "one", type="number")
+                if shape == "lists":
+                    load(cortex, deals)
+        if shape != "lists":
+            uvloop.run(send_all(stack))
+        with Cortex() as cortex:
+            while (status := cortex.status()).lag or status.backlog["outbound"]:
+                time.sleep(1)
+        return claims / (statistics.median(rebuild(stack)[0] for _ in range(3)) - empty)
+
+
+def rebuilds(claims: int) -> None:
+    """The same claims each time. A signal that is sent alone, and waited for, is a commit of its own."""
+    bulk_rate = rebuild_rate(claims, "lists", 1)
+    print(f"lists of 1,000 claims, one cortex: {bulk_rate:,.0f} claims/s", flush=True)
+    for shape, words in (
+        ("signals", "single signals of four claims"),
+        ("claims", "single signals of one claim"),
+    ):
+        for cortexes in (1, 4):
+            rate = rebuild_rate(claims, shape, cortexes)
+            print(f"{words}, cortexes {cortexes}: {rate:,.0f}/s: {rate / bulk_rate:.0%}", flush=True)
+
+
+async def http(stack: Stack, cortex: str = "default") -> Callable[..., Awaitable[Any]]:
     """One kept connection. A full client would spend more of the two cores than the gateway does."""
     reader, writer = await asyncio.open_connection("127.0.0.1", stack.state.ports["gateway"])
     token = stack.state.tokens["admin"]
 
     async def ask(method: str, path: str, body: bytes = b"") -> Any:
         head = f"Host: bench\r\nAuthorization: Bearer {token}\r\nContent-Length: {len(body)}"
-        writer.write(f"{method} /v1/cortexes/default{path} HTTP/1.1\r\n{head}\r\n\r\n".encode() + body)
+        writer.write(f"{method} /v1/cortexes/{cortex}{path} HTTP/1.1\r\n{head}\r\n\r\n".encode() + body)
         reply = await reader.readuntil(b"\r\n\r\n")
         data = await reader.readexactly(int(reply.split(b"content-length: ")[1].split()[0]))
         assert b" 200 " in reply[:14], data
@@ -238,14 +290,16 @@ def idle(stack: Stack) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["bulk", "single", "idle"])
-    parser.add_argument("--claims", type=int, default=1_000_000)
+    parser.add_argument("measure", choices=["bulk", "rebuild", "single", "idle"])
+    parser.add_argument("--claims", type=int, help="default: 1,000,000 for bulk, 40,000 for rebuild")
     options = parser.parse_args()
+    if options.measure == "rebuild":
+        sys.exit(rebuilds(options.claims or 40_000))
     with fresh_stack(
         model="none", embedder="none", **({"seal_seconds": "15"} if options.measure == "idle" else {})
     ) as running:
         if options.measure == "bulk":
-            bulk(running, options.claims)
+            bulk(running, options.claims or 1_000_000)
         elif options.measure == "single":
             uvloop.run(single(running))
         else:

@@ -3,7 +3,9 @@
 import asyncio
 import json
 import ssl
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from binascii import a2b_base64
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -12,14 +14,17 @@ from typing import Any, NamedTuple, TypeVar
 import nats
 import structlog
 from nats.aio.client import Client
-from nats.js.api import RawStreamMsg
+from nats.aio.msg import Msg
 from nats.js.errors import APIError, NoStreamResponseError, NotFoundError, ServiceUnavailableError
+from pydantic_core import from_json, to_json
 
 from aura.errors import Unavailable
 from aura.log.layout import ACCOUNTS, INSIDE, user_in
 
 REQUEST_SECONDS = 5
 PATIENCE_SECONDS = 15
+AHEAD_FROM, MAX_AHEAD = 8, 32  # messages; the most in flight must fit the server's 64 MiB for a connection
+NEAR, SMALL_BYTES = 4, 32 * 1024
 _WRONG_LAST_SEQUENCE = (10071, 10164)
 _NO_MESSAGE = 10037
 _PASSING = (
@@ -39,6 +44,11 @@ class Stored(NamedTuple):
     subject: str
     time: datetime
     data: bytes
+
+
+def _stored(message: dict[str, Any]) -> Stored:
+    data, time = a2b_base64(message.get("data", "")), datetime.fromisoformat(message["time"])
+    return Stored(message["seq"], message["subject"], time, data)
 
 
 class Overtaken(Exception):
@@ -116,6 +126,11 @@ class Broker:
                 self._others[account] = await self._connect_to(account)
         return self._others[account]
 
+    @property
+    def again(self) -> Callable[[], Awaitable["Broker"]]:
+        """Makes another connection like this one. It can be sent to another process."""
+        return partial(self._connect_to, INSIDE)
+
     async def holding(self, stream: str) -> "Broker":
         return await self.beside(ACCOUNTS.get(stream, INSIDE))
 
@@ -160,28 +175,64 @@ class Broker:
         return f"AURA_{subject.split('.')[1].upper()}"
 
     async def last(self, stream: str, subject: str) -> Stored | None:
-        return await self._get(lambda: self.jetstream.get_last_msg(stream, subject))
+        return await self._get(stream, {"last_by_subj": subject})
 
     async def scan(self, stream: str, subject: str, after: int = 0) -> AsyncGenerator[Stored, None]:
         """Every message on the subjects after a position, up to the last one there is."""
-        while stored := await self.next(stream, subject, after):
-            yield stored
-            after = stored.position
+        in_a_row = 0
+        while True:
+            # Where small messages have come one after another, more are likely to: ask for them at once.
+            ahead = await self._ahead(stream, subject, after, in_a_row // 2) if in_a_row >= AHEAD_FROM else []
+            if not ahead:
+                if not (stored := await self.next(stream, subject, after)):
+                    return
+                ahead = [stored]
+            for stored in ahead:
+                is_near = stored.position <= after + NEAR and len(stored.data) <= SMALL_BYTES
+                in_a_row, after = min(in_a_row + 1, 2 * MAX_AHEAD) if is_near else 0, stored.position
+                yield stored
+
+    async def _ahead(self, stream: str, subject: str, after: int, count: int) -> list[Stored]:
+        """Some of the next messages, with none left out. Any trouble is left for `next` to meet."""
+        inbox, replies, done = self.client.new_inbox(), dict[int, bytes](), asyncio.Event()
+
+        async def receive(reply: Msg) -> None:
+            replies[int(reply.subject.rpartition(".")[2])] = reply.data
+            if len(replies) == count:
+                done.set()
+
+        with suppress(nats.errors.Error, TimeoutError):
+            subscription = await self.client.subscribe(f"{inbox}.*", cb=receive)
+            try:
+                for start in range(after + 1, after + 1 + count):
+                    asked = to_json({"seq": start, "next_by_subj": subject})
+                    await self.client.publish(f"$JS.API.STREAM.MSG.GET.{stream}", asked, f"{inbox}.{start}")
+                await asyncio.wait_for(done.wait(), REQUEST_SECONDS)
+            finally:
+                await subscription.unsubscribe()
+        found = []
+        while (reply := replies.get(after + 1)) and (message := from_json(reply).get("message")):
+            found.append(_stored(message))
+            after = found[-1].position
+        return found
 
     async def next(self, stream: str, subject: str, after: int = 0) -> Stored | None:
-        return await self._get(lambda: self.jetstream.get_msg(stream, after + 1, subject, next=True))
+        return await self._get(stream, {"seq": after + 1, "next_by_subj": subject})
 
-    async def _get(self, call: Callable[[], Awaitable[RawStreamMsg]]) -> Stored | None:
+    async def _get(self, stream: str, asked: Mapping[str, object]) -> Stored | None:
+        async def call() -> Stored | None:
+            subject = f"$JS.API.STREAM.MSG.GET.{stream}"
+            answer = from_json((await self.client.request(subject, to_json(asked), REQUEST_SECONDS)).data)
+            if (error := answer.get("error")) and error.get("err_code") != _NO_MESSAGE:
+                APIError.from_error(error)  # raises the kind that fits
+            return None if error else _stored(answer["message"])
+
         try:
-            raw = await patiently(call)
+            return await patiently(call)
         except NotFoundError as error:
-            if error.err_code == _NO_MESSAGE:
-                return None
             raise Unavailable(
                 f"JetStream is not set up ({error.description}); run `aura provision`"
             ) from None
-        assert raw.seq and raw.subject and raw.time
-        return Stored(raw.seq, raw.subject, raw.time, raw.data or b"")
 
     async def end_of(self, stream: str) -> int:
         return (await patiently(lambda: self.jetstream.stream_info(stream))).state.last_seq

@@ -94,7 +94,8 @@ def decode_event(wire: WireEvent, cortex: str, key: bytes | None) -> Event:
             context = f"{cortex} {wire.name}".encode()
             content = from_json(AESGCM(key).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], context))
         data = wire.data if wire.version == kind.version else kind.upcast(wire.version, wire.data)
-        return kind.model_validate({**data, "content": content})
+        event: Event = kind.__pydantic_validator__.validate_python({**data, "content": content})
+        return event
     except InvalidTag:
         raise Unreadable(f"key {wire.key} does not open its {wire.name} event") from None
     except ValidationError as error:

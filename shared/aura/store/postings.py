@@ -51,13 +51,22 @@ def _packed(numbers: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(numbers)}I", *numbers)
 
 
+def _literal(items: Iterable[str]) -> str:
+    """Of an array. Adapting a list costs more than PostgreSQL then takes to store it."""
+    return "{" + ",".join(items) + "}"
+
+
 async def add(db: Database, entries: Iterable[Entry]) -> None:
     """Entries come in the order of their numbers."""
     if rows := _by_row(entries):
         await db.run(
-            """INSERT INTO postings AS p SELECT * FROM unnest(%b::bigint[], %b::int[], %b::bytea[])
+            """INSERT INTO postings AS p SELECT * FROM unnest(%s::bigint[], %s::int[], %s::bytea[])
                ON CONFLICT (term, block) DO UPDATE SET numbers = p.numbers || excluded.numbers""",
-            [[row[0] for row in rows], [row[1] for row in rows], [_packed(each) for each in rows.values()]],
+            [
+                _literal(str(term) for term, _ in rows),
+                _literal(str(block) for _, block in rows),
+                _literal(rf"\\x{_packed(each).hex()}" for each in rows.values()),
+            ],
         )
 
 

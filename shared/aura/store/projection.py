@@ -1,6 +1,9 @@
 """Moves a partition's projections forward."""
 
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 from typing import NamedTuple
 
 import psycopg
@@ -16,9 +19,13 @@ from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
 from aura.store.schema import SWAP_LOCK, refuse_newer
 
-RUN_COMMITS = 200
+RUN_COMMITS = 2000
 RUN_EVENTS = 8000
 RUN_BYTES = 4 * 2**20
+EVENTS_IN_A_ROW = 64  # then the run that is being applied may send its next statement
+
+
+Read = Callable[[int], Awaitable[tuple[list[Opened], bool]]]  # what follows a sequence
 
 
 class Advance(NamedTuple):
@@ -37,10 +44,10 @@ class Projection:
         self._reader = reader
         self._keys = keys
 
-    async def advance(self, partition: int, live: bool = True, until: int = 2**63) -> Advance | None:
+    async def advance(self, partition: int) -> Advance | None:
         """Apply the next run of commits with its checkpoint. None if there is none, or a replica is on it."""
         try:
-            return await self._advance(partition, live, until)
+            return await self._advance(partition, partial(self._read, partition), live=True)
         except (Unavailable, psycopg.OperationalError):
             raise
         except Exception as fault:
@@ -52,7 +59,26 @@ class Projection:
             await self._db.run("UPDATE checkpoints SET stopped = %s WHERE partition = %s", [cause, partition])
             raise
 
-    async def _advance(self, partition: int, live: bool, until: int) -> Advance | None:
+    async def replay(self, partition: int, until: int) -> AsyncGenerator[Advance, None]:
+        """For tables that nobody else writes. Each run is read while PostgreSQL stores the one before."""
+        ahead: dict[int, asyncio.Task[tuple[list[Opened], bool]]] = {}
+
+        async def read(after: int) -> tuple[list[Opened], bool]:
+            run, at_end = await (ahead.pop(after) if after in ahead else self._read(partition, after, until))
+            if not at_end:
+                last = run[-1].stored.position
+                ahead[last] = asyncio.create_task(self._read(partition, last, until))
+            return run, at_end
+
+        try:
+            while advance := await self._advance(partition, read, live=False):
+                yield advance
+        finally:
+            for task in ahead.values():
+                task.cancel()
+            await asyncio.gather(*ahead.values(), return_exceptions=True)
+
+    async def _advance(self, partition: int, read: Read, live: bool) -> Advance | None:
         async with self._db.transaction() as db:
             if live:
                 # What is lost with the server is folded again from the log, so it need not wait for the disk.
@@ -61,9 +87,10 @@ class Projection:
                     f"pg_advisory_xact_lock_shared({SWAP_LOCK})"
                 )
             after = await db.value(
-                "SELECT position FROM checkpoints WHERE partition = %s FOR UPDATE SKIP LOCKED", [partition]
+                f"SELECT position FROM checkpoints WHERE partition = %s FOR UPDATE {'SKIP LOCKED' * live}",
+                [partition],
             )
-            run, at_end = ([], True) if after is None else await self._read(partition, after, until)
+            run, at_end = ([], True) if after is None else await read(after)
             if not run:
                 return None
             await refuse_newer(db)
@@ -81,13 +108,13 @@ class Projection:
         events = sum(len(commit.entries) for _, commit, _ in run if isinstance(commit, LogCommit))
         return Advance(position, len(run), events, cortexes, fold.batch, at_end)
 
-    async def _read(self, partition: int, after: int, until: int) -> tuple[list[Opened], bool]:
+    async def _read(self, partition: int, after: int, until: int = 2**63) -> tuple[list[Opened], bool]:
         """A run, and whether the partition has no more."""
         messages, at_end = await self._fetch(partition, after, until)
         if messages:
             await self._reader.trust.read(messages[-1].position)
         run: list[Opened] = []
-        events = 0
+        events = paused_at = 0
         for stored in messages:
             address = address_of(stored.subject)
             stay = self._reader.trust.stays.at(address.cortex if address else "", stored.position)
@@ -105,6 +132,9 @@ class Projection:
                 ) from None
             if events >= RUN_EVENTS:
                 break
+            if events >= paused_at + EVENTS_IN_A_ROW:
+                paused_at = events
+                await asyncio.sleep(0)
         return run, at_end and len(run) == len(messages)
 
     async def _fetch(self, partition: int, after: int, until: int) -> tuple[list[Stored], bool]:

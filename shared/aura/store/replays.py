@@ -1,8 +1,10 @@
 """Replays the log into tables beside the live ones: to take their place, or to be compared with them."""
 
+import asyncio
 import secrets
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from aura.log.reader import Reader
 from aura.store import vectors
 from aura.store.database import SCHEMA, Database
 from aura.store.projection import Projection
+from aura.store.replay_workers import Part, Reach, Worker, processes
 from aura.store.schema import SWAP_LOCK, create_tables, is_current, is_readable, refuse_newer
 
 NEXT_SCHEMA = f"{SCHEMA}_next"
@@ -48,10 +51,11 @@ async def drop_abandoned(db: Database) -> None:
 
 
 class Replay:
-    def __init__(self, db: Database, broker: Broker, reader: Reader) -> None:
+    def __init__(self, db: Database, broker: Broker, reader: Reader, conninfo: str) -> None:
         """`db` must be one session on NEXT_SCHEMA."""
         self._db, self._broker = db, broker
         self._projection = Projection(db, broker, reader, reader.keys)
+        self._reach = Reach(broker.again, reader.root_key, conninfo)
         self.commits = 0
 
     @classmethod
@@ -61,7 +65,7 @@ class Replay:
     ) -> AsyncIterator["Replay"]:
         """`conninfo` gives the connection string for a schema."""
         async with Database.session(conninfo(NEXT_SCHEMA)) as db:
-            yield cls(db, broker, reader)
+            yield cls(db, broker, reader, conninfo(NEXT_SCHEMA))
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
@@ -79,9 +83,33 @@ class Replay:
 
     async def _fold(self, ends: Mapping[int, int] | None = None) -> None:
         ends = ends or dict.fromkeys(range(PARTITIONS), await self._broker.end_of(LOG))
-        for partition, end in ends.items():
-            while advance := await self._projection.advance(partition, live=False, until=end):
-                self.commits += advance.messages
+        # A process takes a second to start, so short partitions are done here, and first.
+        waiting = deque([part for part in map(Part._make, ends.items()) if not await self._is_short(part)])
+        workers = [Worker(self._reach, waiting) for _ in range(min(processes(), len(waiting)) - 1)]
+        running = [asyncio.create_task(each.run()) for each in workers]
+        try:
+            while waiting:
+                await self._fold_part(waiting.popleft())
+            await asyncio.gather(*(task for task, each in zip(running, workers, strict=True) if each.part))
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+        for worker in workers:
+            self.commits += worker.commits
+            if worker.part:
+                await self._fold_part(worker.part)
+
+    async def _is_short(self, part: Part) -> bool:
+        """Applies its first run, and says whether that was all."""
+        async with aclosing(self._projection.replay(*part)) as runs:
+            advance = await anext(runs, None)
+        self.commits += advance.messages if advance else 0
+        return not advance or advance.at_end
+
+    async def _fold_part(self, part: Part) -> None:
+        async for advance in self._projection.replay(*part):
+            self.commits += advance.messages
 
     async def rebuild(self, unless_current: bool = False) -> None:
         db = self._db

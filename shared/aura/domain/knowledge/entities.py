@@ -69,8 +69,9 @@ def connected(members: Iterable[str], links: Iterable[Sequence[str]]) -> list[se
 def entities(mentions: Sequence[Mention], merges: Iterable[Sequence[str]]) -> list[set[str]]:
     """Group mentions, from the strongest sign of identity to the weakest, in any order of arrival."""
     by_id = {mention.id: mention for mention in mentions}
-    if len(by_id) == 1:
-        return [set(by_id)]
+    merges, known_by = list(merges), [each for mention in by_id.values() for each in handles(mention)]
+    if len(by_id) == 1 or (not merges and len(set(known_by)) == len(known_by)):
+        return [{each} for each in by_id]
     by_tax_id = _sharing(mentions, lambda m: [h for scheme, h in m.ids.items() if scheme in TAX_SCHEMES])
     found = connected(by_id, [*merges, *by_tax_id])
     by_other_id = _sharing(mentions, lambda mention: handles(mention)[1:])

@@ -19,13 +19,18 @@ from aura.store.database import Database
 MAX_AUDIT_EVENT_BYTES = 512 * 1024
 
 
-def _in_parts(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+def _in_parts(items: list[dict[str, Any]]) -> list[bytes]:
     """Each part fits a NATS message, since one that did not would hold the stream up for ever."""
-    if len(to_json(items)) <= MAX_AUDIT_EVENT_BYTES:
-        return [items]
+    if len(whole := to_json(items)) <= MAX_AUDIT_EVENT_BYTES:
+        return [whole]
     if len(items) == 1:
-        return [[{"id": items[0].get("id")}]]
+        return [to_json([{"id": items[0].get("id")}])]
     return _in_parts(items[: len(items) // 2]) + _in_parts(items[len(items) // 2 :])
+
+
+def listed(ids: Iterable[object]) -> str:
+    """Hashes, ids or numbers as an array's literal, which costs a tenth of what adapting a list does."""
+    return "{" + to_json(list(ids)).decode()[1:-1] + "}"
 
 
 class Stamp(NamedTuple):
@@ -54,6 +59,7 @@ class Batch:
     db: Database
     doomed_keys: list[str] = field(default_factory=list)
     new_claims: list[tuple[Stamp, ClaimAsserted]] = field(default_factory=list)
+    settled: set[str] = field(default_factory=set)  # those of them whose consequences are drawn already
     concerns: dict[Stamp, list[Concern]] = field(default_factory=lambda: defaultdict(list))
     regrouped: dict[Stamp, set[str]] = field(default_factory=lambda: defaultdict(set))
     unregistered: dict[str, list[Concern]] = field(default_factory=lambda: defaultdict(list))  # by cortex
@@ -63,6 +69,9 @@ class Batch:
     waking: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
 
+    def unsettled(self) -> list[tuple[Stamp, ClaimAsserted]]:
+        return [each for each in self.new_claims if each[1].id not in self.settled]
+
     def note(self, stamp: Stamp, name: str, item: dict[str, Any]) -> None:
         self.journal.setdefault(stamp, {}).setdefault(name, []).append(item)
 
@@ -71,12 +80,10 @@ class Batch:
         for stamp, events in self.journal.items():
             parts = [(name, part) for name, items in events.items() for part in _in_parts(items)]
             partition = None if stamp in self.copies else partition_of(stamp.cortex)
-            place = {**stamp._asdict(), "partition": partition, "shift": self.shifts[stamp]}
-            rows += [
-                {**place, "ordinal": ordinal, "name": name, "items": Jsonb(items)}
-                for ordinal, (name, items) in enumerate(parts)
-            ]
-        await self.db.copy("journal", rows)
+            place = (*stamp, partition, self.shifts[stamp])
+            rows += [(*place, ordinal, name, items.decode()) for ordinal, (name, items) in enumerate(parts)]
+        columns = (*Stamp._fields, "partition", "shift", "ordinal", "name", "items")
+        await self.db.copy_rows("journal", columns, rows)
 
     async def remark(self, stamp: Stamp, about: str, event: Event, **details: object) -> None:
         await self.db.insert(

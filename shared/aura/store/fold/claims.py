@@ -1,5 +1,6 @@
 """The claims and slots tables."""
 
+from collections import Counter
 from collections.abc import Sequence, Set
 from itertools import groupby
 from typing import Any
@@ -9,7 +10,8 @@ from pydantic_core import to_json
 from aura.domain.events.reality import ClaimAsserted
 from aura.domain.knowledge.periods import FOREVER
 from aura.store import postings
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
+from aura.store.fold.first_claims import FirstClaim
 from aura.store.fold.indexing import claim_entry, numbered
 from aura.store.fold.mentions import record_mentions
 from aura.store.reality import mode_group, slot_of
@@ -34,7 +36,7 @@ WHERE excluded.undated > s.undated OR excluded.denied > s.denied
 _TIES = """
 UPDATE slots SET mixed = true WHERE slot = ANY(ARRAY(
     SELECT c.slot FROM claims c, LATERAL (SELECT * FROM slots WHERE slot = c.slot OFFSET 0) s
-    WHERE c.id = ANY(%s) AND NOT s.mixed AND EXISTS (
+    WHERE c.id = ANY(%s::text[]) AND NOT s.mixed AND EXISTS (
         SELECT FROM claims WHERE slot = c.slot AND stated_at = c.stated_at AND id <> c.id
         AND tstzrange(valid_from, valid_to)
             && CASE WHEN s.undated THEN '(,)' ELSE tstzrange(c.valid_from, c.valid_to) END OFFSET 0)))
@@ -43,14 +45,14 @@ UPDATE slots SET mixed = true WHERE slot = ANY(ARRAY(
 
 async def record_claims(
     batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted]], erased: Set[str]
-) -> None:
+) -> list[FirstClaim]:
     db = batch.db
     # A model that reads a signal again arrives at the same ids; a signal's own claims come only once.
     if read := [claim.id for _, claim in claims if claim.tick]:
         known = set(await db.column("SELECT id FROM claims WHERE id = ANY(%s)", [read]))
         first = {claim.id: (stamp, claim) for stamp, claim in reversed(claims) if claim.id not in known}
         claims = [each for each in claims if each[1].id in first and first[each[1].id][1] is each[1]]
-    await record_mentions(batch, claims)
+    names = await record_mentions(batch, claims)
     rows = [
         _claim_row(stamp, ordinal, claim, erased)
         for stamp, together in groupby(claims, key=lambda each: each[0])
@@ -80,7 +82,14 @@ async def record_claims(
         for row, (stamp, claim) in zip(rows, claims, strict=True)
     ]
     await db.run(_SLOTS, [to_json(slots).decode()])
-    await db.run(_TIES, [[claim.id for _, claim in claims]])
+    in_slot = Counter(row["slot"] for row in rows)
+    firsts = {
+        claim.id: FirstClaim(stamp, claim, names[claim.subject.id])
+        for row, (stamp, claim) in zip(rows, claims, strict=True)
+        if claim.subject.id in names and in_slot[row["slot"]] == 1
+    }
+    if len(firsts) < len(claims):
+        await db.run(_TIES, [listed(claim.id for _, claim in claims if claim.id not in firsts)])
     if guarded := [row["slot"] for row in rows if row["provisional"] or row["confirmed"]]:
         await db.run(
             "UPDATE slots SET watched = true WHERE slot = ANY(%s::bigint[]) AND NOT watched", [guarded]
@@ -105,6 +114,7 @@ async def record_claims(
         "payments", ("claim", "cortex", "position"), [(c.id, at.cortex, at.position) for at, c in awaiting]
     )
     batch.new_claims += claims
+    return list(firsts.values())
 
 
 async def record_decisions(

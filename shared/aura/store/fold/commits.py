@@ -27,7 +27,7 @@ from aura.store.fold import (
     review,
     signals,
 )
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
 from aura.store.fold.concerns import gather_concerns
 from aura.store.fold.disputes import reconcile
 
@@ -130,7 +130,7 @@ class Fold:
             await reconcile(batch, stamp, batch.concerns[stamp])
         await items.fire_watches(batch)
         register.note_changes(batch)
-        for settled in (batch.new_claims, batch.concerns, batch.regrouped):
+        for settled in (batch.new_claims, batch.settled, batch.concerns, batch.regrouped):
             settled.clear()
 
     async def _apply(self, stamp: Stamp, entry: Entry) -> None:
@@ -178,11 +178,15 @@ class Fold:
             _TopicEnd,
             """SELECT own.cortex, own.topic, last.chain, last.recorded_at,
                       (SELECT max(position) FROM commits WHERE cortex = own.cortex AND topic = own.topic),
-                      ARRAY(SELECT id FROM commits WHERE id = ANY(%s))
+                      ARRAY(SELECT id FROM commits WHERE id = ANY(%s::text[]))
                FROM unnest(%s::text[], %s::text[]) own(cortex, topic) LEFT JOIN LATERAL (
                    SELECT * FROM commits WHERE cortex = own.cortex ORDER BY recorded_at DESC
                    LIMIT 1) last ON true""",
-            [[commit.id for commit in commits], [each[0] for each in topics], [each[1] for each in topics]],
+            [
+                listed(commit.id for commit in commits),
+                [each[0] for each in topics],
+                [each[1] for each in topics],
+            ],
         )
         for cortex, topic, last_hash, recorded_at, position, copies in rows:
             if cortex not in chains:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aura.domain.knowledge.entities import connected
 from aura.domain.knowledge.periods import FOREVER, Period
-from aura.store.fold.batch import Batch, Concern, SlotKey, Stamp
+from aura.store.fold.batch import Batch, Concern, SlotKey, Stamp, listed
 from aura.store.reality import MentionRow, Reality, mode_group, slot_of
 
 
@@ -19,7 +19,7 @@ class _SlotFlags(NamedTuple):
 async def gather_concerns(batch: Batch) -> None:
     for stamp, mentions in batch.regrouped.items():
         await _regrouping(batch, stamp, mentions)
-    for cortex in {stamp.cortex for stamp, _ in batch.new_claims}:
+    for cortex in {stamp.cortex for stamp, _ in batch.unsettled()}:
         await _new_claims(batch, cortex)
 
 
@@ -34,7 +34,7 @@ def _kin(rows: list[MentionRow]) -> dict[str, set[str]]:
 
 
 async def _new_claims(batch: Batch, cortex: str) -> None:
-    claims = [(stamp, claim) for stamp, claim in batch.new_claims if stamp.cortex == cortex]
+    claims = [(stamp, claim) for stamp, claim in batch.unsettled() if stamp.cortex == cortex]
     reality = Reality(batch.db, cortex, claims[-1][0].position, folding=True)
     matters = {(claim.subject.id, claim.predicate, mode_group(claim.mode)) for _, claim in claims}
     kin = _kin(await reality.neighbourhood({mention for mention, _, _ in matters}))
@@ -44,7 +44,7 @@ async def _new_claims(batch: Batch, cortex: str) -> None:
         """SELECT slot, denied OR watched, mixed,
                   EXISTS (SELECT FROM predicates WHERE id = predicate AND cardinality = 'one')
            FROM slots WHERE slot = ANY(%s::bigint[])""",
-        [list({slot for each in slots.values() for slot in each})],
+        [listed({slot for each in slots.values() for slot in each})],
     )
     found = {row.slot: row for row in rows}
 

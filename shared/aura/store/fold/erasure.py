@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aura.domain.events.reality import ContentErased, SignalErased
 from aura.log.reader import Entry
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
 from aura.store.fold.indexing import unindex_claims, unindex_passages
 from aura.store.fold.mentions import respell
 from aura.store.fold.register import note_renaming
@@ -33,7 +33,9 @@ async def admitted(
     sources = list({source for entry in entries for source in entry.event.sources})
     if not sources:
         return list(entries), set()
-    erased = set(await batch.db.column("SELECT signal FROM erasures WHERE signal = ANY(%s)", [sources]))
+    erased = set(
+        await batch.db.column("SELECT signal FROM erasures WHERE signal = ANY(%s::text[])", [listed(sources)])
+    )
     keys, kept = defaultdict(list), []
     for stamp, (event, key) in zip(stamps, entries, strict=True):
         if key and not erased.isdisjoint(event.sources):
@@ -43,10 +45,8 @@ async def admitted(
             for source in event.sources:
                 keys[source, stamp.position].append(key)
         kept.append(Entry(event, key))
-    await batch.db.copy(
-        "content_keys",
-        ({"signal": signal, "position": at, "keys": each} for (signal, at), each in keys.items()),
-    )
+    rows = [(*place, listed(each)) for place, each in keys.items()]
+    await batch.db.copy_rows("content_keys", ("signal", "position", "keys"), rows)
     return kept, erased
 
 
@@ -80,7 +80,7 @@ async def signal_erased(batch: Batch, stamp: Stamp, event: SignalErased) -> None
 async def content_erased(batch: Batch, stamp: Stamp, event: ContentErased) -> None:
     batch.doomed_keys += event.keys
     await batch.remark(stamp, "", event)
-    ids, listed = defaultdict(list), "id = ANY(%(which)s::text[])"
+    ids, among = defaultdict(list), "id = ANY(%(which)s::text[])"
     for name, id, position in event.events:
         ids[name].append(id)
         if name == "hit.marked":
@@ -88,9 +88,9 @@ async def content_erased(batch: Batch, stamp: Stamp, event: ContentErased) -> No
         elif name not in ("claim.asserted", *_OWN_TABLES):
             await _clear(batch, "remarks", f"about = %(which)s AND position = {position}", id)
     for name, table in _OWN_TABLES.items():
-        await _clear(batch, table, listed, ids[name])
-    await _lose_items(batch, stamp, listed, ids["item.opened"])
-    await _lose_claims(batch, stamp, listed, ids["claim.asserted"])
+        await _clear(batch, table, among, ids[name])
+    await _lose_items(batch, stamp, among, ids["item.opened"])
+    await _lose_claims(batch, stamp, among, ids["claim.asserted"])
 
 
 async def _clear(batch: Batch, table: str, where: str, which: object) -> None:

@@ -8,7 +8,7 @@ from aura.domain.events.base import Reason
 from aura.domain.events.reality import ClaimAsserted, EntitiesMerged, EntitiesUnmerged, LinkKey
 from aura.domain.knowledge.contradictions import fingerprint
 from aura.domain.knowledge.links import MAX_FAMILY, Pair, fewest_links, links
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
 from aura.store.fold.review import entities_merged, entities_unmerged
 from aura.store.reality import Reality
 
@@ -47,7 +47,7 @@ async def record_links(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted
                       (SELECT count(*) FROM (SELECT FROM link_keys k
                           WHERE k.family = new.family LIMIT %s) each)
            ) found(known, size)""",
-        [[family for family, _ in first], [mention for _, mention in first], MAX_FAMILY],
+        [listed(family for family, _ in first), listed(mention for _, mention in first), MAX_FAMILY],
     )
     sizes = {row.family: row.family_size for row in known}
     for row in known:

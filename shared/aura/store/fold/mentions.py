@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from psycopg.types.json import Jsonb
+from pydantic_core import to_json
 
 from aura.domain.events.reality import ClaimAsserted, Mention, Spelling
 from aura.domain.knowledge.entities import catchword, handles, likeness, name_words
 from aura.store.database import Database
 from aura.store.fold import look_alikes
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
 
 
 def _spelt(spelling: Spelling | None) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def _spelt(spelling: Spelling | None) -> dict[str, Any]:
     letters, block = likeness(spelling.name)
     return {
         "name": spelling.name,
-        "ids": Jsonb(spelling.ids),
+        "ids": to_json(spelling.ids).decode(),
         "catchword": catchword(name_words(spelling.name)),
         "likeness": letters,
         "block": block,
@@ -32,7 +32,8 @@ async def _spell(db: Database, mention: str, spelling: Spelling | None) -> None:
     )
 
 
-async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted]]) -> None:
+async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsserted]]) -> dict[str, str]:
+    """Returns the name of each that is new."""
     first: dict[str, tuple[Stamp, Mention]] = {}
     spellings: dict[str, Spelling] = {}
     for stamp, claim in claims:
@@ -46,7 +47,7 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
                 if spelling:
                     spellings.setdefault(mention.id, spelling)
     known = await batch.db.mapping(
-        str, bool, "SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s)", [list(first)]
+        str, bool, "SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s::text[])", [listed(first)]
     )
     for mention_id in known:
         del first[mention_id]
@@ -62,7 +63,7 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
                 "cortex": stamp.cortex,
                 "position": stamp.position,
                 "name_hash": mention.name,
-                "id_hashes": Jsonb(mention.ids),
+                "id_hashes": to_json(mention.ids).decode(),
                 **_spelt(spellings.get(mention.id)),
             }
             for stamp, mention in first.values()
@@ -79,12 +80,13 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
     if first:
         await look_alikes.pair(batch.db, first)
         linked = await batch.db.column(
-            """SELECT DISTINCT own.mention FROM handles own WHERE own.mention = ANY(%s) AND EXISTS (
+            """SELECT DISTINCT own.mention FROM handles own WHERE own.mention = ANY(%s::text[]) AND EXISTS (
                    SELECT FROM handles WHERE handle = own.handle AND mention <> own.mention OFFSET 0)""",
-            [list(first)],
+            [listed(first)],
         )
         for mention_id in linked:
             batch.regrouped[first[mention_id][0]].add(mention_id)
+    return {each: spellings[each].name for each in first if each in spellings}
 
 
 async def respell(db: Database, erased_claims: list[str]) -> list[str]:

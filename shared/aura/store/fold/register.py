@@ -9,7 +9,7 @@ from aura.domain.knowledge.periods import ALWAYS, FOREVER, Period, joined
 from aura.store import cells
 from aura.store.cells import CELL, Cell
 from aura.store.database import Database
-from aura.store.fold.batch import Batch, Concern, SlotKey
+from aura.store.fold.batch import Batch, Concern, SlotKey, listed
 from aura.store.fold.disputes import felt_within
 from aura.store.reality import Matter, MentionGroup, Reality, mode_group
 
@@ -29,7 +29,7 @@ class _Stored(NamedTuple):
 
 def note_changes(batch: Batch) -> None:
     """Before the batch forgets its new claims and its concerns."""
-    for stamp, claim in batch.new_claims:
+    for stamp, claim in batch.unsettled():
         period = ALWAYS if claim.undated else Period(claim.valid_from, claim.valid_to or FOREVER)
         batch.unregistered[stamp.cortex].append(
             Concern(claim.subject.id, claim.predicate, claim.mode, period)
@@ -75,7 +75,11 @@ async def _refresh(reality: Reality, predicate: str, periods: dict[MentionGroup,
             await _refresh_within(reality, predicate, entity, period)
     members = [member for entity in periods for member in entity.members]
     await reality.db.insert(
-        "cell_runs", cortex=reality.cortex, position=reality.position, predicate=predicate, entities=members
+        "cell_runs",
+        cortex=reality.cortex,
+        position=reality.position,
+        predicate=predicate,
+        entities=listed(members),
     )
 
 
@@ -94,7 +98,7 @@ def _period(stored: _Stored) -> Period:
 
 
 async def _stored(db: Database, predicate: str, entities: Iterable[str], window: Period) -> list[_Stored]:
-    asked = {"entities": list(entities), "predicate": predicate, "start": window.start, "end": window.end}
+    asked = {"entities": listed(entities), "predicate": predicate, "start": window.start, "end": window.end}
     return await db.built(lambda row: _Stored(row[0], Cell._make(row[1:])), _STORED, asked)
 
 

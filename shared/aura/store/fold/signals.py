@@ -10,9 +10,10 @@ from psycopg.types.json import Jsonb
 from aura.domain.events.reality import ClaimAsserted, SignalReceived, SignalRejected
 from aura.domain.mind.backlog import NOTICE, priority_of
 from aura.log.reader import Entry
-from aura.store.fold.batch import Batch, Stamp
+from aura.store.fold.batch import Batch, Stamp, listed
 from aura.store.fold.claims import record_claims
 from aura.store.fold.erasure import admitted
+from aura.store.fold.first_claims import register_first_claims
 from aura.store.fold.indexing import record_passages
 from aura.store.fold.links import record_links
 
@@ -22,7 +23,9 @@ _TAKEN = "id: another signal with a different body already has it"
 async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequence[Entry]) -> None:
     entries, erased = await admitted(batch, stamps, entries)
     ids = [entry.event.id for entry in entries if isinstance(entry.event, SignalReceived)]
-    digests = await batch.db.mapping(str, str, "SELECT id, digest FROM signals WHERE id = ANY(%s)", [ids])
+    digests = await batch.db.mapping(
+        str, str, "SELECT id, digest FROM signals WHERE id = ANY(%s::text[])", [listed(ids)]
+    )
     signals: list[tuple[Stamp, SignalReceived]] = []
     claims: list[tuple[Stamp, ClaimAsserted]] = []
     first_body = False
@@ -46,8 +49,9 @@ async def record_signals(batch: Batch, stamps: Sequence[Stamp], entries: Sequenc
         if signal.action:
             await batch.link(stamp, signal.id, "outcome_of", [signal.action])
     if claims:
-        await record_claims(batch, claims, erased)
+        firsts = await record_claims(batch, claims, erased)
         await record_links(batch, claims)
+        await register_first_claims(batch, firsts)
 
 
 async def signal_rejected(batch: Batch, stamp: Stamp, event: SignalRejected) -> None:
@@ -117,7 +121,7 @@ def _signal_row(stamp: Stamp, signal: SignalReceived) -> dict[str, Any]:
         "text": content and content.text,
         "thread": content and content.thread,
         "speaker": content and content.speaker,
-        "metadata": content and Jsonb(content.metadata),
+        "metadata": content and (Jsonb(content.metadata) if content.metadata else "{}"),
         "file": signal.file,
         "trace": signal.trace,
         "location": content and content.location and content.location.model_dump_json(exclude_defaults=True),
