@@ -124,6 +124,7 @@ _ELSEWHERE = {
             *_BACKLOG,
             f"$JS.API.CONSUMER.MSG.NEXT.{_INGEST}",
             f"$JS.API.STREAM.MSG.DELETE.{layout.SIGNALS}",
+            f"$JS.API.STREAM.PURGE.{layout.SIGNALS}",
             *_acks(layout.SIGNALS),
         ],
         "gateway": _BACKLOG,

@@ -13,6 +13,7 @@ from aura.log.broker import Stored
 from aura.log.layout import INGEST_CONSUMER, SIGNALS
 from aura.log.streams import INGEST_ACK_SECONDS
 from aura.store.queries import stalls
+from aura_services.ingest.acknowledgements import Acknowledgements
 from aura_services.ingest.consumer import QueuedSignal, take_in
 from aura_services.ingest.fairness import EVERY_SECONDS, Overtaking
 from aura_services.ingest.queue_cleanup import sweep
@@ -41,7 +42,8 @@ class Lanes:
     Signals that cite claims have to wait for the projections, so they get a lane of their own.
     """
 
-    def __init__(self, core: Core, intake: Intake) -> None:
+    def __init__(self, core: Core, intake: Intake, acknowledgements: Acknowledgements) -> None:
+        self._acknowledgements = acknowledgements
         self._core = core
         self._intake = intake
         self._held: dict[tuple[str, bool], list[Msg]] = {}
@@ -60,9 +62,11 @@ class Lanes:
         held = self._held[lane]
         try:
             while batch := held[:BATCH]:
-                await take_in(self._core, self._intake, lane[0], [_input(each) for each in batch])
-                for message in batch:
-                    await message.ack()
+                signals = [_input(each) for each in batch]
+                await take_in(self._core, self._intake, lane[0], signals)
+                self._acknowledgements.add(
+                    zip((each.stored.position for each in signals), batch, strict=True)
+                )
                 del held[: len(batch)]
         except Exception as error:
             report("ingest failed", error, cortex=lane[0])
@@ -76,7 +80,8 @@ class Lanes:
 
 async def main(service: Service) -> None:
     intake, queue = Intake(service.core), await service.core.broker.holding(SIGNALS)
-    lanes, overtaking = Lanes(service.core, intake), Overtaking(service.core, queue, intake)
+    acknowledgements = Acknowledgements(queue)
+    lanes, overtaking = Lanes(service.core, intake, acknowledgements), Overtaking(service.core, queue, intake)
     service.stalls.append(lambda: stalls.of_ingest(service.core.broker, service.settings.stall_seconds))
     subscription = await queue.jetstream.pull_subscribe_bind(INGEST_CONSUMER, SIGNALS)
 
@@ -93,8 +98,10 @@ async def main(service: Service) -> None:
 
     await asyncio.gather(
         service.repeat("ingest", fetch),
+        service.repeat("acknowledge", acknowledgements.step, acknowledgements.alarm),
         service.repeat("overtake", overtaking.step, every_seconds=EVERY_SECONDS),
         service.repeat("sweep", lambda: sweep(service.core, queue, intake), every_seconds=INGEST_ACK_SECONDS),
         service.repeat("keep", lanes.keep, every_seconds=INGEST_ACK_SECONDS / 3),
     )
     await asyncio.gather(*lanes.workers)
+    await acknowledgements.send()
