@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aura.store import schema
 
-PINNED = (2, "4b26ac93cac69d6e")
+PINNED = (2, "9ab3bd69cccdcc56")
 
 
 def test_a_change_to_the_tables_or_the_fold_is_weighed_against_their_version():

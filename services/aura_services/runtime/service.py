@@ -14,7 +14,6 @@ import structlog
 from aura import tracing
 from aura.core import Core
 from aura.deadlines import within
-
 from aura.domain.stays import Gone, Moving
 from aura.errors import AuraError, Unavailable
 from aura.log.broker import Overtaken

@@ -61,7 +61,7 @@ async def standpoint(
     if wanted is None:
         raise Invalid(f"after: must be a position, or '{HEAD}'")
     checkpoint, floor, position = await commits.reach(core.db, cortex)
-    if checkpoint < max(wanted, floor):
+    if checkpoint < max(core.reader.trust.stays.now(cortex).sequence_for(wanted), floor):
         with at_field("after"):
             await core.progress.reach(cortex, wanted)
         position = await commits.latest_position(core.db, cortex)

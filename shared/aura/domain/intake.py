@@ -18,7 +18,7 @@ from aura.domain.events.reality import (
 from aura.domain.inputs import at_field, validated
 from aura.domain.knowledge.entities import mention_of
 from aura.domain.knowledge.links import link_keys
-from aura.domain.knowledge.values import Value, ValueType, parse_value
+from aura.domain.knowledge.values import YEARS, Value, ValueType, parse_value
 from aura.domain.names import Namer
 from aura.domain.signals import SUBJECT, ClaimInput, SignalInput
 from aura.errors import Invalid
@@ -214,12 +214,14 @@ def _readings(raw: Any, value: Value) -> list[Value]:
 
 @lru_cache(maxsize=4096, typed=True)
 def _every_reading(said: str | float) -> tuple[Value, ...]:
-    numeric = any(character.isdigit() for character in str(said))
-    types: tuple[ValueType, ...] = ("number", "money", "date") if numeric else ()
+    numeric = any(map(str.isdigit, str(said)))
+    types: tuple[ValueType, ...] = ("boolean", "number", "money", "date") if numeric else ("boolean",)
     if isinstance(said, str) and said[-1:].isalpha():
         types += ("duration",)
+    elif type(said) is int and said not in (0, 1):  # spares the refusals, which cost more than the readings
+        types = ("number", "date") if said in YEARS else ("number",)
     found = []
-    for value_type in ("text", "boolean", *types):
+    for value_type in ("text", *types):
         try:
             found.append(parse_value(said, value_type))
         except Invalid:

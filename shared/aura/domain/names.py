@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from functools import lru_cache
 
 from aura.errors import Invalid
 from aura.language.text import normal
@@ -54,7 +55,13 @@ class Namer:
         return self.id("sig", name)
 
     def predicate(self, name: str) -> str:
-        return self.hash("predicate", normal(name))
+        return _of_name(self.key, "predicate", name)
 
     def origin(self, name: str) -> str:
-        return self.hash("origin", normal(name))
+        return _of_name(self.key, "origin", name)
+
+
+@lru_cache(maxsize=1024)
+def _of_name(key: bytes, kind: str, name: str) -> str:
+    """The same few predicates and origins come again and again."""
+    return Namer(key, None).hash(kind, normal(name))

@@ -50,18 +50,19 @@ def link_keys(spelling: Spelling, namer: Namer) -> tuple[LinkKey, ...]:
     if found is None or found.kind == "addendum":  # each contract numbers its addenda from 1
         return ()
     date, number = date or (found.day.text if found.day else None), found.normal_number
+    hashed = number and namer.hash("number", number)
     key = LinkKey(
-        family="",
+        family=hashed or "",
         kind=found.kind,
-        number=number and namer.hash("number", number),
+        number=hashed,
         common=bool(number and number.isdigit() and len(number) < MIN_RARE_DIGITS),
         words=tuple(sorted(namer.hash("word", each) for each in found.words)),
         date=date and namer.hash("date", date),
         parties=tuple(sorted(namer.hash("party", each) for each in parties.split("; "))) if parties else (),
     )
     # An addendum may name its contract by date alone, and then only the parties can bear that out.
-    families = (key.number, key.date if key.parties else None)
-    return tuple(key.model_copy(update={"family": each}) for each in families if each)
+    by_date = (key.model_copy(update={"family": key.date}),) if key.date and key.parties else ()
+    return (key, *by_date) if key.number else by_date
 
 
 def compare(first: Member, second: Member) -> Verdict:

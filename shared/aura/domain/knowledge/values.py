@@ -15,6 +15,8 @@ from aura.language.spelling import normalized, quoted
 
 ValueType = Literal["text", "number", "money", "date", "duration", "boolean", "entity"]
 
+YEARS = range(1000, 10_000)  # the integers that may be a date
+
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "t", "on", "1", "да", "д", "истина", "верно"), True),
     **dict.fromkeys(("false", "no", "n", "f", "off", "0", "нет", "н", "ложь", "неверно"), False),
@@ -80,7 +82,7 @@ def _money(raw: JsonValue) -> Value:
 
 
 def _date(raw: JsonValue) -> Value:
-    if isinstance(raw, int) and 1000 <= raw <= 9999:
+    if isinstance(raw, int) and raw in YEARS:
         raw = str(raw)
     if not isinstance(raw, str):
         raise Invalid(f"{quoted(raw)} is not a date. Write it like 2026-03-20, 2026-03 or 2026.")

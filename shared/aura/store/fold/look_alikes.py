@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from aura.store.database import Database
+from aura.store.fold.batch import listed
 
 LEAST_SIMILARITY = 0.5
 NEIGHBOURS = 8  # on each side
@@ -26,7 +27,7 @@ WHERE best.similarity >= {LEAST_SIMILARITY}
 
 async def pair(db: Database, mentions: Collection[str]) -> None:
     if mentions:
-        await db.run(_PAIR, [list(mentions)])
+        await db.run(_PAIR, [listed(mentions)])
 
 
 async def in_blocks_of(db: Database, mentions: Collection[str]) -> set[str]:

@@ -74,6 +74,7 @@ async def reach(db: Database, cortex: str) -> Reach:
     (found,) = await db.tuples(Reach, sql, {"cortex": cortex, "partition": partition_of(cortex)})
     return found
 
+
 async def sequence_of(db: Database, cortex: str, position: int) -> int:
     sql = "SELECT position - shift FROM commits WHERE cortex = %s AND position = %s"
     return int(await db.value(sql, [cortex, position]))
