@@ -121,6 +121,10 @@ class Move:
         source, target = self._source, self._target
         move = self._begun(source) or await self._begin()
         if not self._has_arrived(move):
+            if source.stay.ended:
+                raise Conflict(
+                    f"{self._cortex} has left, and the other installation has lost it; restore a backup"
+                )
             if not (expected := self._begun(target)) or expected.id != move.id:
                 raise Conflict(f"the other installation no longer expects {self._cortex}; add --cancel")
             await self._copy(move)
