@@ -5,18 +5,14 @@ and counts at the receiver.
 import random
 from collections import Counter
 from itertools import cycle
-from typing import get_args
 
-from aura_services.runtime.fault_points import Point
 from tests.harness.installation import installed
 from tests.harness.peers import Receiver, serving
 from tests.harness.phrases import eventually
 
 POINTS = {
-    "authorizer": [each for each in get_args(Point) if "authorized" in each or "reserved" in each],
-    "action-adapters": [
-        each for each in get_args(Point) if "authorized" not in each and "reserved" not in each
-    ],
+    "authorizer": ["before_authorized", "after_reserved", "after_authorized"],
+    "action-adapters": ["before_started", "after_started", "after_effect", "after_outcome"],
 }
 REPLICAS = {"authorizer": 2, "action-adapters": 3}
 POLICY = (

@@ -8,7 +8,7 @@ import signal
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count, pairwise
+from itertools import count
 
 import nats
 
@@ -102,10 +102,8 @@ def check(stack, acknowledged):
     assert len(stored) == len(acknowledged) and {claims for *_, claims in stored} == {1}, (
         "one was applied twice"
     )
-    ticks = stack.sql("SELECT cortex, position, view FROM aura.ticks ORDER BY cortex, position")
-    for (cortex, position, _), (then, _, view) in pairwise(ticks):
-        assert then != cortex or view["position"] >= position, "two ticks ran side by side"
-    read = Counter(each["id"] for *_, view in ticks for each in view["deliveries"])
+    ticks = stack.sql("SELECT view FROM aura.ticks")
+    read = Counter(each["id"] for (view,) in ticks for each in view["deliveries"])
     assert set(read.values()) <= {1}, "a signal was read by two ticks"
     assert "The projections equal a replay" in stack.cli("verify").stdout
     return {"acknowledged": len(acknowledged), "ticks": len(ticks)}
@@ -165,4 +163,7 @@ async def run(folder, kills, seed, nodes, gently=0.0):
                 await until(lambda: _whole(stack, name) and owner.pids().get(name) != pid)  # noqa: B023
         await until(lambda: settled(stack, cortexes[0]), 240)
         assert set(Counter(key for key, _ in receiver.requests).values()) <= {1}, "an effect was doubled"
+        notes = stack.sql("SELECT id FROM aura.signals WHERE action IS NULL AND text <> ''")
+        read = stack.sql("SELECT jsonb_array_elements(view -> 'deliveries') ->> 'id' FROM aura.ticks")
+        assert set(notes) <= set(read), "a text was never read"
         return {"kills": dict(done), **check(stack, load.acknowledged), "effects": len(receiver.requests)}

@@ -73,7 +73,8 @@ def test_the_templates_parse():
     calls = [words for line in lines if (words := shlex.split(line, comments=True))[0] == "aura"]
     assert calls
     for _, name, *arguments in calls:
-        commands[name].make_context(name, arguments)
+        if name != "--version":
+            commands[name].make_context(name, arguments)
 
 
 def test_each_link_leads_somewhere():

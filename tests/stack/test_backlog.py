@@ -7,7 +7,7 @@ from tests.harness.peers import Status
 from tests.harness.phrases import eventually, read
 
 # One letter fills a tick, and is still too short to be read as a document.
-FILLER = "Пишем вам об аренде и надеемся, что у вас всё хорошо. " * 17
+FILLER = "Пишем вам об аренде и надеемся, что у вас всё хорошо. " * 11
 
 
 def letters(count, **rest):

@@ -28,7 +28,7 @@ def test_the_version_is_the_projects():
 
 def test_the_shell_completes_commands():
     asked = {"_AURA_COMPLETE": "complete_bash", "COMP_WORDS": "aura doc", "COMP_CWORD": "1"}
-    assert aura(env=asked).stdout.split() == ["doctor"]
+    assert aura(env=asked).stdout.split() == ["doctor", "documents"]
 
 
 def test_doctor_names_what_is_missing_and_how_to_mend_it(stack, cortex, tmp_path):

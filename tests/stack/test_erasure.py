@@ -75,7 +75,7 @@ async def test_all_that_is_held_about_an_entity_goes_and_other_evidence_lives_on
     }
     with refused(422, "kept for ever"):
         cortex.erase_entity("Okapi LLC", "Okapi asked")
-    with refused(403, "may not decide"):
+    with refused(403, "may not erase"):
         stack.acting_as(cortex, "agent").erase_entity("Okapi LLC", "asked")
     cortex.send(text="Okapi again.", interpret=False)
     with refused(409, "has changed"):

@@ -28,8 +28,10 @@ def test_a_folder_is_chosen_by_keyboard_and_finished_is_said_only_when_true(cort
     model.script_documents(cortex, Status(401, "bad key"))
     page = visit()
     open_from_menu(page, "Files")
-    page.get_by_role("button", name="Choose a folder").focus()
     with page.expect_file_chooser() as chooser:
+        # Playwright begins to listen in the background, and a key that comes first is missed.
+        look(page, "no-files")
+        page.get_by_role("button", name="Choose a folder").focus()
         page.keyboard.press("Enter")
     chooser.value.set_files(PROJECT / "examples" / "agency")
     open_from_menu(page, "Mind")
