@@ -11,6 +11,7 @@ from fastapi import FastAPI
 from aura.commands.intake import Intake
 from aura_services.gateway.background import run_loops
 from aura_services.gateway.console import serve_console
+from aura_services.gateway.fast_paths import FastPaths
 from aura_services.gateway.mcp_endpoint import McpEndpoint
 from aura_services.gateway.problems import answer_with_problems
 from aura_services.gateway.rates import Rates
@@ -35,7 +36,6 @@ from aura_services.gateway.routes import (
     signals,
     state,
 )
-from aura_services.gateway.signal_requests import SmallSignals
 from aura_services.runtime.service import DRAIN_SECONDS, Service
 
 _ROUTES = (
@@ -92,7 +92,7 @@ class _Server(uvicorn.Server):
 async def main(service: Service) -> None:
     app = application(service)
     config = uvicorn.Config(
-        SmallSignals(app),
+        FastPaths(app),
         host=service.settings.host,
         port=service.settings.port,
         log_level="warning",

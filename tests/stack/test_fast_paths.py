@@ -1,4 +1,4 @@
-"""Each short way for writes and replays gives what the long way gives."""
+"""Each short way for writes, reads and replays gives what the long way gives."""
 
 import asyncio
 import json
@@ -44,6 +44,33 @@ def test_a_small_request_is_answered_as_any_other(stack, cortex, http, body):
         )
         assert (short.status_code, short.json()) == (long.status_code, long.json())
         assert short.headers["content-type"] == long.headers["content-type"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "status"),
+    [
+        ({}, 200),
+        ({"subject": "Nobody"}, 200),
+        ({"subject": ""}, 422),
+        ({"subject": "A\0"}, 422),
+        ({"valid_at": "never"}, 422),
+        ({"known_at": "2020-01-01"}, 200),
+        ({"knownat": "2020-01-01"}, 422),
+    ],
+)
+def test_a_plain_belief_is_answered_as_any_other(cortex, http, asked, status):
+    cortex.send(claims=[{"subject": "Ёж", "predicate": "rent", "value": "5.50 EUR", "valid_from": "2026"}])
+    asked = {"subject": "Ёж", "predicate": "rent", "valid_at": "2026-05-01", "after": "head"} | asked
+    producer = {"Authorization": f"Bearer {cortex.create_token('producer').token}"}
+    assert http.get("/belief", params=asked).status_code == status
+    for headers in ({}, {"Accept-Language": "ru"}, producer, {"Authorization": "Bearer aura_unknown"}):
+        short, long = (
+            http.get("/belief", headers=headers, params=asked | each) for each in ({}, {"mode": "stated"})
+        )
+        assert (short.status_code, short.json() | {"position": 0}) == (
+            long.status_code,
+            long.json() | {"position": 0},
+        )
 
 
 def test_signals_that_go_in_together_are_each_judged_alone(cortex, http):
