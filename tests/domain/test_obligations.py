@@ -61,6 +61,16 @@ def test_a_refund_reopens_the_latest_that_was_paid():
     assert paid(rents([held(eur(100))]), ("2026-01-04", eur(200)), ("2026-02-01", eur(-60)))[:2] == [100, 40]
 
 
+@pytest.mark.parametrize("months", [1, 5])
+def test_the_refund_of_a_double_payment_leaves_the_month_paid_however_far_one_looks(months):
+    twice = [("2026-01-04", eur(100)), ("2026-01-05", eur(100)), ("2026-01-09", eur(-100))]
+    assert paid(rents([held(eur(100))])[:months], *twice) == [100, None, None, None, None][:months]
+
+
+def test_a_payment_that_is_reversed_on_its_own_day_settles_nothing():
+    assert not any(paid(rents([held(eur(100))]), ("2026-01-04", eur(-100)), ("2026-01-04", eur(100))))
+
+
 def test_a_disputed_amount_is_never_called_paid():
     owed = rents([held(eur(120), disputed=True), held(eur(100), disputed=True)])
     paid(owed, ("2026-01-04", eur(100)))

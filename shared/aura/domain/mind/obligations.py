@@ -1,5 +1,6 @@
 """What is owed on each due day, and which payments settle it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -179,19 +180,27 @@ def settle(owed: Sequence[Occurrence], payments: Sequence[Payment]) -> None:
     """A payment goes first where a person put it. What is left of it goes to the oldest that is open."""
     waiting = sorted((each for each in owed if not each.outcome), key=lambda each: (each.day, each.item))
     by_id, rests = {each.id: each for each in waiting}, []
-    for payment in sorted(payments, key=lambda each: (each.day, each.claim)):
+    # On one day, what came in counts before what went back.
+    for payment in sorted(payments, key=lambda each: (each.day, each.amount.number < 0, each.claim)):
         named = by_id.get(payment.assigned or "")
         rests.append(
             (payment, _pay(named, payment, payment.amount.number) if named else payment.amount.number)
         )
+    counted_from = min((each.paid_from for each in owed), default=date.min)
+    spare = defaultdict[str, Decimal](Decimal)  # paid beyond all that is owed, in each currency
     for payment, rest in rests:
+        currency = payment.amount.currency
         if rest < 0:
-            _take_back(waiting, payment)
+            returned = min(-rest, spare[currency])
+            spare[currency] -= returned
+            _take_back(waiting, payment, -rest - returned)
         for occurrence in waiting:
             if rest <= 0:
                 break
             if payment.day >= occurrence.paid_from:
                 rest = _pay(occurrence, payment, rest)
+        if rest > 0 and payment.day >= counted_from:
+            spare[currency] += rest
 
 
 def _pay(occurrence: Occurrence, payment: Payment, rest: Decimal) -> Decimal:
@@ -205,9 +214,8 @@ def _pay(occurrence: Occurrence, payment: Payment, rest: Decimal) -> Decimal:
     return rest - part
 
 
-def _take_back(owed: Sequence[Occurrence], refund: Payment) -> None:
-    """A negative payment reopens the latest that was paid."""
-    rest = -refund.amount.number
+def _take_back(owed: Sequence[Occurrence], refund: Payment, rest: Decimal) -> None:
+    """What a negative payment takes beyond any overpayment reopens the latest that was paid."""
     for occurrence in reversed(owed):
         paid = occurrence.paid
         if rest and paid and paid.currency == refund.amount.currency and refund.day >= occurrence.paid_from:
