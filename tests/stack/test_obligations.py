@@ -82,6 +82,23 @@ def test_a_statement_settles_the_contracts_that_it_names_and_the_rest_waits_for_
     )
 
 
+def test_each_rent_is_tracked_from_its_own_start_even_if_it_has_ended_or_is_yet_to_begin(cortex):
+    cortex.configure(daily_ticks=0, timezone="Europe/Moscow")
+    cortex.load_predicates("contracts")
+    state(cortex, "crm", "Ended", "rent", "1 EUR", valid_from="2025-01-01", valid_to="2026-03-01")
+    state(cortex, "crm", "Short", "rent", "2 EUR", valid_from="2026-04-01", valid_to="2026-06-01")
+    state(cortex, "crm", "Later", "rent", "3 EUR", valid_from="2026-08-01")
+    state(cortex, "crm", "Future", "rent", "4 EUR", valid_from="2090-01-01")
+    state(cortex, "crm", "Undated", "rent", "5 EUR")
+    state(cortex, "crm", "Started", "rent", "6 EUR", valid_from="2026-01-20")
+    state(cortex, "crm", "Started", "start_date", "2026-07-15", valid_from="2026-01-20")
+    assert cortex.track_rents("2026-03-01", day=10).tracked == 5
+    months = {}
+    for each in cortex.due(until="2026-08", after="head"):
+        months.setdefault(each.subject, []).append(each.due.month)
+    assert months == {"Undated": [3, 4, 5, 6, 7, 8], "Short": [4, 5], "Started": [7, 8], "Later": [8]}
+
+
 def test_a_1c_statement_settles_with_no_mapping_and_only_by_what_came_in(leases, tmp_path):
     state(leases, "contract", "Договор 41/26", "rent", "150000.50 RUB", valid_from="2026-01-01")
     rent_of(leases, "Договор 41/26", start="2026-04-01", until="2026-05-31")

@@ -1,13 +1,13 @@
 """Obligations with a schedule: checking one, proposing them from a contract, and waking when overdue."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from aura.api import Row, Tracked
+from aura.api import Tracked
 from aura.commands.decisions import Ruling, commit_decision
 from aura.core import Core
 from aura.domain.events import Event
@@ -21,15 +21,13 @@ from aura.domain.mind.proposals import ObligationProposal, Watched
 from aura.domain.mind.schedules import check_rule, days_of, monthly_on, shifted
 from aura.domain.names import fresh_id
 from aura.domain.register.cells import measure
-from aura.domain.register.query import RegisterQuery
 from aura.errors import Invalid
 from aura.language.dates import parse_day, parse_deadline, parse_moment
 from aura.language.durations import parse_duration
 from aura.language.text import normal
 from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
-from aura.store.register import obligations
-from aura.store.register.answers import whole_register
+from aura.store.register import obligations, rents
 from aura.store.register.due import USUAL_HORIZON
 
 TRACKED_IN_A_COMMIT = 500
@@ -176,31 +174,39 @@ async def proposed(known: Knowledge, events: Sequence[Event], tick: str, by: str
 
 
 async def track_rents(core: Core, cortex: str, start: str, day: int | None, by: str) -> Tracked:
-    """Every contract with a rent on that day gets a monthly obligation, unless it has or had one."""
+    """Every contract with a rent on that day or later gets a monthly obligation, unless it has or had one."""
     result = Tracked(position=0)
-    rented: list[tuple[BeliefName, dict[str, Any], list[str]]] = []
+    rented: list[rents.Rented] = []
 
     async def decide(known: Knowledge) -> Ruling:
         first = first_day(known, start, "from")
         check_days(known, monthly_on(1), first)
+        if not (await known.declaration(known.namer.predicate(terms.RENT))).type:
+            raise Invalid("there is no predicate `rent`; run `aura predicate load contracts`")
+        if not rented:  # once, however many commits it takes
+            rented.extend([each async for each in rents.rented(known, first)])
         earlier = [each for each in await obligations.tracking(known) if each.repeats]
         groups = await known.entities({each.mention for each in earlier})
         made = {groups[each.mention].id for each in earlier if each.mention in groups}
-        events[:] = [ItemAccepted(id=each.item, by=by, start=first) for each in earlier if each.is_proposed]
-        if not rented:  # once, however many commits it takes
-            rented.extend([each async for each in _rented(known, first)])
-        untracked = [
-            (contract, said, claims, _payment_day(said.get(terms.PAYMENT_DAY)) or day)
-            for contract, said, claims in rented
-            if contract.entity not in made
+        firsts = {each.contract.entity: each.first for each in rented}
+        starts = {mention: firsts.get(group.id, first) for mention, group in groups.items()}
+        events[:] = [
+            ItemAccepted(id=each.item, by=by, start=starts.get(each.mention, first))
+            for each in earlier
+            if each.is_proposed
         ]
-        result.no_payment_day = [contract.subject for contract, _, _, own_day in untracked if not own_day]
-        some = [(contract, said, claims, own) for contract, said, claims, own in untracked if own]
+        untracked = [
+            (each, _payment_day(each.said.get(terms.PAYMENT_DAY)) or day)
+            for each in rented
+            if each.contract.entity not in made
+        ]
+        result.no_payment_day = [each.contract.subject for each, own_day in untracked if not own_day]
+        some = [(each, own_day) for each, own_day in untracked if own_day]
         some = some[: max(0, TRACKED_IN_A_COMMIT - len(events))]
-        placed = await known.placed([claim for _, _, claims, _ in some for claim in claims])
-        for contract, said, claims, own_day in some:
+        placed = await known.placed([claim for each, _ in some for claim in each.claims])
+        for (contract, said, claims, own_first), own_day in some:
             sources = {source for each in claims for source in placed[each].sources}
-            events.append(_rent(contract, said, own_day, first, by=by, sources=tuple(sorted(sources))))
+            events.append(_rent(contract, said, own_day, own_first, by=by, sources=tuple(sorted(sources))))
         return Ruling("", events)
 
     events: list[Event] = []
@@ -209,35 +215,6 @@ async def track_rents(core: Core, cortex: str, start: str, day: int | None, by: 
         result.tracked += len(events)
         if len(events) < TRACKED_IN_A_COMMIT:
             return result
-
-
-async def _rented(
-    known: Knowledge, first: date
-) -> AsyncIterator[tuple[BeliefName, dict[str, Any], list[str]]]:
-    """Each contract that has a rent on that day or today, with its held terms and their claims."""
-    names = (terms.RENT, terms.PAYMENT_DAY, terms.TENANT, terms.LANDLORD)
-    declared = [each for each in names if (await known.declaration(known.namer.predicate(each))).type]
-    if terms.RENT not in declared:
-        raise Invalid("there is no predicate `rent`; run `aura predicate load contracts`")
-    seen = set()
-    for moment in (known.valid_at, parse_deadline(first.isoformat(), known.zone)):
-        async for part in whole_register(
-            known.as_of(known.position, moment), RegisterQuery(columns=declared)
-        ):
-            for row in part.items:
-                if isinstance(row, Row) and row.cells[terms.RENT].values and row.entity not in seen:
-                    seen.add(row.entity)
-                    held = {
-                        name: cell.values[0]
-                        for name, cell in row.cells.items()
-                        if cell.values and (cell.status == "held" or name == terms.RENT)
-                    }
-                    contract = BeliefName(subject=row.subject, predicate=terms.RENT, entity=row.entity)
-                    yield (
-                        contract,
-                        {name: e.value for name, e in held.items()},
-                        [e.claims[0].id for e in held.values()],
-                    )
 
 
 async def newly_overdue(known: Knowledge) -> list[WakeFired]:
