@@ -201,6 +201,12 @@ def test_ask_says_when_its_query_leaves_something_out(leases, planning):
     assert "Olga" in reply.notices[1]
 
 
+def test_ask_says_that_a_sum_of_payments_is_not_of_one_month_alone(leases, planning):
+    planning("total", "as of", column="payment")
+    reply = leases.ask("How much was paid in March 2026?")
+    assert reply.partial and "every payment up to 2026-03-31" in reply.notices[0]
+
+
 def test_what_changed_this_week_comes_from_changes(leases, planning):
     planning("changes", "as of")
     assert "disputed" in {each.kind for each in leases.ask("What changed in the last 7 days?").changes}

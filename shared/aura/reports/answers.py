@@ -100,6 +100,9 @@ class Answering:
         for column, count in (await answers.unjudged(known, query)).items():
             if count:
                 self._notice("unjudged", column=column, count=count)
+        for name in dict.fromkeys([*query.sum, *query.columns]) if self._query.valid_at else ():
+            if (await known.declaration(known.namer.predicate(name))).each:
+                self._notice("running", column=name, day=self._query.valid_at)
         groups = [each for each in table.items if isinstance(each, api.Group)]
         disputed, unknown, doubtful = (
             sum(getattr(e, name) for e in groups) for name in ("disputed", "unknown", "doubtful")
