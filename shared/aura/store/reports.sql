@@ -24,6 +24,9 @@ FROM aura.cells c LEFT JOIN (
     SELECT DISTINCT ON (id) id, name, type FROM aura.predicates WHERE cortex = reports._cortex()
     ORDER BY id, position DESC) p ON p.id = c.predicate
 WHERE c.cortex = (SELECT reports._cortex())
+-- A payment that is tied to a contract is shown there alone, so that a sum counts it once.
+AND NOT EXISTS (SELECT FROM aura.payments paid JOIN aura.claims tie ON tie.id = paid.tie
+                WHERE paid.claim = c.claims[1] AND tie.retracted IS NULL AND tie.content IS NOT NULL)
 $$;
 
 CREATE OR REPLACE FUNCTION reports._claims() RETURNS TABLE (
