@@ -6,6 +6,7 @@ x-addresses: &addresses
   AURA_NATS_URL: nats://nats:4222
   AURA_POSTGRES_URL: postgresql://postgres:5432/aura
   AURA_HEALTH_PORT: "8421"
+  AURA_READ_SECONDS: ${AURA_READ_SECONDS:-}
   OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
 
 x-model: &model
