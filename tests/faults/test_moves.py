@@ -66,6 +66,10 @@ def verified(installation, *options):
     return report
 
 
+def is_called_moving(installation, name):
+    return any(f"{name} is being moved" in each for each in reached(installation, name).status().troubles)
+
+
 async def keys_held(installation, name):
     async with installation.core("root") as core:
         commits = [await core.reader.check(each) async for each in core.broker.scan(LOG, subject_of(name))]
@@ -220,14 +224,18 @@ async def test_a_commit_that_lands_after_the_close_is_void_and_a_cancelled_move_
             await late.writer.append(
                 cortex.name, FACTS, [SignalRejected(id="rej_1", cause="late", content=None)]
             )
+    assert is_called_moving(here, cortex.name) and is_called_moving(there, cortex.name)
 
     move(here, there, cortex.name, "--cancel")
 
+    assert not (is_called_moving(here, cortex.name) or is_called_moving(there, cortex.name))
     state(cortex, "crm", "Kept Ltd", "q", "open again")
     assert not list(cortex.rejections()) and not there.tables_holding("Kept Ltd")
     assert not await keys_held(there, cortex.name)
     move(here, there, cortex.name)
     assert believed(reached(there, cortex.name), "Kept Ltd", "q") == ("held", ["open again"])
+    assert not (is_called_moving(here, cortex.name) or is_called_moving(there, cortex.name))
+    assert "has moved to another installation" in here.cli("doctor", cortex=cortex, check=False).stdout
     verified(here)
     verified(there)
 

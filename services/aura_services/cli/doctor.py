@@ -136,14 +136,24 @@ def _reading(settings: Settings) -> Finding:
     return Finding("model", "ok", f"{settings.model} read a test sentence correctly, in {cost}")
 
 
+def _missing(cortex: Cortex, others: list[str]) -> Finding:
+    choice = f", or name one of: {', '.join(others[:10])}" if others else ""
+    try:
+        cortex.describe()
+    except CortexError as error:
+        if error.code == "cortex_moved":
+            return Finding("cortex", "fault", error.detail, f"Point AURA_URL at that installation{choice}.")
+    mend = f"Run `aura cortex set {cortex.name}`{choice}."
+    return Finding("cortex", "fault", f"{cortex.name} does not exist, or is not this token's", mend)
+
+
 def _gateway(name: str) -> Iterator[Finding]:
     try:
         with Cortex(name) as cortex:
             holder = cortex.whoami()
             yield Finding("gateway", "ok", f"it knows you as {holder.name}, of role {holder.role}")
             if name not in holder.cortexes:
-                mend = f"Run `aura cortex set {name}`, or name one of: {', '.join(holder.cortexes[:10])}."
-                yield Finding("cortex", "fault", f"{name} does not exist, or is not this token's", mend)
+                yield _missing(cortex, holder.cortexes)
             elif holder.role != "producer":
                 for notice in cortex.search("doctor", k=1).notices:
                     yield Finding("search", "note", notice, "Check AURA_EMBEDDER and AURA_RERANKER, or wait.")

@@ -19,6 +19,9 @@ async def stalled(service: Service) -> list[str]:
 
 async def troubles(service: Service, status: Status) -> list[str]:
     core, found = service.core, await stalled(service)
+    await core.reader.trust.read_all()
+    stays = core.reader.trust.stays
+    found += [stays.now(cortex).refusal(cortex).detail for cortex in stays.moving()]
     for each in status.cortexes:
         if each.paused:
             found.append(f"cortex {each.name}: the model is paused: {each.paused}")

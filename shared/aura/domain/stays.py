@@ -88,6 +88,10 @@ class Stays:
         stays = self._stays.get(cortex)
         return next(each for each in reversed(stays) if each.since < sequence) if stays else self._unmoved
 
+    def moving(self) -> list[str]:
+        """The cortexes that a move has closed, and has not yet taken away or opened."""
+        return [cortex for cortex, stays in self._stays.items() if not (stays[-1].is_open or stays[-1].ended)]
+
     def roots(self, cortex: str) -> set[str]:
         """Of the other installations that the cortex has been in."""
         return {root for each in self._stays.get(cortex, ()) if each.copying for root in each.copying.roots}
