@@ -1,5 +1,6 @@
 import httpx
 import icalendar
+import psycopg
 import pytest
 
 from tests.harness.phrases import eventually, refused, state
@@ -64,6 +65,9 @@ def test_a_statement_settles_the_contracts_that_it_names_and_the_rest_waits_for_
     assert march(leases) == {"1": "paid", "2": "overdue", "3": "overdue", "4": "overdue"}
     assert len(leases.belief("Lease 1", "payment").values) == 2
     assert leases.register(sum="payment").items[0].sums == {"payment": [money("769.3")]}
+    with psycopg.connect(stack.cli("sql-login", cortex=leases).stdout.strip()) as db:
+        total = db.execute("SELECT sum(number)::text FROM beliefs WHERE predicate = 'payment'")
+        assert total.fetchone() == ("769.30",)
     two, unknown = leases.untied_payments()
     assert ([each.name for each in two.candidates], unknown.candidates) == (["Lease 2", "Lease 3"], [])
 
@@ -80,6 +84,12 @@ def test_a_statement_settles_the_contracts_that_it_names_and_the_rest_waits_for_
         leases.belief("Lease 77", "payment", after="head").values[0].claims[0].evidence[0].place.name
         == "march.csv"
     )
+
+
+def test_a_payment_with_no_purpose_waits_for_a_person(stack, leases, tmp_path):
+    statement(stack, leases, tmp_path, more="2026-03-07,Birch Ltd,400 EUR,\n")
+    waiting = leases.untied_payments(after="head")
+    assert [each.claim.value for each in waiting if not each.purpose] == [money(400)]
 
 
 def test_each_rent_is_tracked_from_its_own_start_even_if_it_has_ended_or_is_yet_to_begin(cortex):

@@ -13,7 +13,7 @@ from aura.store.reality import RETRACTED, MentionGroup
 from aura.store.stored_json import StoredClaimContent
 
 _UNTIED = f"""
-SELECT c.id, (SELECT string_agg(content ->> 'value', '; ' ORDER BY ordinal) FROM claims
+SELECT c.id, (SELECT coalesce(string_agg(content ->> 'value', '; ' ORDER BY ordinal), '') FROM claims
               WHERE signal = c.signal AND content ->> 'type' = 'text')
 FROM payments p JOIN claims c ON c.id = p.claim
 WHERE p.cortex = %(cortex)s AND (decided IS NULL OR decided > %(position)s) AND p.position <= %(position)s
