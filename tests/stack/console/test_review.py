@@ -53,7 +53,11 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
         expect(anna.locator(".fact[aria-current]")).to_contain_text("unconfirmed")
     expect(boris.locator(".fact.confirmed")).to_have_count(5)
     fact(anna, "Rent").click()
-    expect(anna.locator("mark.current").last).to_contain_text("2,100")
+    row = anna.locator(".paper tr", has=anna.locator("mark.current", has_text="2,100"))
+    expect(row.locator("td")).to_have_text(
+        ["1", "1 February 2026", "31 January 2027", "2,100"], use_inner_text=True
+    )
+    assert anna.locator(".paper").text_content() == cortex.signal(anna.url.partition("id=")[2]).text
     look(anna, "review")
     anna.keyboard.press("e")
     anna.keyboard.type("2150 EUR")
@@ -88,7 +92,7 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
 def test_a_refused_reading_is_entered_by_hand_at_the_very_words_selected(cortex, visit):
     cortex.configure(daily_ticks=0)
     cortex.load_predicates("contracts")
-    text = "📎 Lease 9: the rent is 900 EUR.\r\nThe deposit is 900 EUR too."
+    text = "📎 Lease 9: the rent is 900 EUR.\r\nTerm | Sum | Note\r\nDeposit | 900 EUR | "
     cortex.send(id="note", origin="mail", text=text)
     wrong = {
         "signal": "note",

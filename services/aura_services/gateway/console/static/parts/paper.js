@@ -1,35 +1,39 @@
 // A document's text with its quotes marked. The page holds exactly the stored text, so a selection gives its offsets.
 
+import { length, markupOf } from "../core/markup.js";
 import { classes, html, useEffect, useMemo, useRef } from "../core/ui.js";
 import { t } from "../core/words.js";
 
-const length = (text) => [...text].length; // offsets count code points
-
-/** Headings are stored as in Markdown. Their signs stay in the page, unseen. */
-function headingsOf(text) {
-  const found = [];
-  let start = 0;
-  for (const line of text.split("\n")) {
-    const end = start + length(line);
-    const signs = /^#{1,6} /.exec(line)?.[0].length;
-    if (signs) found.push({ start, end: start + signs, style: "sign" }, { start: start + signs, end, style: "title" });
-    start = end + 1;
-  }
-  return found;
-}
-
-/** Cuts the text wherever a range begins or ends. Each piece has the ranges that cover it. */
-function piecesOf(text, ranges) {
+/** Cuts the text wherever a range or a table's cell begins or ends. Each piece has the ranges that cover it. */
+function piecesOf(text, ranges, tables) {
   const signs = [...text];
-  const edges = [...new Set([0, signs.length, ...ranges.flatMap(({ start, end }) => [start, end])])].sort(
-    (a, b) => a - b,
-  );
+  const cuts = [
+    ...ranges.flatMap(({ start, end }) => [start, end]),
+    ...tables.flatMap(({ start, rows }) => [start, ...rows.flatMap((row) => row.ends)]),
+  ];
+  const edges = [...new Set([0, signs.length, ...cuts])].sort((a, b) => a - b);
   const starting = Map.groupBy(ranges, (each) => each.start);
   let open = [];
   return edges.slice(0, -1).map((start, n) => {
     open = [...open, ...(starting.get(start) ?? [])].filter((each) => each.end > start);
-    return { text: signs.slice(start, edges[n + 1]).join(""), ranges: open };
+    return { start, text: signs.slice(start, edges[n + 1]).join(""), ranges: open };
   });
+}
+
+/** Puts the pieces into their tables' cells, in the order of the text. */
+function laidOut(pieces, tables, shown) {
+  let next = 0;
+  function until(end) {
+    const first = next;
+    while (next < pieces.length && pieces[next].start < end) next += 1;
+    return pieces.slice(first, next).map(shown);
+  }
+  const row = ({ ends, isRule }) => html`<tr hidden=${isRule}>${ends.map((end) => html`<td>${until(end)}</td>`)}</tr>`;
+  const table = ({ start, rows }) => [
+    until(start),
+    html`<div class="tabular"><table><tbody>${rows.map(row)}</tbody></table></div>`,
+  ];
+  return [tables.map(table), until(Number.POSITIVE_INFINITY)];
 }
 
 function selectionIn(element) {
@@ -41,14 +45,15 @@ function selectionIn(element) {
   before.setStart(element, 0);
   before.setEnd(range.startContainer, range.startOffset);
   const words = range.toString();
-  const quote = words.trim();
+  const quote = words.replace(/^[\s|]+/, "").replace(/(?<![\s|])[\s|]+$/, ""); // a cell's edge is not its text
   return quote ? { quote, start: length(before.toString()) + words.indexOf(quote) } : null;
 }
 
 /** Each of `marks` is `{ id, start, end, style }`. Those whose id is `current` are brought into view. */
 export function Paper({ text, marks, current, onPick, onSelect }) {
   const paper = useRef();
-  const pieces = useMemo(() => piecesOf(text, [...headingsOf(text), ...marks]), [text, JSON.stringify(marks)]);
+  const { ranges, tables } = useMemo(() => markupOf(text), [text]);
+  const pieces = useMemo(() => piecesOf(text, [...ranges, ...marks], tables), [text, JSON.stringify(marks)]);
   useEffect(() => {
     const changed = () => paper.current && onSelect(selectionIn(paper.current));
     document.addEventListener("selectionchange", changed);
@@ -70,6 +75,6 @@ export function Paper({ text, marks, current, onPick, onSelect }) {
     return html`<mark class=${classes(...styles, quotes.some((each) => each.id === current) && "current")} onClick=${pick}>${text}</mark>`;
   }
   return html`<div class="pane sheet" tabindex="0" role="region" aria-label=${t("The text")}>
-    <div class="paper" ref=${paper}>${pieces.map(shown)}</div>
+    <div class="paper" ref=${paper}>${laidOut(pieces, tables, shown)}</div>
   </div>`;
 }
