@@ -49,7 +49,7 @@ function selectionIn(element) {
   return quote ? { quote, start: length(before.toString()) + words.indexOf(quote) } : null;
 }
 
-/** Each of `marks` is `{ id, start, end, style }`. Those whose id is `current` are brought into view. */
+/** Each of `marks` is `{ id, start, end, style, isAside }`. The `current` one that is not an aside is brought into view. */
 export function Paper({ text, marks, current, onPick, onSelect }) {
   const paper = useRef();
   const { ranges, tables } = useMemo(() => markupOf(text), [text]);
@@ -60,7 +60,7 @@ export function Paper({ text, marks, current, onPick, onSelect }) {
     return () => document.removeEventListener("selectionchange", changed);
   }, []);
   useEffect(() => {
-    const mark = paper.current.querySelector("mark.current");
+    const mark = paper.current.querySelector("mark.leading");
     const pane = paper.current.parentElement;
     if (!mark) return;
     const { top, bottom } = mark.getBoundingClientRect();
@@ -72,7 +72,9 @@ export function Paper({ text, marks, current, onPick, onSelect }) {
     const quotes = ranges.filter((each) => each.id).sort((a, b) => a.end - a.start - (b.end - b.start));
     if (!quotes.length) return styles.length ? html`<span class=${classes(...styles)}>${text}</span>` : text;
     const pick = () => getSelection().isCollapsed && onPick(quotes[0].id);
-    return html`<mark class=${classes(...styles, quotes.some((each) => each.id === current) && "current")} onClick=${pick}>${text}</mark>`;
+    const own = quotes.filter((each) => each.id === current);
+    const standing = [own.length > 0 && "current", own.some((each) => !each.isAside) && "leading"];
+    return html`<mark class=${classes(...styles, ...standing)} onClick=${pick}>${text}</mark>`;
   }
   return html`<div class="pane sheet" tabindex="0" role="region" aria-label=${t("The text")}>
     <div class="paper" ref=${paper}>${laidOut(pieces, tables, shown)}</div>

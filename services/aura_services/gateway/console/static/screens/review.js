@@ -40,7 +40,7 @@ function marksOf(facts) {
   const quoted = facts.flatMap(({ claim, state }) =>
     claim.evidence
       .filter((each) => each.start !== null)
-      .map(({ start, end }) => ({ id: claim.id, start, end, style: state })),
+      .map(({ start, end }, n) => ({ id: claim.id, start, end, style: state, isAside: n > 0 })),
   );
   return firstToShow(facts) === SOUGHT ? [...quoted, { id: SOUGHT, ...soughtSpan() }] : quoted;
 }
