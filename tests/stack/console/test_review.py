@@ -83,6 +83,7 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
     boris.keyboard.press("n")
     expect(boris.locator("h1")).to_contain_text("41/26")
     expect(fact(boris, "Площадь")).to_contain_text("860,5")
+    expect(fact(boris, "Арендная плата")).to_contain_text("с 01.02.2026")
     fact(boris, "Арендная плата").click()
     expect(boris.locator("mark.current", has_text="480 000")).to_be_in_viewport()
     look(boris, "review-ru")

@@ -1,7 +1,7 @@
 // The facts read from one text, and what a person can do with each.
 
 import { may } from "../core/address.js";
-import { periodOf, said } from "../core/formats.js";
+import { isoDay, periodOf, said } from "../core/formats.js";
 import { part, post } from "../core/gateway.js";
 import { predicates } from "../core/session.js";
 import { classes, html, useEffect, useRef } from "../core/ui.js";
@@ -79,7 +79,10 @@ function standingOf({ state, correction, decision }) {
   return state === "dropped" ? t("dropped by {0}", person(decision.by)) : t("confirmed by {0}", person(decision.by));
 }
 
-export function Fact({ fact, subject, isDated, isCurrent, onPick, onRun }) {
+/** Most facts hold from their document's date. Any other period is part of what a person checks. */
+const isDated = (claim) => claim.valid_to !== null || isoDay(claim.valid_from) !== isoDay(claim.stated_at);
+
+function Fact({ fact, isCurrent, onPick, onRun }) {
   const { claim, state, correction } = fact;
   const element = useRef();
   useEffect(() => {
@@ -88,7 +91,7 @@ export function Fact({ fact, subject, isDated, isCurrent, onPick, onRun }) {
   const standing = correction ?? claim;
   const clause = claim.evidence[0]?.clause;
   const notes = [
-    periodOf(standing),
+    !isDated(standing) && periodOf(standing),
     clause && clauseName(clause),
     standing.mode !== "stated" && term(standing.mode),
     standingOf(fact),
@@ -97,11 +100,10 @@ export function Fact({ fact, subject, isDated, isCurrent, onPick, onRun }) {
     <div class="row">
       <span class="term">${predicateName(claim.predicate)}</span>
       <span class="grow said">${correction && said(correction) !== said(claim) && html`<del>${said(claim)}</del> `}<strong>${said(standing)}</strong>
-        ${isDated && !isCurrent && html`<span class="quiet"> ${periodOf(standing)}</span>`}
+        ${isDated(standing) && html`<span class="quiet period">${periodOf(standing)}</span>`}
       </span>
       ${state !== "stated" && html`<${Badge} name=${state} />`}
     </div>
-    ${claim.subject !== subject && html`<small><${EntityLink} name=${claim.subject} /></small>`}
     ${
       isCurrent &&
       html`<small>${notes.filter(Boolean).join(" · ")}</small>
@@ -118,4 +120,16 @@ export function Fact({ fact, subject, isDated, isCurrent, onPick, onRun }) {
       </footer>`
     }
   </li>`;
+}
+
+/** Unless all are about the document's subject, each run of facts is headed by what it is about. */
+export function Facts({ review: { facts, subject }, current, onPick, onRun }) {
+  const isHeaded = facts.some(({ claim }) => claim.subject !== subject);
+  const shown = (fact, n) => [
+    isHeaded &&
+      fact.claim.subject !== facts[n - 1]?.claim.subject &&
+      html`<li key=${`about ${fact.claim.id}`} class="about"><${EntityLink} name=${fact.claim.subject} /></li>`,
+    html`<${Fact} key=${fact.claim.id} fact=${fact} isCurrent=${fact.claim.id === current} onPick=${() => onPick(fact.claim.id)} onRun=${onRun} />`,
+  ];
+  return html`<ul class="facts sheet">${facts.flatMap(shown).filter(Boolean)}</ul>`;
 }

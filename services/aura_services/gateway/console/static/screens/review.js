@@ -10,7 +10,7 @@ import { capitalized, t } from "../core/words.js";
 import { EntityLink } from "../parts/claims.js";
 import { Button } from "../parts/controls.js";
 import { Decision } from "../parts/dialogs.js";
-import { addFact, commandsFor, Fact } from "../parts/facts.js";
+import { addFact, commandsFor, Facts } from "../parts/facts.js";
 import { Badge, Banner, Empty, Heading, Link, Pager } from "../parts/layout.js";
 import { Paper } from "../parts/paper.js";
 import { ReadingBanner } from "../parts/reading.js";
@@ -114,11 +114,6 @@ function Workbench({ review, slice }) {
     const command = index >= 0 && commandsFor(facts[index]).find((each) => each.key === key);
     return command && (() => run(command));
   });
-  // A schedule's rows are told apart by their dates.
-  const starts = Map.groupBy(facts, (each) => each.claim.predicate);
-  const dated = new Set(
-    [...starts.keys()].filter((name) => new Set(starts.get(name).map((each) => each.claim.valid_from)).size > 1),
-  );
   const left = facts.filter(isOpen).length;
   const mend = (refusal) =>
     add({ quote: proposed(refusal, "quote"), ...selected, predicate: proposed(refusal, "predicate"), value: "" });
@@ -145,12 +140,7 @@ function Workbench({ review, slice }) {
         <div class="pane stack">
           ${
             facts.length
-              ? html`<ul class="facts sheet">${facts.map(
-                  (
-                    each,
-                  ) => html`<${Fact} key=${each.claim.id} fact=${each} subject=${review.subject} isDated=${dated.has(each.claim.predicate)} isCurrent=${each.claim.id === current}
-                  onPick=${() => setCurrent(each.claim.id)} onRun=${run} />`,
-                )}</ul>`
+              ? html`<${Facts} review=${review} current=${current} onPick=${setCurrent} onRun=${run} />`
               : html`<${Empty} title=${t("No facts have been read from it")} advice=${mayAdd && t("Select words in the text to add one.")} />`
           }
           <${Pager} page=${{ ...review, items: facts }} part=${slice} />
