@@ -30,7 +30,7 @@ const Source = ({ claim, others }) => html`<div class="source">
       <${Button} class="link" onClick=${() => correct(claim, { others })}>${t("Correct")}<//>
       <${Button} class="link" onClick=${() => retract(claim, { others })}>${t("Retract")}<//>`
     }
-    <span class="grow" /><${Traces} id=${claim.id} />
+    <${Traces} id=${claim.id} />
   </div>
 </div>`;
 

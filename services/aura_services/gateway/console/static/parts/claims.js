@@ -17,7 +17,7 @@ export const clauseName = (clause) => (/^\d/.test(clause) ? t("clause {0}", clau
 export const EntityLink = ({ id, name }) => html`<${Link} to="entity" with=${{ subject: id ?? name }}>${name}<//>`;
 
 export const Traces = ({ id }) =>
-  html`<${Link} to="why" with=${{ id }}>${t("Why")}<//><${Link} to="impact" with=${{ id }}>${t("Impact")}<//>`;
+  html`<span class="traces"><${Link} to="why" with=${{ id }}>${t("Why")}<//><${Link} to="impact" with=${{ id }}>${t("Impact")}<//></span>`;
 
 export const SourceLink = ({ signal, start, end, place: at, label = t("Open the source") }) =>
   html`<${Link} to="source" with=${{ id: signal, start, end }}>${at ? place(at) : label}<//>`;

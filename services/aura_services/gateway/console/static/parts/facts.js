@@ -116,7 +116,7 @@ function Fact({ fact, isCurrent, onPick, onRun }) {
           <//>`,
         )}
         <${Badges} names=${standing.flags.filter((each) => each !== "unconfirmed")} />
-        <span class="grow" /><${Traces} id=${standing.id} />
+        <${Traces} id=${standing.id} />
       </footer>`
     }
   </li>`;

@@ -58,7 +58,7 @@ function Totals({ query, table }) {
       ([name, total]) => html`<div class="card tile" key=${name}>
         <h4>${t("{0}, in total", predicateName(name))}</h4>
         <div class="figure"><${Sums} amounts=${total?.sums[name] ?? []} /></div>
-        ${total && html`<small>${doubtsOf(total).join(" · ")}</small>`}
+        ${total && doubtsOf(total).map((each) => html`<small>${each}</small>`)}
       </div>`,
     )}
   </div>`;

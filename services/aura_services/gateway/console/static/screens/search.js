@@ -18,7 +18,7 @@ function Hit({ hit }) {
   if (hit.claim) {
     return html`<article class="card" data-place=${hit.id}>
       <${ClaimBody} claim=${hit.claim} flags=${hit.flags} />
-      <footer class="row"><${Badge} name="claim" /><span class="grow" /><${Traces} id=${hit.id} /></footer>
+      <footer class="row"><${Badge} name="claim" /><${Traces} id=${hit.id} /></footer>
     </article>`;
   }
   return html`<article class="card" data-place=${hit.id}>
