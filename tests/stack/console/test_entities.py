@@ -36,6 +36,9 @@ def test_one_of_two_sources_is_corrected_with_a_warning_of_what_rests_on_it(cort
     cortex.add_item("goal", "Собрать обеспечение", premises=[crm, deposit])
     page = visit("Анна", locale="ru-RU")
     go(page, "entity", subject=LEASE)
+    expect(page.locator(".belief h3")).to_have_text(
+        ["Арендатор", "Арендная плата", "Арендная плата", "Обеспечительный платёж"]
+    )
     look(page, "entity-ru")
     rows = downloaded_rows(page, "Выгрузить в CSV", ";")
     assert [LEASE, "Арендная плата", "480000,5", "RUB", "установлено", "01.02.2026"] in [

@@ -5,6 +5,7 @@ import { figure, saveTable } from "../core/downloads.js";
 import { day, instant, outsideIds, place, said } from "../core/formats.js";
 import { get, LARGEST_PAGE, post } from "../core/gateway.js";
 import { pageOf, useGet } from "../core/loading.js";
+import { predicates } from "../core/session.js";
 import { html } from "../core/ui.js";
 import { person, predicateName, reasonOf, t, term } from "../core/words.js";
 import { BeliefCard, standingOf } from "../parts/belief-card.js";
@@ -104,6 +105,13 @@ function Merges({ entity }) {
   );
 }
 
+/** As in the vocabulary, so that a term is in the same place on every contract. */
+function inOrder(beliefs) {
+  const names = predicates().map((each) => each.name);
+  const rank = ({ predicate }) => (names.includes(predicate) ? names.indexOf(predicate) : names.length);
+  return beliefs.toSorted((a, b) => rank(a) - rank(b) || (a.mode !== "stated") - (b.mode !== "stated"));
+}
+
 function Details({ entity, part }) {
   const { id, name, aliases, beliefs } = entity;
   return html`
@@ -116,7 +124,7 @@ function Details({ entity, part }) {
     <${Section} title=${t("What is known")}>
       ${
         beliefs.length
-          ? html`<div class="grid">${beliefs.map((each) => html`<${BeliefCard} key=${each.predicate + each.mode} belief=${each} />`)}</div>`
+          ? html`<div class="grid">${inOrder(beliefs).map((each) => html`<${BeliefCard} key=${each.predicate + each.mode} belief=${each} />`)}</div>`
           : html`<p class="quiet">${t("No terms of its own are known on this date.")}</p>`
       }
       <${Pager} page=${{ items: beliefs.flatMap((each) => [...each.values, ...each.denied]), next: entity.next }} part=${part} name="beliefs" />
