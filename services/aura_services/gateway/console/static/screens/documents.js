@@ -18,7 +18,7 @@ function Standing({ text }) {
   return html`<div class="row">
     ${text.unconfirmed > 0 && html`<${Badge} tone="warn">${t("to check: {0}", text.unconfirmed)}<//>`}
     ${text.refused > 0 && html`<${Badge} tone="bad">${t("refused: {0}", text.refused)}<//>`}
-    ${isChecked ? html`<${Badge} tone="good">${t("checked")}<//>` : !text.unconfirmed && html`<${Badge} name=${text.status} />`}
+    ${isChecked ? html`<${Badge} tone="good">${t("checked")}<//>` : (!text.unconfirmed || text.status !== "interpreted") && html`<${Badge} name=${text.status} />`}
   </div>`;
 }
 
