@@ -36,3 +36,10 @@ export function reasonOf({ reason, by, event }) {
   if (/^accepted itm_\w+$/.test(reason)) return t("The model's proposal was accepted.");
   return /^(merged as mrg|replaced by itm)_\w+$/.test(reason) ? null : reason;
 }
+
+/** A cause may begin with the path of a field, as in "claims[0].value: …". `labelOf` gives that field's name on screen. */
+export function withLabel(cause, labelOf) {
+  const [path, field] = /^(?:\w+(?:\[\d+\])?\.)*(\w+): /.exec(cause) ?? [];
+  const label = field && labelOf(field);
+  return label ? `${label}: ${cause.slice(path.length)}` : cause;
+}

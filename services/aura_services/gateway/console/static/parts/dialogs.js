@@ -3,7 +3,7 @@
 import { may } from "../core/address.js";
 import { createStore, useStore } from "../core/store.js";
 import { classes, html, useLayoutEffect, useRef, useState } from "../core/ui.js";
-import { t } from "../core/words.js";
+import { t, withLabel } from "../core/words.js";
 import { Button, ReasonField } from "./controls.js";
 import { tell } from "./toasts.js";
 import { Trouble } from "./troubles.js";
@@ -32,12 +32,15 @@ function Dialog({ dialog }) {
     event.preventDefault();
     if (state.busy) return;
     setState({ busy: true });
-    const data = new FormData(event.target);
+    const form = event.target;
+    const data = new FormData(form);
     try {
       await act(Object.fromEntries(data), data);
       element.current?.close();
       if (done) tell(done);
     } catch (error) {
+      const labelOf = (name) => form.elements.namedItem(name)?.labels?.[0]?.firstChild.textContent;
+      if (error.body) error.message = withLabel(error.message, labelOf);
       if (element.current) setState({ error });
       else tell(html`<${Trouble} error=${error} />`, true);
     }
