@@ -44,6 +44,8 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
     expect(anna.locator("td .unconfirmed").first).to_be_visible()
     open_from_menu(anna, "Review")
     look(anna, "documents")
+    go(boris, "documents", q="договор №41/26")
+    expect(boris.locator("td strong")).to_have_text(["Договор аренды № 41/26"])
     anna.get_by_role("link", name="17").click()
     expect(anna.locator(".fact[aria-current]")).to_contain_text("unconfirmed")
     boris.goto(anna.url)

@@ -1,5 +1,6 @@
 """Texts with the facts read from them, and what people have made of each fact."""
 
+import re
 from typing import NamedTuple
 
 from aura.api import Claim, Counted, DocumentSummary, Fact, Review
@@ -16,6 +17,8 @@ from aura.store.reality import RETRACTED
 
 MAX_CORRECTIONS_FOLLOWED = 100
 OPENING_CHARACTERS = 160
+
+_WORD = re.compile(r"[^\W_]+(?:[./-][^\W_]+)*")  # 41/26 is one; "№" and quotation marks are none
 
 # A reading that a later one has replaced was never a person's to check.
 _SHOWN = """c.position <= %(position)s AND c.content IS NOT NULL
@@ -64,10 +67,11 @@ async def summaries(known: Knowledge, asked: DocumentFilter, part: Slice) -> Cou
     among = [_TO_CHECK] * asked.unchecked + [_OF_THE_FILE] * bool(asked.file) or [_FOR_THE_MODEL]
     fitting = f"""FROM signals s WHERE s.cortex = %(cortex)s AND s.position <= %(position)s AND s.text <> ''
         AND {" AND ".join(f"s.id IN ({each})" for each in among)}
-        AND (%(name)s = '' OR strpos(translate(lower(concat_ws(
+        AND (cardinality(%(words)s::text[]) = 0 OR translate(lower(concat_ws(
             ' ', s.location ->> 'name', s.location ->> 'part', {_TITLE}, s.speaker)),
-            'ё', 'е'), %(name)s) > 0)"""
-    bound = known.bind(file=asked.file, name=folded(asked.name.strip()), **part.bind())
+            'ё', 'е') LIKE ALL (%(words)s::text[]))"""
+    words = [f"%{each}%" for each in _WORD.findall(folded(asked.name))]
+    bound = known.bind(file=asked.file, words=words, **part.bind())
     ids = await known.db.column(
         f"SELECT s.id {fitting} ORDER BY s.position, s.received_at, s.id OFFSET %(offset)s LIMIT %(limit)s",
         bound,
