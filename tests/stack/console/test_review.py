@@ -42,6 +42,8 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
     eventually(lambda: not cortex.overview(after="head").status.waiting)
     anna, boris = visit(), visit("Борис", locale="ru-RU")
     expect(anna.locator("td .unconfirmed").first).to_be_visible()
+    go(anna, "inbox", tab="proposals")
+    expect(anna.locator("article", has_text="Last day for notice")).to_contain_text("end date, less 90 days")
     open_from_menu(anna, "Review")
     look(anna, "documents")
     go(boris, "documents", q="договор №41/26")

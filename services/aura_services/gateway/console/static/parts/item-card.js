@@ -34,13 +34,21 @@ function Accept({ item }) {
     act=${(fields) => post(`/items/${item.id}/accept`, fields)} />`;
 }
 
+/** A deadline that is counted from a believed date. */
+function countedDay({ predicate, before, after }) {
+  const from = predicateName(predicate).toLowerCase();
+  if (before) return t("due: {0}, less {1}", from, value(before, "duration"));
+  return after ? t("due: {0}, plus {1}", from, value(after, "duration")) : t("due: {0}", from);
+}
+
 function termsOf({ details }) {
-  const { repeat, from, until, amount, amount_from: source, day: once } = details?.schedule ?? {};
+  const { repeat, from, until, amount, amount_from: source, day: once, due_from: counted } = details?.schedule ?? {};
   return [
     details?.debtor && `${details.debtor} → ${details.creditor}`,
     amount && value(amount[1] ? { amount: String(amount[0]), currency: amount[1] } : String(amount[0]), "money"),
     source && t("amount: {0}", predicateName(source.predicate).toLowerCase()),
     once && t("due {0}", calendarDate(once)),
+    counted && countedDay(counted),
     repeat && t("repeats from {0}", calendarDate(from)),
     until && t("until {0}", calendarDate(until)),
   ].filter(Boolean);
