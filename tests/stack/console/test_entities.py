@@ -113,6 +113,8 @@ def test_names_and_words_are_found_and_a_question_can_be_asked_again(cortex, mod
     for words, name in (("ООО Вереск", "ООО «Вереск»"), ("договор №17/25", LEASE)):
         go(page, "entities", q=words)
         expect(page.locator("td").first).to_have_text(name)
+        go(page, "register", q=words, columns="city")
+        expect(page.locator("td a, .empty a").first).to_have_text(name)
     go(page, "search", q="rent Lease 17")
     expect(page.locator("article", has_text="€950")).to_contain_text("disputed")
     go(page, "search", q="parking")

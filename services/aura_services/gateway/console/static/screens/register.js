@@ -4,10 +4,11 @@ import { asked, askedAll, go, here, inThePast } from "../core/address.js";
 import { save } from "../core/downloads.js";
 import { day, isoDay, number } from "../core/formats.js";
 import { get, read } from "../core/gateway.js";
-import { pageOf, useLoad } from "../core/loading.js";
+import { pageOf, useGet, useLoad } from "../core/loading.js";
 import { constants, language, predicates, session, typeOf } from "../core/session.js";
 import { html } from "../core/ui.js";
 import { predicateName, t } from "../core/words.js";
+import { EntityLink } from "../parts/claims.js";
 import { Button, Options, SearchBox } from "../parts/controls.js";
 import { Empty, Heading, Link, Pager } from "../parts/layout.js";
 import { UnpaidByMonth } from "../parts/months.js";
@@ -17,6 +18,7 @@ import { Loaded, Trouble } from "../parts/troubles.js";
 import { Welcome } from "./welcome.js";
 
 const ROWS = 50;
+const SIMILAR_NAMES = 5;
 const USUAL_COLUMNS = ["tenant", "landlord", "rent", "deposit", "start_date", "end_date"];
 
 /** The usual terms of a lease if they are declared, and otherwise the first that are. */
@@ -92,6 +94,15 @@ function Toolbar({ query }) {
   </div>`;
 }
 
+/** The register looks for the very letters in a row's name. This finds other spellings, and the parties too. */
+function SimilarNames({ name }) {
+  const { data } = useGet("/entities", { name, limit: SIMILAR_NAMES });
+  return (
+    data?.items.length > 0 &&
+    html`<p>${t("Similar names")}:</p>${data.items.map((each) => html`<p key=${each.id}><${EntityLink} ...${each} /></p>`)}`
+  );
+}
+
 function Contracts() {
   const query = askedQuery();
   const part = pageOf(ROWS);
@@ -101,7 +112,9 @@ function Contracts() {
     return html`<${Welcome} />`;
   const sorting = { order: query.order_by[0], hrefFor: (order) => here({ order_by: order }) };
   const nothing = query.where.length
-    ? html`<${Empty} title=${t("Nothing fits these filters")} advice=${t("Remove one, or check the dates above.")} />`
+    ? html`<${Empty} title=${t("Nothing fits these filters")} advice=${t("Remove one, or check the dates above.")}>
+        ${asked("q") && html`<${SimilarNames} name=${asked("q")} />`}
+      <//>`
     : html`<${Empty} title=${t("Nothing is known in these columns")} advice=${t("Choose other columns, check the dates above, or import more files.")}>
         <${Link} to="files">${t("Import files")}<//>
       <//>`;
