@@ -117,7 +117,7 @@ def test_a_refused_reading_is_entered_by_hand_at_the_very_words_selected(cortex,
     go(page, "source", id="note")
     expect(page.locator(".refusal")).to_contain_text("Обеспечительный платёж: 1 EUR")
     expect(page.locator(".refusal p")).to_contain_text("Значение: ")
-    page.locator(".paper").evaluate(SELECT, "900 EUR")
+    page.locator(".paper table").evaluate(SELECT, "900 EUR")
     expect(page.get_by_role("button", name="Добавить из выделенного")).to_be_visible()
     look(page, "refusal-ru")
     press(page, "Внести вручную")
