@@ -61,6 +61,7 @@ def test_a_lawyer_checks_a_lease_by_keyboard_while_a_colleague_watches(cortex, m
     expect(row.locator("td")).to_have_text(
         ["1", "1 February 2026", "31 January 2027", "2,100"], use_inner_text=True
     )
+    expect(row).to_be_in_viewport()
     assert anna.locator(".paper").text_content() == cortex.signal(anna.url.partition("id=")[2]).text
     look(anna, "review")
     anna.keyboard.press("e")

@@ -60,7 +60,7 @@ export function Paper({ text, marks, current, onPick, onSelect }) {
     return () => document.removeEventListener("selectionchange", changed);
   }, []);
   useEffect(() => {
-    const mark = paper.current.querySelector("mark.leading");
+    const mark = [...paper.current.querySelectorAll("mark.leading")].find((each) => each.offsetWidth); // not a sign
     const pane = paper.current.parentElement;
     if (!mark) return;
     const { top, bottom } = mark.getBoundingClientRect();
