@@ -16,7 +16,7 @@ async def list_documents(
     part: Part,
     unchecked: Annotated[bool, Query(description="Only those with unconfirmed or refused readings.")] = False,
     file: Annotated[str | None, Query(description="All the texts of this file.")] = None,
-    name: Annotated[str, Query(max_length=200, description="A part of its title or its file's name.")] = "",
+    name: Annotated[str, Query(max_length=200, description="Words of its title or file name.")] = "",
 ) -> Counted[DocumentSummary]:
     return await reviews.summaries(known, reviews.DocumentFilter(unchecked, file, name), part)
 
