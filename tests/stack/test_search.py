@@ -234,3 +234,22 @@ def test_a_retracted_claim_backdates_no_passage_and_a_later_date_gets_a_notice(c
     assert "valid_at" in cortex.search("zebras in June 2022", valid_at="2021-01-01").notices[0]
     cortex.retract(stated, "wrong")
     assert not found(cortex, "zebras", valid_at="2021-01-01")
+
+
+def test_claims_keep_their_order_where_other_events_part_them_in_one_commit(cortex):
+    say(cortex, {"text": "Lease 17 has an oak door, a pine floor and a slate roof."})
+    door, floor, roof = (
+        {
+            "kind": "claim",
+            "signal": "0",
+            "subject": "Lease 17",
+            "predicate": part,
+            "value": value,
+            "quote": value,
+        }
+        for part, value in (("door", "oak"), ("floor", "pine"), ("roof", "slate"))
+    )
+    proposals = [door, floor, {"kind": "goal", "text": "Renew it"}, roof]
+    accepted = cortex.commit_tick(cortex.view(after="head").view, proposals).accepted
+    assert cortex.signal("0", after="head").claims == [accepted[each] for each in (0, 1, 3)]
+    assert accepted[3] in [hit.id for hit in cortex.search("slate roof").items]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from typing import Any, NamedTuple
 
 from psycopg.types.json import Jsonb
@@ -68,6 +69,11 @@ class Batch:
     copies: set[Stamp] = field(default_factory=set)  # of commits that another installation made
     waking: set[str] = field(default_factory=set)
     acting: set[str] = field(default_factory=set)
+    _ordinals: dict[tuple[str, Stamp], "count[int]"] = field(default_factory=lambda: defaultdict(count))
+
+    def next_ordinal(self, table: str, stamp: Stamp) -> int:
+        """A row's place in its commit. Other events may come between a commit's signals and claims."""
+        return next(self._ordinals[table, stamp])
 
     def unsettled(self) -> list[tuple[Stamp, ClaimAsserted]]:
         return [each for each in self.new_claims if each[1].id not in self.settled]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import groupby
 from typing import Any
 
 from pydantic_core import to_json
@@ -53,11 +52,7 @@ async def record_claims(
         first = {claim.id: (stamp, claim) for stamp, claim in reversed(claims) if claim.id not in known}
         claims = [each for each in claims if each[1].id in first and first[each[1].id][1] is each[1]]
     names = await record_mentions(batch, claims)
-    rows = [
-        _claim_row(stamp, ordinal, claim, erased)
-        for stamp, together in groupby(claims, key=lambda each: each[0])
-        for ordinal, (_, claim) in enumerate(together)
-    ]
+    rows = [_claim_row(stamp, batch.next_ordinal("claims", stamp), claim, erased) for stamp, claim in claims]
     await numbered(db, "claims", rows)
     await db.copy("claims", rows)
     await postings.add(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from psycopg.types.json import Jsonb
@@ -83,7 +82,7 @@ async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]
             "id": signal.id,
             "cortex": stamp.cortex,
             "position": stamp.position,
-            "ordinal": ordinal,
+            "ordinal": batch.next_ordinal("inbox", stamp),
             "kind": "signal",
             "about": signal.id,
             "length": signal.length,
@@ -92,8 +91,7 @@ async def _enqueue(batch: Batch, signals: Sequence[tuple[Stamp, SignalReceived]]
             if signal.action
             else priority_of(signal.importance, signal.occurred_at, signal.received_at, texts[stamp]),
         }
-        for stamp, together in groupby(signals, key=lambda each: each[0])
-        for ordinal, (_, signal) in enumerate(together)
+        for stamp, signal in signals
         if signal.interpret
     ]
     await batch.db.copy("inbox", rows)
