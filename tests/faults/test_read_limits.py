@@ -72,3 +72,12 @@ def test_with_postgres_frozen_reads_and_metrics_answer_503_and_then_recover(stac
         assert [each.status_code for each in replies] == [503] * 4
         assert "stopped after 2 s" in replies[0].json()["detail"]
         eventually(lambda: http.get(paths[0]).status_code == 200)
+
+
+def test_with_no_model_a_question_across_contracts_points_to_the_register(stack):
+    with stack.cortex() as cortex:
+        state(cortex, "crm", "Lease 17", "rent", "2400")
+        across, one = (
+            cortex.ask(each) for each in ("Which rents are high?", "What is the rent of Lease 17?")
+        )
+    assert (across.partial, "aura register" in across.notices[-1], one.notices) == (True, True, [])

@@ -53,8 +53,11 @@ async def ask(
         if period and (known.valid_at not in period or period.end - period.start <= _ONE_DAY):
             known = known.as_of(known.position, period.start)
         reply = await _from_quotes(known, question, endpoint, budget, period)
-        if reply.quotes and not (find_references(question) or await entities_in(known, question)):
-            reply.notices.append(words["nearest"])
+        if not (find_references(question) or await entities_in(known, question)):
+            if reply.quotes:
+                reply.notices.append(words["nearest"])
+            if not endpoint:
+                reply.notices.append(words["no_model"])
     reply.partial = bool(reply.notices or reply.unread)
     return reply
 
