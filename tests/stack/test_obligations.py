@@ -109,6 +109,15 @@ def test_each_rent_is_tracked_from_its_own_start_even_if_it_has_ended_or_is_yet_
     assert months == {"Undated": [3, 4, 5, 6, 7, 8], "Short": [4, 5], "Started": [7, 8], "Later": [8]}
 
 
+def test_a_tracked_rent_is_worded_in_the_language_of_its_parties(cortex):
+    cortex.load_predicates("contracts")
+    for lease, tenant in (("08/25", "ООО «Вереск»"), ("Büro 2", "Müller GmbH")):
+        state(cortex, "crm", lease, "rent", "1 EUR", valid_from="2026-01-01")
+        state(cortex, "crm", lease, "tenant", tenant, valid_from="2026-01-01")
+    cortex.track_rents("2026-03-01", day=10)
+    assert {each.text for each in cortex.items(after="head")} == {"Арендная плата: 08/25", "Rent: Büro 2"}
+
+
 def test_a_1c_statement_settles_with_no_mapping_and_only_by_what_came_in(leases, tmp_path):
     state(leases, "contract", "Договор 41/26", "rent", "150000.50 RUB", valid_from="2026-01-01")
     rent_of(leases, "Договор 41/26", start="2026-04-01", until="2026-05-31")

@@ -1,5 +1,6 @@
 """Obligations with a schedule: checking one, proposing them from a contract, and waking when overdue."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -109,8 +110,10 @@ def _opened(text: str, said: Mapping[str, Any], schedule: Schedule, **more: Any)
     return ItemOpened(id=fresh_id("itm"), kind="obligation", content=content, **own, **more)
 
 
-def _in_its_language(name: str, english: str, russian: str) -> str:
-    return f"{english if name.isascii() else russian}: {name}"
+def _in_its_language(name: str, said: Mapping[str, Any], english: str, russian: str) -> str:
+    """A contract that is known by a bare number has the language of its parties' names."""
+    names = f"{name} {said.get(terms.TENANT)} {said.get(terms.LANDLORD)}"
+    return f"{russian if re.search('[а-яё]', names.lower()) else english}: {name}"
 
 
 def _rent(contract: BeliefName, said: Mapping[str, Any], day: int, start: date, **more: Any) -> ItemOpened:
@@ -120,7 +123,7 @@ def _rent(contract: BeliefName, said: Mapping[str, Any], day: int, start: date, 
         settled_by=contract.model_copy(update={"predicate": terms.PAYMENT}),
     )
     schedule.start = start
-    return _opened(_in_its_language(contract.subject, "Rent", "Арендная плата"), said, schedule, **more)
+    return _opened(_in_its_language(contract.subject, said, "Rent", "Арендная плата"), said, schedule, **more)
 
 
 def _payment_day(value: object) -> int | None:
@@ -162,7 +165,7 @@ async def proposed(known: Knowledge, events: Sequence[Event], tick: str, by: str
                 shifted(known.valid_at.date(), parse_duration(before := said[terms.NOTICE_PERIOD]), False)
                 counted = contract.model_copy(update={"predicate": terms.END_DATE, "before": before})
                 text = _in_its_language(
-                    contract.subject, "Last day for notice", "Последний день для уведомления"
+                    contract.subject, said, "Last day for notice", "Последний день для уведомления"
                 )
                 parties = {
                     terms.TENANT: said.get(terms.TENANT, "a party"),
