@@ -74,7 +74,8 @@ def measure(cortex: Cortex, count: int) -> None:
     ]
     began = time.monotonic()
     for first in range(0, count, 1000):
-        cortex.send_many(letters[first : first + 1000])
+        last = cortex.send_many(letters[first : first + 1000])[-1]
+    cortex.signal(last.id)  # status counts only what is projected
     waits: dict[str, list[float]] = {"new": [], "important": []}
     forecast, extra = None, count
     while (own := cortex.status().cortexes[0]).waiting:

@@ -271,7 +271,7 @@ CREATE TABLE mentions (
     likeness text,
     block text
 );
-CREATE INDEX ON mentions (catchword, cortex);
+CREATE INDEX ON mentions (catchword, cortex, position DESC, id);  -- in the order read, so that no other index wins
 CREATE INDEX ON mentions (block, cortex, likeness, id);
 CREATE INDEX ON mentions (cortex, position, id);
 
