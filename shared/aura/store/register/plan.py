@@ -67,9 +67,9 @@ class Plan:
     @property
     def matching(self) -> str:
         """Selects the entities that meet the conditions."""
-        wanted = " INTERSECT ".join(
-            f"SELECT DISTINCT entity FROM cells WHERE {each}" for each in self._wanted()
-        )
+        tests = self._wanted()
+        distinct = "DISTINCT" * (len(tests) == 1)  # INTERSECT drops repeats itself, and sooner
+        wanted = " INTERSECT ".join(f"SELECT {distinct} entity FROM cells WHERE {each}" for each in tests)
         return " EXCEPT ".join(
             [wanted, *(f"SELECT entity FROM cells WHERE {each}" for each in self.exclusions)]
         )
