@@ -194,6 +194,28 @@ def test_ask_runs_the_model_s_query_and_shows_it(stack, leases, planning):
         assert words in shown
 
 
+@pytest.mark.parametrize(
+    ("question", "uses", "column", "where"),
+    [
+        ("Which rents are above 400 EUR?", ["rent >"], "rent", ["rent>400 EUR"]),
+        ("Which rents are above 400 EUR?", ["rent >="], "rent", []),
+        ("Где аренда не менее 400 EUR?", ["rent >"], "rent", []),
+        ("Which rents are not going above 400 EUR?", ["rent <="], "rent", ["rent<=400 EUR"]),
+        ("What does Acme Ltd rent?", ["tenant"], "none", ["tenant=Acme Ltd"]),
+        ("What does Acme Ltd rent?", ["landlord"], "none", []),
+        ("Где Acme Ltd стала арендодателем?", ["landlord"], "none", ["landlord=Acme Ltd"]),
+        ("Which expire in 2027?", ["as of"], "end_date", ["end_date>=2027-01-01", "end_date<=2027-12-31"]),
+    ],
+)
+def test_the_model_cannot_choose_against_the_question_or_the_data(
+    leases, planning, question, uses, column, where
+):
+    planning("list", *uses, column=column)
+    reply = leases.ask(question)
+    assert reply.query.where == where
+    assert where or reply.partial
+
+
 def test_ask_says_when_its_query_leaves_something_out(leases, planning):
     planning("list", "area >", "none")
     reply = leases.ask("Which are larger than 10 and managed by Olga?")

@@ -23,7 +23,7 @@ from aura.store.knowledge import Knowledge
 from aura.store.queries import entities
 from aura.store.queries.mentions import entities_in
 from aura.store.register.obligations import tracking
-from aura.store.register.plan import described_columns
+from aura.store.register.plan import columns_with, described_columns
 
 if TYPE_CHECKING:
     from aura.llm.endpoint import Endpoint
@@ -41,14 +41,14 @@ class Planned(NamedTuple):
     first_only: bool
 
 
-async def _phrases(known: Knowledge, question: str) -> list[Phrase]:
+async def _phrases(known: Knowledge, question: str, columns: Sequence[Column]) -> list[Phrase]:
     taken: list[Span] = []
     found: list[Phrase] = []
 
     def take(span: Span, phrase: Phrase) -> None:
         if all(span.end <= each.start or each.end <= span.start for each in taken):
             taken.append(span)
-            found.append(phrase)
+            found.append(phrase._replace(signs=questions.signs_after(question[: span.start])))
 
     for span, reference in find_references(question):
         take(
@@ -63,9 +63,9 @@ async def _phrases(known: Knowledge, question: str) -> list[Phrase]:
     for entity in named:
         assert entity.name
         if not is_contract(entity.name) or not found:
-            found.append(
-                Phrase(entity.name, "contract" if is_contract(entity.name) else "entity", entity.name)
-            )
+            kind = "contract" if is_contract(entity.name) else "entity"
+            roles = [*await columns_with(known, entity.id), *questions.columns_named(question, columns)]
+            found.append(Phrase(entity.name, kind, entity.name, roles=roles))
     names = " ".join(each.name or "" for each in named)
     back, ahead = (find_periods(question, known.valid_at, known.zone, past) for past in (True, False))
     for (span, past), (_, coming) in zip(back, ahead, strict=False):
@@ -96,7 +96,8 @@ async def _kinds(known: Knowledge, phrases: Sequence[Phrase], columns: Sequence[
 
 async def planned(known: Knowledge, question: str, endpoint: "Endpoint") -> Planned | None:
     """None where the question is not one for a query, or the model gave none."""
-    phrases, columns = await _phrases(known, question), (await described_columns(known))[:MAX_COLUMNS]
+    columns = (await described_columns(known))[:MAX_COLUMNS]
+    phrases = await _phrases(known, question, columns)
     offered = phrases[:MAX_PHRASES]
     if not (kinds := await _kinds(known, offered, columns)):
         return None

@@ -1,12 +1,14 @@
 """A question across contracts as a typed query. The model points at phrases; code reads their values."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from aura.api import Query
 from aura.domain.knowledge.values import ValueType
 from aura.language.periods import Days
+from aura.language.terms import terms
 
 NONE, AS_OF, OTHER = "none", "as of", "other"
 LIST, TOTAL, TOP, UNPAID, DUE, CHANGES, DISPUTES = (
@@ -18,7 +20,19 @@ LIST, TOTAL, TOP, UNPAID, DUE, CHANGES, DISPUTES = (
     "changes",
     "disputes",
 )
-_COMPARISONS = (">", ">=", "<", "<=", "=")
+COMPARISONS = (">", ">=", "<", "<=", "=")
+_MORE = "(?:more|greater|higher|larger|bigger|longer) than|above|over|exceed(?:s|ing)?"
+_MORE += "|(?:больше|более|выше|свыше|дороже|дольше|превыша\\w+)(?:,? чем)?"
+_LESS = "(?:less|fewer|lower|smaller|shorter|cheaper) than|below|under"
+_LESS += "|(?:меньше|менее|ниже|дешевле|короче)(?:,? чем)?"
+_NOT = "(?:not?|не) "
+_SIGNS = {  # the denials come first
+    ">=": f"{_NOT}(?:{_LESS})|at least|как минимум",
+    "<=": f"{_NOT}(?:{_MORE})|at most|up to",
+    ">": _MORE,
+    "<": _LESS,
+}
+_UNCLEAR = re.compile(r"\b(?:not|no|or|не|или)\b|n['’]t\b")
 
 
 class Column(NamedTuple):
@@ -35,6 +49,28 @@ class Phrase(NamedTuple):
     operand: str = ""
     past: Days = Days(None, None)  # of a period with no year, looking back
     ahead: Days = Days(None, None)
+    signs: Sequence[str] = COMPARISONS  # that a figure may be compared by
+    roles: Sequence[str] = ()  # the columns that an entity may be meant in
+
+
+def signs_after(words: str) -> Sequence[str]:
+    """The comparison that `words` end in. It is left open where they may turn or widen it."""
+    said = " ".join(words.lower().split())
+    for sign, pattern in _SIGNS.items():
+        if found := re.search(rf"\b(?:{pattern})$", said):
+            return COMPARISONS if _UNCLEAR.search(said[: found.start()]) else [sign]
+    return COMPARISONS
+
+
+def columns_named(question: str, columns: Sequence[Column]) -> list[str]:
+    """By its name, or by its other name, which follows the semicolon in its description."""
+    words = set(terms(question))
+    return [
+        each.name
+        for each in columns
+        for name in (each.name.replace("_", " "), each.description.rpartition(";")[2])
+        if (own := terms(name)) and words.issuperset(own)
+    ]
 
 
 def uses(phrase: Phrase, columns: Sequence[Column]) -> list[str]:
@@ -48,11 +84,12 @@ def uses(phrase: Phrase, columns: Sequence[Column]) -> list[str]:
             return [*of("date"), AS_OF]
         case "entity" | "words":
             names = of("entity", "text") if phrase.kind == "entity" else of("text", "entity")
+            names = [each for each in names if each in phrase.roles] or names
             return [*names, *(f"not {each}" for each in names), NONE]
         case "contract":
             return ["subject"]
     types = ("number", "money") if phrase.kind == "number" else (phrase.kind,)
-    return [*(f"{name} {sign}" for name in of(*types) for sign in _COMPARISONS), NONE]
+    return [*(f"{name} {sign}" for name in of(*types) for sign in phrase.signs), NONE]
 
 
 class Choices(NamedTuple):
@@ -64,9 +101,15 @@ class Choices(NamedTuple):
     by: str = NONE  # to group by; for `top`, 'highest' or 'lowest'
 
 
-def _conditions(phrase: Phrase, use: str, looks_back: bool) -> list[str]:
+def _is_about_its_column(choices: Choices, period: Phrase, types: Mapping[str, ValueType]) -> bool:
+    """A list of dates "as of" a stretch of days, with no other condition, would be every contract."""
+    lists_dates = choices.kind == LIST and types.get(choices.column) == "date"
+    return lists_dates and len(choices.uses) == 1 and period.past.first != period.past.last
+
+
+def _conditions(phrase: Phrase, use: str) -> list[str]:
     if phrase.kind == "period":
-        first, last = phrase.past if looks_back else phrase.ahead
+        first, last = phrase.ahead if use.startswith(("end", "expir")) else phrase.past
         return [f"{use}{sign}{day}" for sign, day in ((">=", first), ("<=", last)) if day]
     if phrase.kind in ("entity", "words", "contract"):
         name = use.removeprefix("not ")
@@ -86,12 +129,14 @@ def query_of(choices: Choices, phrases: Sequence[Phrase], columns: Sequence[Colu
     for phrase, use in zip(phrases, choices.uses, strict=True):
         if phrase.kind == "period" and source != "register":
             query.since, query.until = phrase.ahead if choices.kind == DUE else phrase.past
+        elif use == AS_OF and _is_about_its_column(choices, phrase, types):
+            query.where += _conditions(phrase, choices.column)
         elif use == AS_OF:
             first, last = phrase.past
             inside = (first or today) <= today <= (last or today)
             query.valid_at = today if inside else last or first
         elif use != NONE:
-            query.where += _conditions(phrase, use, looks_back=not use.startswith(("end", "expir")))
+            query.where += _conditions(phrase, use)
     if choices.kind == UNPAID and not query.until:
         query.until = date.fromordinal(today.toordinal() - 1)
     if source != "register":

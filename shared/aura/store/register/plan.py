@@ -168,3 +168,11 @@ def _compared(plan: Plan, within: Bounds, operator: str) -> str:
 
 async def described_columns(known: Knowledge) -> list[Column]:
     return await known.db.tuples(Column, f"SELECT name, type, description FROM {_DECLARED}", known.bind())
+
+
+async def columns_with(known: Knowledge, entity: str) -> list[str]:
+    """The declared predicates that have, or had, the entity as a value."""
+    held = await known.db.column(
+        "SELECT DISTINCT predicate FROM cells WHERE key = %s AND starts_with(key, 'ent_')", [entity]
+    )
+    return [each.name for each in await declared_predicates(known) if each.id in held]
