@@ -18,6 +18,7 @@ READING_STATE = """
                           WHEN parked <= %(position)s THEN 'parked'
                           WHEN done <= %(position)s THEN 'interpreted' ELSE 'waiting' END AS status
     FROM inbox WHERE about = s.id AND position <= %(position)s ORDER BY position DESC LIMIT 1"""
+_NO_CAUSE = "its worker stopped at each try; see its log"
 _SIGNALS = f"""
 SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sent_by, s.origin, s.thread,
        s.speaker, s.text, s.metadata, s.location AS place,
@@ -31,7 +32,7 @@ SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sen
        coalesce((SELECT reason FROM remarks
                  WHERE about = s.id AND event = 'tick.failed' AND i.status <> 'interpreted'
                    AND position BETWEEN i.position AND %(position)s ORDER BY position DESC LIMIT 1),
-                CASE WHEN i.status = 'parked' THEN 'its worker stopped at each try; see its log' END) AS cause
+                CASE WHEN i.status = 'parked' THEN '{_NO_CAUSE}' END) AS cause
 FROM signals s LEFT JOIN LATERAL ({READING_STATE}) i ON true
 WHERE s.position <= %(position)s AND
 """
