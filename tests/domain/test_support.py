@@ -20,6 +20,8 @@ def reason(raw, kind, quote):
         (90000, "number", "90 тыс. руб."),
         (3, "number", "delivery in three days"),
         (2019, "number", "founded in 2019"),
+        (10, "number", "по договору 41/26 платим до 10 числа"),
+        (5, "number", "платим по договору 5-го числа"),
         ("2100 EUR", "money", "the rent is €2,100"),
         ("2025-03-13", "date", "оплатим завтра"),
         ("2026-03", "date", "20 марта 2026"),
@@ -48,6 +50,8 @@ def test_a_value_found_in_its_quote_is_supported(raw, kind, quote):
     ("raw", "kind", "quote"),
     [
         (900000, "number", "a fee of 90,000"),
+        (41, "number", "По договору 41/26 оплатим в пятницу."),
+        (7, "number", "We will pay under Lease L-2024-07 soon."),
         (90, "number", "a fee of 90,000"),
         (20, "number", "on 20 March 2026"),
         (5, "number", "it fell to −5"),

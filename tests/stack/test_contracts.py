@@ -105,6 +105,7 @@ def test_an_addendum_replaces_edits_and_deletes_clauses_whichever_file_comes_fir
     assert (edited.evidence[0].clause, edited.evidence[0].place.name) == ("2", ADDENDUM.name)
     assert rent.flags == edited.flags == ["unconfirmed"]
     assert cortex.entity("ООО «Вереск»").ids == {"inn": ["0123456789"]}
+    assert [cortex.register(each).total for each in ("landlord,tenant", "signed_date")] == [1, 2]
 
 
 def test_a_schedule_gives_periods_and_code_computes_the_end_and_the_deposit(cortex):

@@ -10,6 +10,7 @@ from typing import Literal
 
 from aura.language.dates import Day
 from aura.language.spans import Span, find_full_dates
+from aura.language.spans.span import blanked
 from aura.language.spelling import folded
 from aura.language.terms import stem
 from aura.language.text import normal
@@ -30,6 +31,7 @@ _NOUNS: dict[Kind, str] = {
 _NOUN = re.compile(r"\b(?:" + "|".join(f"(?P<{kind}>{each})" for kind, each in _NOUNS.items()) + r")(?!\w)")
 _SIGN = r"(?:№|#|\bno\b\.?|\bnr\b\.?|\bn\b|\bnumber\b|\bномер\b)\s{0,3}:?\s{0,3}"
 _NUMBER = r"(?:[a-zа-я]{1,6}[-/.]?){0,2}[0-9](?:[\w/.-]{0,40}\w)?(?![\w%]|,[0-9])"
+_CODE = re.compile(r"\w[-/][0-9]|[^\W\d][0-9]|[0-9]/")  # unlike "17" or "5-го", it can be no count
 _ONLY_A_NUMBER = re.compile(rf"(?:{_SIGN})?(?P<number>{_NUMBER})")
 # "Счёт по договору 5" is not that contract, so the words that describe a document hold no such link.
 _LINKS = frozenset(
@@ -86,6 +88,12 @@ def find_references(text: str) -> list[tuple[Span, Reference]]:
             found.append(each)
             done = each[0].end
     return found
+
+
+def without_codes(text: str) -> str:
+    """Blanks such names as "Договор 41/26" and "Lease L-2024-07", whose digits count nothing."""
+    coded = (span for span, each in find_references(text) if _CODE.search(each.number or ""))
+    return blanked(text, ((span.start, span.end) for span in coded))
 
 
 def _reference_at(

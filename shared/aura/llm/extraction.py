@@ -15,6 +15,7 @@ from aura.language.dates import Day, parse_day
 from aura.language.durations import find_durations
 from aura.language.names import find_names
 from aura.language.numbers import decimal_text
+from aura.language.references import without_codes
 from aura.language.spans import find_dates, find_money, find_numbers
 from aura.llm.schemas import (
     NULL,
@@ -63,7 +64,9 @@ class Extraction:
                 "money": {
                     span.text: money.text for span, money in amounts
                 },  # in "80 to 90 EUR" the 80 has no currency
-                "number": {span.text: decimal_text(number) for span, number in find_numbers(text)},
+                "number": {
+                    span.text: decimal_text(number) for span, number in find_numbers(without_codes(text))
+                },
                 "duration": {span.text: each.text for span, each in find_durations(text)},
             }
             found[label] = _Found(

@@ -13,6 +13,7 @@ from aura.language.dates import Day, parse_day
 from aura.language.durations import find_durations, parse_duration
 from aura.language.endings import stems
 from aura.language.money import parse_money
+from aura.language.references import without_codes
 from aura.language.spans import Span, find_dates, find_money, find_numbers
 from aura.language.spans.quantities import find_ordinals, quantities
 from aura.language.spans.span import blanked
@@ -41,7 +42,7 @@ def unsupported(value: Value, quote: str, said: datetime, zone: ZoneInfo) -> str
             return None
         return _absent("amount", value, (money.text for money in amounts))
     if value.type == "number":
-        numbers = _numbers(quote, find_dates(quote, said, zone))
+        numbers = _numbers(without_codes(quote), find_dates(quote, said, zone))
         if any(number == Decimal(str(value.data)) for _, number in numbers):
             return None
         return _absent("number", value, (span.text for span, _ in numbers))

@@ -8,6 +8,7 @@ from aura.domain.knowledge.values import ValueType
 from aura.language.durations import find_durations
 from aura.language.numbers import decimal_text
 from aura.language.outline import Row, TextTable
+from aura.language.references import without_codes
 from aura.language.spans import Span, find_full_dates, find_money, find_numbers
 from aura.language.spans.quantities import find_ordinals, unit_in
 from aura.language.spans.span import blanked
@@ -41,7 +42,7 @@ def values_in(text: str, value_type: ValueType) -> list[FoundValue]:
             return [FoundValue(span, duration.text) for span, duration in find_durations(text)]
         case "number":
             labels = (each.span() for form in (CLAUSE_REFERENCE, _OWN_NUMBER) for each in form.finditer(text))
-            rest = blanked(text, labels)
+            rest = blanked(without_codes(text), labels)
             return [
                 FoundValue(span, decimal_text(each))
                 for span, each in (*find_numbers(rest), *find_ordinals(rest))

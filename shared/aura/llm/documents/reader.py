@@ -75,8 +75,10 @@ class DocumentReader:
             self._refusals.append(Declined(document, _NO_CONTRACT))
         self._signal = replace(self._signal, frame=frame)
         claims = list(self._from_frame(frame, excerpts))
+        answered = {normal(each["predicate"]) for each in claims} | {PARTY, SIGNED_DATE} & _given(frame)
+        if frame.amends:  # with a tenant of its own, it would count as one more lease
+            claims = [each for each in claims if normal(each["predicate"]) in (PARTY, SIGNED_DATE)]
         if with_terms:
-            answered = {normal(each["predicate"]) for each in claims} | {PARTY, SIGNED_DATE} & _given(frame)
             terms = {name: e for name, e in self._charter.predicates.items() if e.cardinality != "each"}
             asked = [each for name, each in terms.items() if name not in answered]
             claims = with_derived(
