@@ -1,6 +1,7 @@
 """Seeded random histories, through the whole stack."""
 
 from datetime import date, timedelta
+from random import Random
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -194,6 +195,43 @@ def test_the_register_follows_a_long_series_as_it_is_corrected(stack):
         stored, position = list(cortex.timeline("Rate", "term")), cortex.position
         outdate_the_register(cortex, "Rate")
         assert list(cortex.timeline("Rate", "term", known_at=position)) == stored
+
+
+def test_the_register_follows_days_that_are_revised_many_times(stack):
+    chance, first = Random(1), date(2020, 1, 1)
+
+    def revision(start, days, value, said, origin="feed", **more):
+        period = {
+            "valid_from": first + timedelta(start),
+            "valid_to": days and first + timedelta(start + days),
+        }
+        claim = {"subject": "Rate", "predicate": "term", "value": value, **period, **more}
+        return {"origin": origin, "occurred_at": day(said), "claims": [claim]}
+
+    def any_revision(start):
+        days, origin = chance.choice([1] * 8 + [2, None]), chance.choice(["feed"] * 5 + ["other"])
+        return revision(start, days, chance.choice("ab"), chance.randrange(9), origin)
+
+    def check():
+        stored, position = list(cortex.timeline("Rate", "term")), cortex.position
+        cortex.send(**revision(-9, 1, position, 0))
+        cortex.belief("Rate", "term")
+        assert list(cortex.timeline("Rate", "term", known_at=position)) == stored
+
+    with started(stack, True) as cortex:
+        # A revision that was itself revised still ends the longer claim that it restated.
+        cortex.send_many([revision(200, 2, "a", 0), revision(200, 1, "a", 1)])
+        cortex.send_many([revision(200, 1, "b", 2), revision(210, 1, "a", 0), revision(210, 1, "b", 1)])
+        for _ in range(6):
+            sent = cortex.send_many([any_revision(start) for start in range(0, 180, 3)])
+            check()
+        cortex.retract(sent[0].claims[0], "wrong")
+        cortex.send(**revision(200, 1, "c", 3))
+        check()
+        # An earlier word stands again once the last one is overruled.
+        (last,) = cortex.send(**revision(210, 1, "c", 3)).claims
+        cortex.send(**revision(210, 1, "d", 0, supersedes=[last]))
+        check()
 
 
 @quick(12)

@@ -146,8 +146,9 @@ async def _whole(
     return found
 
 
-async def within(reality: Reality, predicate: str, entity: MentionGroup, window: Period) -> list[Cell]:
-    ledger = await reality.ledger(Matter(entity.members, predicate, "stated"), window)
+async def within(
+    reality: Reality, predicate: str, entity: MentionGroup, ledger: Ledger, window: Period
+) -> list[Cell]:
     sql = f"SELECT id, {_SAID} FROM claims c WHERE id = ANY(%s)"
     said = await reality.db.mapping(str, str, sql, [list(ledger.statements)])
     return await _cells(reality, entity, predicate, ledger, said, window)

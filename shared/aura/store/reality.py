@@ -42,8 +42,7 @@ STATEMENT = """c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_ha
 
 # Besides what overlaps the window, the rule needs each claim that could restate it (the same start)
 # and, where some are undated, the open-ended statements that those might repeat.
-_STATEMENTS = f"""
-SELECT {STATEMENT}
+_NEAR = f"""
 FROM (
     SELECT near.valid_from FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
         SELECT valid_from FROM claims
@@ -56,6 +55,19 @@ FROM (
 ) starts, unnest(%(slots)s::bigint[]) own(slot), LATERAL (
     SELECT * FROM claims WHERE valid_from = starts.valid_from AND slot + 0 = own.slot OFFSET 0) c
 WHERE c.position <= %(position)s AND NOT {RETRACTED} AND {{unerased}}
+"""
+_STATEMENTS = f"SELECT {STATEMENT} {_NEAR}"
+
+# Where all that an origin has said from one start is about the same closed period, and nobody has decided
+# or has yet to confirm anything, only its last revision can stand or change what else does.
+_LAST_REVISIONS = f"""
+SELECT {STATEMENT} FROM (
+    SELECT c.*, c.stated_at < max(c.stated_at) OVER own AS revised,
+           min(c.valid_to) OVER own = max(c.valid_to) OVER own
+           AND max(c.valid_to) OVER own < '9999-12-30 00:00Z'
+           AND NOT bool_or(c.undated OR c.provisional OR c.object IS NOT NULL) OVER own AS plain
+    {_NEAR} WINDOW own AS (PARTITION BY c.valid_from, c.origin_hash COLLATE "C")) c
+WHERE NOT (revised AND plain) OR EXISTS (SELECT FROM decisions WHERE slot = ANY(%(slots)s::bigint[]))
 """
 
 
@@ -292,11 +304,13 @@ class Reality:
         )
         return {row.id: row for row in rows}
 
-    async def ledger(self, matter: Matter, window: Period) -> Ledger:
+    async def ledger(self, matter: Matter, window: Period, revised: bool = True) -> Ledger:
+        """Without `revised` it gives the same beliefs, but may lack claims that no longer bear on them."""
         declared, slots = await self.declaration(matter.predicate), matter.slots
+        sql = _STATEMENTS if revised or not declared.rule.single else _LAST_REVISIONS
         rows = await self.db.tuples(
             StatementRow,
-            _STATEMENTS.format(unerased=self._unerased),
+            sql.format(unerased=self._unerased),
             self.bind(slots=slots, type=declared.type or "", start=window.start, end=window.end),
         )
         decided = await self.decisions(slots) if len(rows) > 1 else {}

@@ -55,9 +55,8 @@ async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> 
             await batch.notify(stamp, new[0], premise)
 
 
-async def felt_within(reality: Reality, matter: Matter, period: Period) -> tuple[Period, Ledger]:
-    """How far a change inside the period can be felt, and the claims in the period itself."""
-    ledger = await reality.ledger(matter, period)
+async def felt_within(reality: Reality, matter: Matter, period: Period, ledger: Ledger) -> Period:
+    """How far a change inside the period can be felt. The ledger must cover the period."""
     claims = ledger.statements.values()
     # A restatement moves the end of a claim with the same start.
     window = Period.hull([period, *(claim.period for claim in claims if period.holds(claim.period.start))])
@@ -66,14 +65,15 @@ async def felt_within(reality: Reality, matter: Matter, period: Period) -> tuple
     ):
         # An undated repeat takes the start of an open-ended statement, wherever that is.
         window = Period.hull([window, *(claim.period for claim in claims if claim.period.end == FOREVER)])
-    return window, ledger
+    return window
 
 
 async def _reach(
     reality: Reality, matter: Matter, period: Period
 ) -> tuple[Period, Ledger, dict[Dispute, str]]:
     """The same, widened over the open disputes that it touches, with the claims and disputes there."""
-    window, ledger = await felt_within(reality, matter, period)
+    ledger = await reality.ledger(matter, period)
+    window = await felt_within(reality, matter, period, ledger)
     before: dict[Dispute, str] = {}
     while True:
         rows = await reality.db.tuples(

@@ -84,13 +84,22 @@ async def _refresh(reality: Reality, predicate: str, periods: dict[MentionGroup,
 
 
 async def _refresh_within(reality: Reality, predicate: str, entity: MentionGroup, period: Period) -> None:
-    window, _ = await felt_within(reality, Matter(entity.members, predicate, "stated"), period)
-    # A row that touches the window is written whole, so the window grows until it cuts none.
-    stored = await _stored(reality.db, predicate, entity.members, window)
+    matter = Matter(entity.members, predicate, "stated")
+    window, stored = await _whole_rows(reality.db, matter, period)
+    ledger = await reality.ledger(matter, window, revised=False)
+    if (felt := await felt_within(reality, matter, period, ledger)) != period:
+        window, stored = await _whole_rows(reality.db, matter, felt)
+        ledger = await reality.ledger(matter, window, revised=False)
+    await _replace(reality, stored, await cells.within(reality, predicate, entity, ledger, window))
+
+
+async def _whole_rows(db: Database, matter: Matter, window: Period) -> tuple[Period, list[_Stored]]:
+    """A row that touches the window is written whole, so the window grows until it cuts none."""
+    stored = await _stored(db, matter.predicate, matter.mentions, window)
     while (wider := Period.hull([window, *map(_period, stored)])) != window:
-        window, near = wider, await _stored(reality.db, predicate, entity.members, wider)
+        window, near = wider, await _stored(db, matter.predicate, matter.mentions, wider)
         stored = [each for each in near if _period(each).overlaps(window)]
-    await _replace(reality, stored, await cells.within(reality, predicate, entity, window))
+    return window, stored
 
 
 def _period(stored: _Stored) -> Period:
