@@ -19,9 +19,10 @@ from aura.store.fold.batch import Batch
 from aura.store.fold.commits import Fold, Opened
 from aura.store.schema import SWAP_LOCK, refuse_newer
 
-RUN_COMMITS = 2000
+RUN_COMMITS = 4000
 RUN_EVENTS = 8000
 RUN_BYTES = 4 * 2**20
+SHORT_SHARE = 1 / 8  # of a run
 EVENTS_IN_A_ROW = 64  # then the run that is being applied may send its next statement
 
 
@@ -58,6 +59,12 @@ class Projection:
             )
             await self._db.run("UPDATE checkpoints SET stopped = %s WHERE partition = %s", [cause, partition])
             raise
+
+    async def is_near(self, partition: int, until: int) -> bool:
+        """Whether little is left to apply."""
+        after = await self._db.value("SELECT position FROM checkpoints WHERE partition = %s", [partition])
+        _, at_end = await self._fetch(partition, after, until, SHORT_SHARE)
+        return at_end
 
     async def replay(self, partition: int, until: int) -> AsyncGenerator[Advance, None]:
         """For tables that nobody else writes. Each run is read while PostgreSQL stores the one before."""
@@ -137,7 +144,9 @@ class Projection:
                 await asyncio.sleep(0)
         return run, at_end and len(run) == len(messages)
 
-    async def _fetch(self, partition: int, after: int, until: int) -> tuple[list[Stored], bool]:
+    async def _fetch(
+        self, partition: int, after: int, until: int, share: float = 1
+    ) -> tuple[list[Stored], bool]:
         messages: list[Stored] = []
         size = 0
         async with aclosing(self._broker.scan(LOG, partition_subjects(partition), after)) as scan:
@@ -146,6 +155,6 @@ class Projection:
                     break
                 messages.append(stored)
                 size += len(stored.data)
-                if len(messages) >= RUN_COMMITS or size >= RUN_BYTES:
+                if len(messages) >= RUN_COMMITS * share or size >= RUN_BYTES * share:
                     return messages, False
         return messages, True

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -83,11 +83,15 @@ class Replay:
 
     async def _fold(self, ends: Mapping[int, int] | None = None) -> None:
         ends = ends or dict.fromkeys(range(PARTITIONS), await self._broker.end_of(LOG))
-        # A process takes a second to start, so short partitions are done here, and first.
-        waiting = deque([part for part in map(Part._make, ends.items()) if not await self._is_short(part)])
+        parts = [Part(*each) for each in ends.items()]
+        # A process takes a second to start, so short partitions are done here.
+        short = [part for part in parts if await self._projection.is_near(*part)]
+        waiting = deque(part for part in parts if part not in short)
         workers = [Worker(self._reach, waiting) for _ in range(min(processes(), len(waiting)) - 1)]
         running = [asyncio.create_task(each.run()) for each in workers]
         try:
+            for part in short:
+                await self._fold_part(part)
             while waiting:
                 await self._fold_part(waiting.popleft())
             await asyncio.gather(*(task for task, each in zip(running, workers, strict=True) if each.part))
@@ -99,13 +103,6 @@ class Replay:
             self.commits += worker.commits
             if worker.part:
                 await self._fold_part(worker.part)
-
-    async def _is_short(self, part: Part) -> bool:
-        """Applies its first run, and says whether that was all."""
-        async with aclosing(self._projection.replay(*part)) as runs:
-            advance = await anext(runs, None)
-        self.commits += advance.messages if advance else 0
-        return not advance or advance.at_end
 
     async def _fold_part(self, part: Part) -> None:
         async for advance in self._projection.replay(*part):
