@@ -19,9 +19,10 @@ from aura.store.database import Database
 # Of the claim `c`, at the position of the read.
 RETRACTED = "coalesce(c.retracted <= %(position)s OR c.was_retracted @> %(position)s::bigint, false)"
 
+# The inner SELECT hides how many seeds there are, so PostgreSQL keeps one plan and makes none for each read.
 _NEIGHBOURHOOD = """
 WITH RECURSIVE near(id) AS (
-    SELECT unnest(%(seeds)s::text[])
+    SELECT unnest((SELECT %(seeds)s::text[]))
     UNION
     SELECT step.id FROM near, LATERAL (
         SELECT handle FROM handles WHERE mention = near.id AND position <= %(position)s
