@@ -60,12 +60,13 @@ async def _phrases(known: Knowledge, question: str, columns: Sequence[Column]) -
             ),
         )
     named = await entities_in(known, question)
+    held = await columns_with(known, [each.id for each in named])
+    asked = questions.columns_named(question, columns)
     for entity in named:
         assert entity.name
         if not is_contract(entity.name) or not found:
             kind = "contract" if is_contract(entity.name) else "entity"
-            roles = [*await columns_with(known, entity.id), *questions.columns_named(question, columns)]
-            found.append(Phrase(entity.name, kind, entity.name, roles=roles))
+            found.append(Phrase(entity.name, kind, entity.name, roles=[*held[entity.id], *asked]))
     names = " ".join(each.name or "" for each in named)
     back, ahead = (find_periods(question, known.valid_at, known.zone, past) for past in (True, False))
     for (span, past), (_, coming) in zip(back, ahead, strict=False):

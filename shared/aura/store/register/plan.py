@@ -1,6 +1,7 @@
 """A question to the register as parts of SQL. Users' words go in as parameters alone."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -170,9 +171,15 @@ async def described_columns(known: Knowledge) -> list[Column]:
     return await known.db.tuples(Column, f"SELECT name, type, description FROM {_DECLARED}", known.bind())
 
 
-async def columns_with(known: Knowledge, entity: str) -> list[str]:
-    """The declared predicates that have, or had, the entity as a value."""
-    held = await known.db.column(
-        "SELECT DISTINCT predicate FROM cells WHERE key = %s AND starts_with(key, 'ent_')", [entity]
+async def columns_with(known: Knowledge, entities: Sequence[str]) -> dict[str, list[str]]:
+    """For each entity, the declared predicates that have, or had, it as a value."""
+    held = await known.db.mapping(
+        str,
+        list,
+        """SELECT own.key, ARRAY(
+               SELECT DISTINCT predicate FROM cells WHERE key = own.key AND starts_with(key, 'ent_'))
+           FROM unnest(%s::text[]) own(key)""",
+        [list(entities)],
     )
-    return [each.name for each in await declared_predicates(known) if each.id in held]
+    declared = await declared_predicates(known) if held else []
+    return {entity: [each.name for each in declared if each.id in ids] for entity, ids in held.items()}
