@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date, timedelta
 from http.client import HTTPConnection
-from itertools import islice, product
+from itertools import count, islice, product
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -96,7 +96,16 @@ def hub(at: Site, scale: int) -> Reads:
             f"as {role}: path": lambda ends=ends: at.get("path", subject=f"{ends} 1", to=f"{ends} 1999"),
             f"as {role}: dossier": lambda name=name: at.get("dossier", subject=name),
         }
-    return reads | {"as subject: entity, a page": lambda: at.get("entity", subject="Harbour", limit=100)}
+    more = count()
+
+    def write() -> int:
+        at.cortex.send(origin="crm", claims=[claim("Harbour", "lists", f"House {next(more)}")])
+        return at.get("belief", subject="Nobody", predicate="nothing", after="head")
+
+    return reads | {
+        "as subject: entity, a page": lambda: at.get("entity", subject="Harbour", limit=100),
+        "as subject: one more value, until it can be read": write,
+    }
 
 
 def names(at: Site, scale: int) -> Reads:

@@ -234,6 +234,50 @@ def test_the_register_follows_days_that_are_revised_many_times(stack):
         check()
 
 
+@pytest.mark.parametrize(("cardinality", "kind"), [("many", "text"), ("many", "entity"), ("each", "text")])
+def test_the_register_follows_a_long_list_of_values(stack, cardinality, kind):
+    chance = Random(2)
+
+    def said(value, **more):
+        start = chance.randrange(4)
+        period = {"valid_from": day(start), "valid_to": chance.choice([None, day(start + 1), day(start + 3)])}
+        claim = {"subject": "Agency", "predicate": "term", "value": value, **period, **more}
+        return {"origin": chance.choice("ab"), "occurred_at": day(chance.randrange(5)), "claims": [claim]}
+
+    def check(*signals):
+        sent = cortex.send_many(signals)
+        stored, position = list(cortex.timeline("Agency", "term", by_value=True)), cortex.position
+        outdate_the_register(cortex, "Agency")
+        assert list(cortex.timeline("Agency", "term", by_value=True, known_at=position)) == stored
+        return sent[0].claims[0]
+
+    with stack.cortex() as cortex:
+        cortex.declare_predicate("term", cardinality, type=kind)
+        cortex.send_many([said(f"Client {n}") for n in range(110)])
+        if kind == "entity":
+            cortex.merge(["Client 1", "Client 2"], "the same")
+        for _ in range(3):
+            last = check(*(said(f"Client {n}") for n in (1, 3, 3, 4, 200)))
+        cortex.declare_predicate("term", cardinality, type="entity")
+        check(said("Client 5"), said("Client 201"))
+        cortex.retract(last, "wrong")
+        check(said("Client 6", supersedes=[check(said("Client 7", valid_from=day(0), valid_to=None))]))
+
+
+def test_a_name_that_was_erased_and_is_given_again_is_in_every_row(stack):
+    def said(name, predicate):
+        subject = {"name": name, "ids": {"inn": "7701234567"}}
+        return [{"subject": subject, "predicate": predicate, "value": "x"}]
+
+    with started(stack, True) as cortex:
+        cortex.send(id="first", claims=said("Alder", "other"))
+        cortex.send(claims=said("Birch", "term"))
+        cortex.erase("first", "asked to")
+        assert [row.subject for row in cortex.register("term").items] == ["Birch"]
+        cortex.send(claims=said("Alder", "other"))
+        assert [row.subject for row in cortex.register("term").items] == ["Alder"]
+
+
 @quick(12)
 @given(histories(), st.booleans())
 def test_a_timeline_is_the_same_in_pages_by_moments_and_from_the_claims(stack, steps, single):

@@ -28,10 +28,18 @@ BELIEFS_AT_ONCE = 4000
 
 # Read as text, since most claims of a belief never become a row.
 _SAID = "jsonb_build_array(c.content -> 'said', c.content -> 'value', c.content -> 'type')::text"
+_LIVE = f"position <= %(position)s AND content IS NOT NULL AND NOT {RETRACTED}"
 _CLAIMS = f"""
 SELECT {STATEMENT}, {_SAID} FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
-    SELECT * FROM claims c WHERE slot = own.slot AND position <= %(position)s AND content IS NOT NULL
-    AND NOT {RETRACTED} LIMIT %(most)s) c
+    SELECT * FROM claims c WHERE slot = own.slot AND {_LIVE} LIMIT %(most)s) c
+"""
+_ADDED = f"SELECT {STATEMENT}, {_SAID} FROM claims c WHERE id = ANY(%(added)s::text[]) AND {_LIVE}"
+# With the claims of these values comes any that is a name where they are plain text, or the reverse.
+_OF_VALUES = f"""
+SELECT {STATEMENT}, {_SAID} FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
+    SELECT * FROM claims c WHERE slot = own.slot AND {_LIVE} AND (
+        coalesce(readings ->> %(type)s, value_hash) IN (SELECT unnest(%(keys)s::text[]))
+        OR object IN (SELECT unnest(%(mentions)s::text[])) OR (object IS NULL) = %(named)s) OFFSET 0) c
 """
 
 
@@ -152,3 +160,27 @@ async def within(
     sql = f"SELECT id, {_SAID} FROM claims c WHERE id = ANY(%s)"
     said = await reality.db.mapping(str, str, sql, [list(ledger.statements)])
     return await _cells(reality, entity, predicate, ledger, said, window)
+
+
+async def of_values(
+    reality: Reality, predicate: str, entity: MentionGroup, added: list[str]
+) -> tuple[set[str], list[Cell]] | None:
+    """The keys of the added claims' values, and their rows. None unless each of the values stands alone."""
+    declared, slots = await reality.declaration(predicate), Matter(entity.members, predicate, "stated").slots
+    if await reality.decisions(slots):
+        return None
+    asked = reality.bind(slots=slots, type=declared.type or "", added=added)
+    rows = await reality.db.tuples(_ClaimRow, _ADDED, asked, binary=True)
+    ledger = await reality.ledger_of(declared, [StatementRow._make(row[:-1]) for row in rows], ())
+    keys = {claim.value for claim in ledger.statements.values()}
+    if not declared.each:
+        named = {row.object for row in rows if row.object}
+        found = await reality.entities(named)
+        mentions = [member for each in named for member in found[each].members]
+        asked |= {"keys": list(keys), "mentions": mentions, "named": bool(named)}
+        rows = await reality.db.tuples(_ClaimRow, _OF_VALUES, asked, binary=True)
+        if len({row.object is None for row in rows}) > 1:  # a name and plain text may be one value
+            return None
+        ledger = await reality.ledger_of(declared, [StatementRow._make(row[:-1]) for row in rows], ())
+    found_rows = await _cells(reality, entity, predicate, ledger, {row.id: row.said for row in rows}, ALWAYS)
+    return keys, [each for each in found_rows if each.key in keys]

@@ -47,6 +47,7 @@ class Concern(NamedTuple):
     predicate: str
     mode: str
     period: Period = ALWAYS
+    added: str | None = None  # the claim, where its arrival is all that has happened
 
 
 class SlotKey(NamedTuple):

@@ -36,7 +36,7 @@ async def reconcile(batch: Batch, stamp: Stamp, concerns: Sequence[Concern]) -> 
     reality = Reality(batch.db, stamp.cortex, stamp.position, folding=True)
     entities = await reality.entities(concern.mention for concern in concerns)
     periods = defaultdict(list)
-    for mention, predicate, mode, period in concerns:
+    for mention, predicate, mode, period, _ in concerns:
         if mention in entities:
             periods[Matter(entities[mention].members, predicate, mode)].append(period)
     changed: set[str] = set()

@@ -10,6 +10,7 @@ from aura.domain.knowledge.entities import catchword, handles, likeness, name_wo
 from aura.store.database import Database
 from aura.store.fold import look_alikes
 from aura.store.fold.batch import Batch, Stamp, listed
+from aura.store.fold.register import note_renaming
 
 
 def _spelt(spelling: Spelling | None) -> dict[str, Any]:
@@ -49,11 +50,12 @@ async def record_mentions(batch: Batch, claims: Sequence[tuple[Stamp, ClaimAsser
     known = await batch.db.mapping(
         str, bool, "SELECT id, name IS NULL FROM mentions WHERE id = ANY(%s::text[])", [listed(first)]
     )
-    for mention_id in known:
-        del first[mention_id]
+    named_at = {mention_id: first.pop(mention_id)[0] for mention_id in known}
     if named_anew := [each for each, nameless in known.items() if nameless and each in spellings]:
         for mention_id in named_anew:
             await _spell(batch.db, mention_id, spellings[mention_id])
+            stamp = named_at[mention_id]
+            await note_renaming(batch, stamp.cortex, stamp.position, [mention_id])
         await look_alikes.pair_again(batch.db, await look_alikes.in_blocks_of(batch.db, named_anew))
     await batch.db.copy(
         "mentions",

@@ -13,12 +13,12 @@ from aura.store.fold.batch import Batch, Concern, SlotKey, listed
 from aura.store.fold.disputes import felt_within
 from aura.store.reality import Matter, MentionGroup, Reality, mode_group
 
-LONG_HISTORY = 100  # claims, from which only the stretch that changed is worked out
+LONG_HISTORY = 100  # claims, from which only the stretch or the values that changed are worked out
 
 _STORED = f"""
 SELECT place, {CELL} FROM unnest(%(entities)s::text[]) own(id), LATERAL (
     SELECT ctid::text AS place, * FROM cells WHERE entity = own.id AND predicate || '' = %(predicate)s
-    AND valid_to >= %(start)s AND valid_from <= %(end)s OFFSET 0) c
+    AND valid_to >= %(start)s AND valid_from <= %(end)s {{keys}} OFFSET 0) c
 """
 
 
@@ -32,7 +32,7 @@ def note_changes(batch: Batch) -> None:
     for stamp, claim in batch.unsettled():
         period = ALWAYS if claim.undated else Period(claim.valid_from, claim.valid_to or FOREVER)
         batch.unregistered[stamp.cortex].append(
-            Concern(claim.subject.id, claim.predicate, claim.mode, period)
+            Concern(claim.subject.id, claim.predicate, claim.mode, period, claim.id)
         )
     for stamp, concerns in batch.concerns.items():
         batch.unregistered[stamp.cortex] += concerns
@@ -55,25 +55,28 @@ async def refresh(batch: Batch, positions: dict[str, int]) -> None:
     for cortex, concerns in batch.unregistered.items():
         reality = Reality(batch.db, cortex, positions[cortex])
         entities = await reality.entities({each.mention for each in concerns})
-        changed = defaultdict[str, dict[MentionGroup, list[Period]]](lambda: defaultdict(list))
-        for mention, predicate, mode, period in concerns:
-            if mode_group(mode) == "stated" and mention in entities:
-                changed[predicate][entities[mention]].append(period)
-        for predicate, periods in changed.items():
-            await _refresh(reality, predicate, periods)
+        changed = defaultdict[str, dict[MentionGroup, list[Concern]]](lambda: defaultdict(list))
+        for each in concerns:
+            if mode_group(each.mode) == "stated" and each.mention in entities:
+                changed[each.predicate][entities[each.mention]].append(each)
+        for predicate, own in changed.items():
+            await _refresh(reality, predicate, own)
 
 
-async def _refresh(reality: Reality, predicate: str, periods: dict[MentionGroup, list[Period]]) -> None:
+async def _refresh(reality: Reality, predicate: str, concerns: dict[MentionGroup, list[Concern]]) -> None:
     single = (await reality.declaration(predicate)).rule.single
-    found = await cells.whole(reality, predicate, periods, LONG_HISTORY if single else None)
+    found = await cells.whole(reality, predicate, concerns, LONG_HISTORY)
+    for entity in [entity for entity, rows in found.items() if rows is None]:
+        if single:
+            for period in joined(each.period for each in concerns[entity]):
+                await _refresh_within(reality, predicate, entity, period)
+        elif not await _refresh_values(reality, predicate, entity, concerns[entity]):
+            found |= await cells.whole(reality, predicate, [entity])
     # Under each name, since any of them may have been an entity of its own until now.
     names = [member for entity, rows in found.items() if rows is not None for member in entity.members]
     stored = await _stored(reality.db, predicate, names, ALWAYS)
     await _replace(reality, stored, (cell for rows in found.values() for cell in rows or ()))
-    for entity in (entity for entity, rows in found.items() if rows is None):
-        for period in joined(periods[entity]):
-            await _refresh_within(reality, predicate, entity, period)
-    members = [member for entity in periods for member in entity.members]
+    members = [member for entity in concerns for member in entity.members]
     await reality.db.insert(
         "cell_runs",
         cortex=reality.cortex,
@@ -81,6 +84,18 @@ async def _refresh(reality: Reality, predicate: str, periods: dict[MentionGroup,
         predicate=predicate,
         entities=listed(members),
     )
+
+
+async def _refresh_values(
+    reality: Reality, predicate: str, entity: MentionGroup, concerns: list[Concern]
+) -> bool:
+    """Of a predicate with many values. False where others than the added ones may have changed."""
+    added = [each.added for each in concerns if each.added]
+    if len(added) < len(concerns) or not (found := await cells.of_values(reality, predicate, entity, added)):
+        return False
+    keys, rows = found
+    await _replace(reality, await _stored(reality.db, predicate, entity.members, ALWAYS, keys), rows)
+    return True
 
 
 async def _refresh_within(reality: Reality, predicate: str, entity: MentionGroup, period: Period) -> None:
@@ -106,9 +121,14 @@ def _period(stored: _Stored) -> Period:
     return Period(stored.cell.valid_from, stored.cell.valid_to)
 
 
-async def _stored(db: Database, predicate: str, entities: Iterable[str], window: Period) -> list[_Stored]:
+async def _stored(
+    db: Database, predicate: str, entities: Iterable[str], window: Period, keys: Collection[str] | None = None
+) -> list[_Stored]:
     asked = {"entities": listed(entities), "predicate": predicate, "start": window.start, "end": window.end}
-    return await db.built(lambda row: _Stored(row[0], Cell._make(row[1:])), _STORED, asked)
+    sql = _STORED.format(keys="" if keys is None else "AND key IN (SELECT unnest(%(keys)s::text[]))")
+    return await db.built(
+        lambda row: _Stored(row[0], Cell._make(row[1:])), sql, asked | {"keys": listed(keys or ())}
+    )
 
 
 def _identity(cell: Cell) -> tuple[str, datetime, str, bool]:
