@@ -22,6 +22,7 @@ from aura.store.errors import DatabaseDown, DatabaseError
 from aura_services.admin import installation, provisioning
 from aura_services.embedded.progress import working
 from aura_services.runtime import service as runtime
+from aura_services.runtime.collector import tune_collector
 
 if TYPE_CHECKING:
     from aura.llm.replay import Difference
@@ -67,7 +68,7 @@ def _with_core(work: Callable[[Core], Awaitable[T]], role: str = "projector") ->
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
     runtime.configure_logging("cli")
-    runtime.tune_collector()
+    tune_collector()
     try:
         return uvloop.run(work)
     except DatabaseDown as error:

@@ -1,7 +1,6 @@
 """What every service shares: logging, retry, shutdown and health."""
 
 import asyncio
-import gc
 import signal
 import sys
 from collections import Counter
@@ -21,6 +20,7 @@ from aura.log.hints import Kind, woken
 from aura.settings import Secrets, Settings
 from aura.store.errors import DatabaseDown
 from aura_services.encoders.supply import aids_for
+from aura_services.runtime.collector import tune_collector
 from aura_services.runtime.health import READY
 
 FIRST_PAUSE_SECONDS = 0.1
@@ -194,13 +194,6 @@ def configure_logging(name: str) -> None:
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
     )
     structlog.contextvars.bind_contextvars(service=name)
-
-
-def tune_collector() -> None:
-    """A bulk load makes many short-lived objects; by default they would be scanned again and again."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
 
 
 async def serve(name: str, main: Callable[[Service], Coroutine[Any, Any, None]], settings: Settings) -> None:

@@ -1,8 +1,9 @@
 """Finds the dates that a text writes out, with or without their year."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 from aura.errors import Invalid
@@ -12,6 +13,12 @@ from aura.language.dates import parse_day
 from aura.language.numerals import ORDINAL_DAYS, SCALES
 from aura.language.spans.span import blanked
 from aura.language.spelling import any_of, folded
+
+
+def _on_first_use(pattern: str) -> Callable[[], re.Pattern[str]]:
+    """For one that takes so long to compile that every command would start later."""
+    return cache(lambda: re.compile(pattern))
+
 
 # Four digits before one of these are a quantity. "On 1 March 2026 employees get" keeps such nouns out.
 _COUNTED = (
@@ -45,24 +52,24 @@ _NUMERIC = re.compile(
     r"|[0-9]{1,2}([-./])[0-9]{1,2}\3(?:[0-9]{4}|[0-9]{2}))(?![0-9]|[./][0-9])"
     rf"(?:t[0-9:]{{5,8}}(?:\.[0-9]{{1,9}})?(?:z|[-+][0-9:]{{2,5}})?|{_ANY_GAP}{YEAR_WORD})?"
 )
-_DAY_FIRST = re.compile(
+_DAY_FIRST = _on_first_use(
     rf"(?<![\w$€£№#])(?<![0-9][.,/:])[«\"“„]?(?P<day>{_DAY}|{_SPELLED_DAY}(?= day of| of| [а-я]))"
     rf"[»\"”“]?(?P<ordinal> ?{ORDINAL}\b)?"
     rf"(?:{_GAP}(?:day{_GAP})?of{_GAP}|{_ANY_GAP}|[-/]){_NAME}{_YEAR}"
 )
-_MONTH_FIRST = re.compile(
+_MONTH_FIRST = _on_first_use(
     rf"\b{_NAME}(?:(?<=[a-z])(?:\.?{_ANY_GAP}(?:the{_GAP})?|-(?=[0-9]+-[0-9]{{4}}))"
     rf"(?P<day>{_DAY}|{_SPELLED_DAY}(?=,? [0-9]{{4}}))(?P<ordinal>{ORDINAL})?\b(?:(?=,[0-9]{{4}}\b)|{_CLOSE})"
     rf"(?:(?: ?[-–—] ?| (?:to|through|and) )(?P<last>{_DAY})(?:{ORDINAL})?\b{_CLOSE}"
     rf"(?! {any_of(MONTHS)}\b))?)?{_YEAR}"
 )
 _YEAR_FIRST = re.compile(rf"{_OPEN}(?P<year>[0-9]{{4}})([-/]){_NAME}\2(?P<day>{_DAY})\b")
-_YEARS = re.compile(
+_YEARS = _on_first_use(
     rf"{_OPEN}(?P<year>[12][0-9]{{3}})(?:-?(?:го|ом|м|й)\b)?"
     rf"(?:(?:{_ANY_GAP}гг?\.)?(?: ?[-–—] ?|{_GAP}(?:to|until|till|through|and|по|до|и){_GAP})"
     rf"(?P<last>[0-9]{{4}})(?![0-9]))?+(?![-–][0-9]){_CLOSE}(?:{_ANY_GAP}(?P<word>{YEAR_WORD})|(?!\w))"
 )
-_YEAR_AND_MONTH = re.compile(
+_YEAR_AND_MONTH = _on_first_use(
     rf"{_OPEN}(?:(?:19|20)[0-9]{{2}}-[01][0-9]|[01][0-9][./](?:19|20)[0-9]{{2}})(?![-\w]){_CLOSE}"
 )
 _PREPOSITION = re.compile(
@@ -123,7 +130,7 @@ def _numeric(rest: str, text: str) -> Iterator[WrittenDate]:
             yield from _with_first_day(date, rest)
     for found in _YEAR_FIRST.finditer(rest):
         yield WrittenDate(*found.span(), int(found["year"]), MONTHS[found["name"]], int(found["day"]))
-    for found in _YEAR_AND_MONTH.finditer(rest):
+    for found in _YEAR_AND_MONTH().finditer(rest):
         if _after(_PREPOSITION, rest, found.start()) and (date := _parsed(found[0], *found.span())).readable:
             yield date
 
@@ -138,17 +145,17 @@ def _parsed(spelling: str, start: int, end: int) -> WrittenDate:
 
 
 def _day_first(rest: str, text: str) -> Iterator[WrittenDate]:
-    for found in _DAY_FIRST.finditer(rest):
+    for found in _DAY_FIRST().finditer(rest):
         name = found["name"]
         declined = name.isascii() or name in GENITIVE_MONTHS or name in SHORT_MONTHS
         # In "Lease 17 March 20, 2026" the day comes after the month.
-        later = _MONTH_FIRST.match(rest, found.start("name"))
+        later = _MONTH_FIRST().match(rest, found.start("name"))
         if declined and _is_month(found, text) and not (later and later["day"] and later["year"]):
             yield from _with_first_day(_named(found), rest)
 
 
 def _month_first(rest: str, text: str) -> Iterator[WrittenDate]:
-    for found in _MONTH_FIRST.finditer(rest):
+    for found in _MONTH_FIRST().finditer(rest):
         if not _is_month(found, text):
             continue
         date, start = _named(found), found.start()
@@ -210,7 +217,7 @@ def _with_first_day(last: WrittenDate, rest: str) -> Iterator[WrittenDate]:
 
 
 def _years(rest: str, text: str) -> Iterator[WrittenDate]:
-    for found in _YEARS.finditer(rest):
+    for found in _YEARS().finditer(rest):
         years = [int(found[part]) for part in ("year", "last") if found[part]]
         named = found["word"] not in (None, "г")  # "2000 г" is a weight
         likely = all(1800 <= year < 2100 for year in years) and _after(_BEFORE_A_YEAR, rest, found.start())
