@@ -258,10 +258,26 @@ def test_the_register_follows_a_long_list_of_values(stack, cardinality, kind):
             cortex.merge(["Client 1", "Client 2"], "the same")
         for _ in range(3):
             last = check(*(said(f"Client {n}") for n in (1, 3, 3, 4, 200)))
+        check(said("Client 3", negated=True), said("Client 8", negated=True))
+        check(said("Client 8"), said("Client 9"))
         cortex.declare_predicate("term", cardinality, type="entity")
         check(said("Client 5"), said("Client 201"))
         cortex.retract(last, "wrong")
         check(said("Client 6", supersedes=[check(said("Client 7", valid_from=day(0), valid_to=None))]))
+
+
+def test_a_name_makes_an_edge_of_the_same_text_far_back_in_a_long_series(stack):
+    def said(number, value):
+        start = date(2020, 1, 1) + timedelta(number)
+        period = {"valid_from": start, "valid_to": start + timedelta(1)}
+        return {"subject": "Shop", "predicate": "term", "value": value, **period}
+
+    with started(stack, True) as cortex:
+        cortex.send(claims=[said(n, f"Keeper {n}") for n in range(105)])
+        cortex.declare_predicate("term", "one", type="entity")
+        assert not cortex.graph("Shop", valid_at="2020-01-01").edges
+        cortex.send(claims=[said(200, "Keeper 0")])
+        assert len(cortex.graph("Shop", valid_at="2020-01-01").edges) == 1
 
 
 def test_a_name_that_was_erased_and_is_given_again_is_in_every_row(stack):

@@ -184,3 +184,12 @@ async def of_values(
         ledger = await reality.ledger_of(declared, [StatementRow._make(row[:-1]) for row in rows], ())
     found_rows = await _cells(reality, entity, predicate, ledger, {row.id: row.said for row in rows}, ALWAYS)
     return keys, [each for each in found_rows if each.key in keys]
+
+
+async def mixes_names_and_text(reality: Reality, predicate: str, entity: MentionGroup) -> bool:
+    """A name makes an entity of the same words said as plain text, whatever their periods."""
+    if (await reality.declaration(predicate)).type not in (None, "entity"):
+        return False
+    sql = """SELECT bool_or(object IS NULL) AND bool_or(object IS NOT NULL) FROM claims
+             WHERE slot = ANY(%s::bigint[])"""
+    return bool(await reality.db.value(sql, [Matter(entity.members, predicate, "stated").slots]))

@@ -57,7 +57,7 @@ async def _new_claims(batch: Batch, cortex: str) -> None:
         matter = (claim.subject.id, claim.predicate, mode_group(claim.mode))
         if matter in disturbed:
             batch.concerns[stamp].append(
-                Concern(*matter, Period(claim.valid_from, claim.valid_to or FOREVER))
+                Concern(*matter, Period(claim.valid_from, claim.valid_to or FOREVER), claim.id)
             )
 
 

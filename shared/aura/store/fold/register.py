@@ -64,13 +64,10 @@ async def refresh(batch: Batch, positions: dict[str, int]) -> None:
 
 
 async def _refresh(reality: Reality, predicate: str, concerns: dict[MentionGroup, list[Concern]]) -> None:
-    single = (await reality.declaration(predicate)).rule.single
+    refresh_part = _refresh_periods if (await reality.declaration(predicate)).rule.single else _refresh_values
     found = await cells.whole(reality, predicate, concerns, LONG_HISTORY)
     for entity in [entity for entity, rows in found.items() if rows is None]:
-        if single:
-            for period in joined(each.period for each in concerns[entity]):
-                await _refresh_within(reality, predicate, entity, period)
-        elif not await _refresh_values(reality, predicate, entity, concerns[entity]):
+        if not await refresh_part(reality, predicate, entity, concerns[entity]):
             found |= await cells.whole(reality, predicate, [entity])
     # Under each name, since any of them may have been an entity of its own until now.
     names = [member for entity, rows in found.items() if rows is not None for member in entity.members]
@@ -95,6 +92,17 @@ async def _refresh_values(
         return False
     keys, rows = found
     await _replace(reality, await _stored(reality.db, predicate, entity.members, ALWAYS, keys), rows)
+    return True
+
+
+async def _refresh_periods(
+    reality: Reality, predicate: str, entity: MentionGroup, concerns: list[Concern]
+) -> bool:
+    """Of a predicate with one value. False where other periods may have changed."""
+    if await cells.mixes_names_and_text(reality, predicate, entity):
+        return False
+    for period in joined(each.period for each in concerns):
+        await _refresh_within(reality, predicate, entity, period)
     return True
 
 
