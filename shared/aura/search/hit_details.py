@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from functools import lru_cache
 
 from aura.api import Claim, Hit, Hits
 from aura.domain.knowledge.claim_status import flags
@@ -16,10 +17,15 @@ _WORD = re.compile(r"[\w\u0300-\u036f]+(?:[-/.,'&][\w\u0300-\u036f]+)*")
 _NUMBER_IN_GROUPS = re.compile(r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?!\d)")
 
 
+@lru_cache(maxsize=20_000)
+def _terms_of(word: str) -> tuple[str, ...]:
+    return tuple(terms(word))
+
+
 def matched_words(text: str, sought: Set[str]) -> list[tuple[int, int]]:
     """The start and end of each word that has one of the terms, in order and never overlapping."""
     numbers = [each.span() for each in _NUMBER_IN_GROUPS.finditer(text) if "".join(each[0].split()) in sought]
-    words = [each.span() for each in _WORD.finditer(text) if not sought.isdisjoint(terms(each[0]))]
+    words = [each.span() for each in _WORD.finditer(text) if not sought.isdisjoint(_terms_of(each[0]))]
     found: list[tuple[int, int]] = []
     for start, end in sorted([*numbers, *words]):
         if found and start < found[-1][1]:
