@@ -80,6 +80,10 @@ class _ClaimRow(NamedTuple):
     as_text: str | None
     said: str
 
+    @property
+    def statement(self) -> StatementRow:
+        return StatementRow._make(self[:-1])
+
 
 @lru_cache(maxsize=20_000)
 def _read(said: str, declared: ValueType | None) -> tuple[str, Measure]:
@@ -139,7 +143,7 @@ async def _whole(
     rows = await reality.db.tuples(_ClaimRow, _CLAIMS, asked, binary=True)
     said, by_slot = {row.id: row.said for row in rows}, defaultdict[int, list[StatementRow]](list)
     for row in rows:
-        by_slot[row.slot].append(StatementRow._make(row[:-1]))
+        by_slot[row.slot].append(row.statement)
     await reality.entities({row.object for row in rows if row.object})
     rivals = [slot for own in slots.values() if len(own) > 1 or len(by_slot[own[0]]) > 1 for slot in own]
     decided = await reality.decisions(rivals) if rivals else {}
@@ -171,7 +175,7 @@ async def of_values(
         return None
     asked = reality.bind(slots=slots, type=declared.type or "", added=added)
     rows = await reality.db.tuples(_ClaimRow, _ADDED, asked, binary=True)
-    ledger = await reality.ledger_of(declared, [StatementRow._make(row[:-1]) for row in rows], ())
+    ledger = await reality.ledger_of(declared, [row.statement for row in rows], ())
     keys = {claim.value for claim in ledger.statements.values()}
     if not declared.each:
         named = {row.object for row in rows if row.object}
@@ -181,7 +185,7 @@ async def of_values(
         rows = await reality.db.tuples(_ClaimRow, _OF_VALUES, asked, binary=True)
         if len({row.object is None for row in rows}) > 1:  # a name and plain text may be one value
             return None
-        ledger = await reality.ledger_of(declared, [StatementRow._make(row[:-1]) for row in rows], ())
+        ledger = await reality.ledger_of(declared, [row.statement for row in rows], ())
     found_rows = await _cells(reality, entity, predicate, ledger, {row.id: row.said for row in rows}, ALWAYS)
     return keys, [each for each in found_rows if each.key in keys]
 
