@@ -19,8 +19,8 @@ def stack(tmp_path_factory):
         yield own
 
 
-def body(value):
-    return json.dumps({"claims": [{"subject": "A", "predicate": "p", "value": str(value)}]}).encode()
+def body(value, subject="A"):
+    return json.dumps({"claims": [{"subject": subject, "predicate": "p", "value": str(value)}]}).encode()
 
 
 def test_health_fails_while_work_waits_for_a_live_but_stuck_service(stack):
@@ -48,8 +48,8 @@ async def test_a_flooded_cortex_is_overtaken_and_replicas_finish_what_dead_ones_
     for start in range(0, flood, 500):
         await asyncio.gather(
             *(
-                client.jetstream().publish(f"aura.signals.{flooded.name}", body(start + n), 60)
-                for n in range(500)
+                client.jetstream().publish(f"aura.signals.{flooded.name}", body(n, f"D{n}"), 60)
+                for n in range(start, start + 500)
             )
         )
     for subject, data in (

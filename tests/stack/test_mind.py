@@ -83,13 +83,14 @@ def test_working_state_can_be_read_at_any_position_and_diffed(cortex):
         cortex.close_item(hypothesis, "why", outcome="achieved")
 
 
-def test_a_timer_fires_once_also_when_it_fell_due_during_downtime(stack, cortex, model):
-    with stack.without("tick-runner"):
+def test_a_timer_fires_once_also_when_it_fell_due_during_downtime(small_stack, model):
+    cortex = small_stack.cortex()
+    with small_stack.without("tick-runner"):
         cortex.add_item("wake", "Call the landlord", at=soon())
         goal = cortex.add_item("goal", "Sign by now", due=soon()).id
     eventually(lambda: cortex.item(goal).steps and not cortex.state().cursors)
-    with stack.without("tick-runner"):
-        stack.cli("rebuild")
+    with small_stack.without("tick-runner"):
+        small_stack.cli("rebuild")
     read(cortex, "Anything else?")
     assert sum(len(each.items) for each in fired(cortex)) == 2
     assert sum(call.view.count("It is time") for call in model.calls(cortex)) == 2

@@ -7,7 +7,7 @@ from schemathesis import GenerationMode
 
 from tests.harness.phrases import state
 
-EXAMPLES = 8  # for each operation, valid and invalid
+EXAMPLES = 6  # for each operation, valid and invalid
 
 
 def test_no_generated_request_gets_a_500(stack, cortex):

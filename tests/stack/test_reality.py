@@ -403,12 +403,13 @@ def test_a_later_zone_or_retry_changes_no_answer_about_the_past(cortex):
     assert cortex.signal(signal.id, known_at=then).status == "interpreted"
 
 
-def test_a_rebuild_does_not_raise_a_delivered_notice_again(stack, cortex, model):
+def test_a_rebuild_does_not_raise_a_delivered_notice_again(small_stack, model):
+    cortex = small_stack.cortex()
     claim = state(cortex, "crm", "A", "p", "v")
     cortex.add_item("goal", "Act on it", premises=[claim])
     cortex.retract(claim, "wrong")
     eventually(lambda: list(cortex.ticks()))
-    stack.cli("rebuild")
+    small_stack.cli("rebuild")
     assert (cortex.state(after="head").cursors, len(model.calls(cortex))) == ([], 1)
 
 
