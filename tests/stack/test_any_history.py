@@ -8,13 +8,16 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.harness import reference
+from tests.harness.installation import installed
 from tests.harness.phrases import everything, pages
 from tests.harness.reference import DAYS, day, histories, live, seeded
 
 
 @pytest.fixture(scope="module")
-def stack(small_stack):
-    return small_stack
+def stack(tmp_path_factory):
+    """Its own, since its log grows long, and no test here needs a tick."""
+    with installed(tmp_path_factory.mktemp("histories"), ["projector", "gateway"]) as own:
+        yield own
 
 
 def quick(examples):
@@ -192,6 +195,32 @@ def test_the_register_follows_a_long_series_as_it_is_corrected(stack):
             cortex.send(**change)
             cortex.belief("Rate", "term")
         cortex.retract(ids[80], "wrong")
+        stored, position = list(cortex.timeline("Rate", "term")), cortex.position
+        outdate_the_register(cortex, "Rate")
+        assert list(cortex.timeline("Rate", "term", known_at=position)) == stored
+
+
+@pytest.mark.parametrize("single", [True, False])
+def test_periods_of_any_length_are_found_among_the_days_of_a_series(stack, single):
+    def said(origin, value, start, days):
+        period = {"valid_from": day(start), "valid_to": days and day(start + days)}
+        claim = {"subject": "Rate", "predicate": "term", "value": value, **period}
+        return {"origin": origin, "claims": [claim]}
+
+    series = {f"day {n}": (n, 1) for n in range(130)}
+    others = {f"for {days}": (10, days) for days in (31, 32, 33, 34, 100, None)}
+    with started(stack, single) as cortex:
+        cortex.send_many([said("feed", value, *period) for value, period in series.items()])
+        for value, period in others.items():
+            cortex.send(**said(value, value, *period))
+            cortex.belief("Rate", "term")
+        cortex.send(**said("late", "day 11", 11, 1))
+        for t in (9, 10, 11, 12, 41, 42, 43, 44, 109, 110, 500):
+            right = {
+                v for v, (start, days) in (series | others).items() if start <= t < start + (days or 999)
+            }
+            found = [side.value for side in cortex.belief("Rate", "term", valid_at=day(t)).values]
+            assert sorted(found) == sorted(right)
         stored, position = list(cortex.timeline("Rate", "term")), cortex.position
         outdate_the_register(cortex, "Rate")
         assert list(cortex.timeline("Rate", "term", known_at=position)) == stored

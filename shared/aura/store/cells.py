@@ -28,7 +28,7 @@ BELIEFS_AT_ONCE = 4000
 
 # Read as text, since most claims of a belief never become a row.
 _SAID = "jsonb_build_array(c.content -> 'said', c.content -> 'value', c.content -> 'type')::text"
-_LIVE = f"position <= %(position)s AND content IS NOT NULL AND NOT {RETRACTED}"
+_LIVE = f"position + 0 <= %(position)s AND content IS NOT NULL AND NOT {RETRACTED}"
 _CLAIMS = f"""
 SELECT {STATEMENT}, {_SAID} FROM unnest(%(slots)s::bigint[]) own(slot), LATERAL (
     SELECT * FROM claims c WHERE slot = own.slot AND {_LIVE} LIMIT %(most)s) c
@@ -62,6 +62,22 @@ class Cell(NamedTuple):
 
 
 CELL = ", ".join(Cell._fields)
+
+_LONG = "interval '768 hours'"
+_ENDINGS = (
+    f"valid_to <= %(end)s + {_LONG}",
+    f"valid_to > %(end)s + {_LONG} AND valid_to - valid_from > {_LONG} AND valid_to < '9999-12-30 00:00Z'",
+    f"valid_to > %(end)s + {_LONG} AND valid_to >= '9999-12-30 00:00Z'",
+)
+
+
+def select_near(select: str, order: str = "") -> str:
+    """Speeds up a `select` of one belief's rows that begin by `%(end)s`.
+
+    The index goes by the rows' ends, so it would walk all the rest of a series. But such a row ends
+    soon after, or lasts long, or never ends, and each of the three is one short range of an index.
+    """
+    return " UNION ALL ".join(f"({select} AND {ending} {order})" for ending in _ENDINGS) + f" {order}"
 
 
 class _ClaimRow(NamedTuple):

@@ -34,7 +34,7 @@ SELECT m.id, m.position, m.name_hash, m.id_hashes, m.name, m.ids, ARRAY(
     SELECT handle FROM handles WHERE mention = m.id AND handle LIKE 'mrg%%' AND position <= %(position)s
 ) AS merges
 FROM mentions m WHERE m.id = ANY(ARRAY(SELECT id
-FROM near)) AND m.position <= %(position)s AND m.cortex || '' = %(cortex)s
+FROM near)) AND m.position + 0 <= %(position)s AND m.cortex || '' = %(cortex)s
 """
 
 STATEMENT = """c.id, c.origin_hash, coalesce(c.readings ->> %(type)s, c.value_hash), c.valid_from, c.valid_to,
@@ -300,7 +300,8 @@ class Reality:
                        NOT {self._unerased} AS erased,
                        coalesce(c.sources, array_remove(ARRAY[c.signal], NULL)) AS sources
                 FROM claims c JOIN slots s USING (slot)
-                WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s""",
+                WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s
+                  AND c.position + 0 <= %(position)s""",
             self.bind(ids=list(claims)),
         )
         return {row.id: row for row in rows}

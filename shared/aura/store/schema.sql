@@ -362,6 +362,7 @@ CREATE INDEX ON claims (slot) WHERE undated OR valid_to = '9999-12-30 00:00Z';
 CREATE INDEX ON claims (slot) WHERE retracted IS NOT NULL;
 CREATE INDEX ON claims (signal);
 CREATE INDEX ON claims (cortex, signal) WHERE provisional;
+-- A lookup by anything else says `position + 0`: a plan made for a small table may read all of this index.
 CREATE INDEX ON claims (cortex, position, ordinal);
 CREATE INDEX ON claims (object, number) WHERE object IS NOT NULL;
 CREATE INDEX ON claims USING gin (sources) WHERE sources IS NOT NULL;
@@ -430,6 +431,9 @@ CREATE TABLE cells (
 );
 -- A lookup of one belief says `predicate || ''`, so that it cannot take the index of whole columns.
 CREATE INDEX ON cells (entity, (predicate || ''), valid_to, key, negated, valid_from);
+-- The rows that last long and yet end. cells.select_near has the same condition, and says why.
+CREATE INDEX ON cells (entity, (predicate || ''), valid_to, key, negated, valid_from)
+    WHERE valid_to - valid_from > '768 hours' AND valid_to < '9999-12-30 00:00Z';
 CREATE INDEX ON cells (entity, predicate, key) WHERE starts_with(key, 'ent_');
 CREATE INDEX ON cells (key, entity, predicate) WHERE starts_with(key, 'ent_');
 CREATE INDEX ON cells (predicate, unit, number, label, entity);

@@ -15,11 +15,10 @@ from aura.store.reality import Matter, MentionGroup, Reality, mode_group
 
 LONG_HISTORY = 100  # claims, from which only the stretch or the values that changed are worked out
 
-_STORED = f"""
-SELECT place, {CELL} FROM unnest(%(entities)s::text[]) own(id), LATERAL (
-    SELECT ctid::text AS place, * FROM cells WHERE entity = own.id AND predicate || '' = %(predicate)s
-    AND valid_to >= %(start)s AND valid_from <= %(end)s {{keys}} OFFSET 0) c
-"""
+_STORED = f"SELECT place, {CELL} FROM unnest(%(entities)s::text[]) own(id), LATERAL ({{}} OFFSET 0) c"
+_TOUCHING = """SELECT ctid::text AS place, * FROM cells
+WHERE entity = own.id AND predicate || '' = %(predicate)s
+AND valid_to >= %(start)s AND valid_from <= %(end)s"""
 
 
 class _Stored(NamedTuple):
@@ -133,7 +132,8 @@ async def _stored(
     db: Database, predicate: str, entities: Iterable[str], window: Period, keys: Collection[str] | None = None
 ) -> list[_Stored]:
     asked = {"entities": listed(entities), "predicate": predicate, "start": window.start, "end": window.end}
-    sql = _STORED.format(keys="" if keys is None else "AND key IN (SELECT unnest(%(keys)s::text[]))")
+    rows = _TOUCHING if keys is None else f"{_TOUCHING} AND key IN (SELECT unnest(%(keys)s::text[]))"
+    sql = _STORED.format(rows if window.open_ended else cells.select_near(rows))
     return await db.built(
         lambda row: _Stored(row[0], Cell._make(row[1:])), sql, asked | {"keys": listed(keys or ())}
     )

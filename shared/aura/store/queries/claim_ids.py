@@ -45,8 +45,8 @@ async def latest(known: Knowledge, most: int) -> list[str]:
 
 async def latest_about(known: Knowledge, mentions: Sequence[str], most: int) -> list[str]:
     return await known.db.column(
-        """SELECT c.id FROM slots s JOIN claims c USING (slot) WHERE mention = ANY(%s) AND c.position <= %s
-           AND content IS NOT NULL ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
+        """SELECT c.id FROM slots s JOIN claims c USING (slot) WHERE mention = ANY(%s)
+           AND c.position + 0 <= %s AND content IS NOT NULL ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
         [list(mentions), known.position, most],
     )
 
@@ -75,7 +75,7 @@ async def not_rechecked(known: Knowledge, before: datetime) -> list[str]:
 async def quoting(known: Knowledge, signal: str, start: int, end: int) -> list[str]:
     return await known.db.column(
         """SELECT id FROM claims WHERE signal = %s AND span_start < %s AND span_end > %s
-           AND position <= %s LIMIT 20""",
+           AND position + 0 <= %s LIMIT 20""",
         [signal, end, start, known.position],
     )
 

@@ -40,7 +40,7 @@ SELECT c.id, c.position, c.tick, c.negated, c.mode, c.stated_at, c.valid_from, c
        s.name AS signal, s.speaker, s.sent_by, s.location,
        substr(s.text, c.span_start + 1, c.span_end - c.span_start) AS quote
 FROM claims c LEFT JOIN LATERAL (SELECT * FROM signals WHERE id = c.signal OFFSET 0) s ON true
-WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position <= %(position)s
+WHERE c.id = ANY(%(ids)s) AND c.cortex || '' = %(cortex)s AND c.position + 0 <= %(position)s
 AND c.content IS NOT NULL
 """
 

@@ -164,8 +164,8 @@ async def readings_of(known: Knowledge, signals: Iterable[str]) -> list[ReadingR
                   ) AS settled
            FROM claims c JOIN slots USING (slot)
            WHERE signal = ANY(%(ids)s) AND (tick IS NOT NULL OR provisional AND confirmed IS NOT NULL)
-           AND c.position <= %(position)s AND NOT {RETRACTED} AND content IS NOT NULL ORDER BY c.position,
-               ordinal""",
+           AND c.position + 0 <= %(position)s AND NOT {RETRACTED} AND content IS NOT NULL
+           ORDER BY c.position, ordinal""",
         known.bind(ids=list(signals)),
     )
 

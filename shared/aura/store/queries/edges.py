@@ -29,7 +29,7 @@ SELECT * FROM (
         AND EXISTS (SELECT FROM claims WHERE slot = s.slot AND object IS NOT NULL OFFSET 0)
     UNION
     SELECT mention, predicate FROM claims c, LATERAL (SELECT * FROM slots WHERE slot = c.slot OFFSET 0) s
-    WHERE object = ANY(%(members)s) AND s.mode = 'stated' AND c.position <= %(position)s
+    WHERE object = ANY(%(members)s) AND s.mode = 'stated' AND c.position + 0 <= %(position)s
 ) s WHERE %(changed)s::text[] IS NULL OR predicate || mention = ANY(%(changed)s)
 """
 

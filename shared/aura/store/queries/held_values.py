@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aura.domain.knowledge.periods import ALWAYS, BEGINNING, FOREVER, Period
 from aura.domain.knowledge.timelines import Held
-from aura.store.cells import standings_of
+from aura.store.cells import select_near, standings_of
 from aura.store.knowledge import Knowledge
 from aura.store.reality import Matter
 from aura.store.schema import is_current
@@ -21,14 +21,15 @@ SELECT stale, valid_from, valid_to, key, negated, disputed, claims FROM (
         OR coalesce(bool_or(predicate = %(predicate)s AND entities && %(mentions)s::text[]), false) AS stale
     FROM (SELECT * FROM cell_runs WHERE cortex = %(cortex)s AND position > %(position)s
           ORDER BY position LIMIT {RECENT_RUNS}) since
-) runs LEFT JOIN LATERAL (
-    SELECT * FROM cells WHERE NOT stale AND {_OWN} AND valid_to > %(start)s AND valid_from < %(end)s {{rest}}
-) c ON true
+) runs LEFT JOIN LATERAL ({{}}) c ON true
 """
-_IN_ORDER = _ROWS.format(rest="ORDER BY valid_to, key, negated LIMIT %(most)s")
-_OF_CLAIM = _ROWS.format(rest="AND %(claim)s = ANY(claims) ORDER BY valid_to LIMIT 1")
-_OF_ENTITY = _ROWS.replace("predicate || ''", "predicate").format(
-    rest="AND starts_with(key, 'ent_') AND key = %(key)s AND %(claim)s = ANY(claims)"
+_WITHIN = f"""SELECT valid_from, valid_to, key, negated, disputed, claims FROM cells
+WHERE NOT stale AND {_OWN} AND valid_to > %(start)s AND valid_from < %(end)s"""
+_WITH_CLAIM = f"{_WITHIN} AND %(claim)s = ANY(claims)"
+_IN_ORDER = _ROWS.format(select_near(_WITHIN, "ORDER BY valid_to, key, negated LIMIT %(most)s"))
+_OF_CLAIM = _ROWS.format(select_near(_WITH_CLAIM, "ORDER BY valid_to LIMIT 1"))
+_OF_ENTITY = _ROWS.format(
+    _WITH_CLAIM.replace("predicate || ''", "predicate") + " AND starts_with(key, 'ent_') AND key = %(key)s"
 )
 _AROUND = f"""
 SELECT coalesce((SELECT valid_to FROM cells WHERE {_OWN} AND valid_to <= %(moment)s

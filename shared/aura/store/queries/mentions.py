@@ -39,7 +39,7 @@ async def entities_in(known: Knowledge, text: str, threads: Sequence[str] = ()) 
             """SELECT slots.mention FROM unnest(%(threads)s::text[]) thread, LATERAL (
                    SELECT id, position FROM signals WHERE thread_id = thread AND position <= %(position)s
                    ORDER BY position DESC, id LIMIT 20) s, LATERAL (
-                   SELECT slot FROM claims WHERE signal = s.id AND position <= %(position)s LIMIT 20) c
+                   SELECT slot FROM claims WHERE signal = s.id AND position + 0 <= %(position)s LIMIT 20) c
                JOIN slots USING (slot) ORDER BY s.position DESC, 1""",
             known.bind(threads=list(threads)),
         )

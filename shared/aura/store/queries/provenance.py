@@ -41,7 +41,8 @@ _DOWN = _LINKS.format(end="dependent", sides="contradiction = ANY(%(ids)s)", mor
 # What was built on a wrong value is what its correction bears on.
 _REPLACED = """
 UNION
-SELECT unnest(supersedes), 'replaced_by', id FROM claims WHERE id = ANY(%(ids)s) AND position <= %(position)s
+SELECT unnest(supersedes), 'replaced_by', id FROM claims
+WHERE id = ANY(%(ids)s) AND position + 0 <= %(position)s
 """
 _UP = _LINKS.format(end="premise", sides=_AMONG_SIDES, more=_REPLACED)
 

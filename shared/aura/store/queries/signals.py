@@ -24,8 +24,8 @@ SELECT coalesce(s.name, %(asked)s, s.id) AS id, s.position, s.occurred_at, s.sen
        s.speaker, s.text, s.metadata, s.location AS place,
        (SELECT recorded_at FROM commits WHERE (cortex, position) = (s.cortex, s.position)) AS recorded_at,
        CASE WHEN s.name IS NULL THEN 'erased' ELSE coalesce(i.status, 'stored') END AS status,
-       ARRAY(SELECT id FROM claims WHERE signal = s.id AND position <= %(position)s AND content IS NOT NULL
-             ORDER BY position, ordinal) AS claims,
+       ARRAY(SELECT id FROM claims WHERE signal = s.id AND position + 0 <= %(position)s
+             AND content IS NOT NULL ORDER BY position, ordinal) AS claims,
        (SELECT count(*) FROM refusals r WHERE signal = s.id AND {OPEN}) AS refused,
        (SELECT frame - 'spans' - 'origin' FROM documents WHERE signal = s.id AND position <= %(position)s
         ORDER BY position DESC LIMIT 1) AS document,
