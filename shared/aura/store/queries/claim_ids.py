@@ -46,7 +46,8 @@ async def latest(known: Knowledge, most: int) -> list[str]:
 async def latest_about(known: Knowledge, mentions: Sequence[str], most: int) -> list[str]:
     return await known.db.column(
         """SELECT c.id FROM slots s JOIN claims c USING (slot) WHERE mention = ANY(%s)
-           AND c.position + 0 <= %s AND content IS NOT NULL ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
+           AND c.position + 0 <= %s AND content IS NOT NULL
+           ORDER BY c.position DESC, ordinal DESC LIMIT %s""",
         [list(mentions), known.position, most],
     )
 
