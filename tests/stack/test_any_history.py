@@ -219,8 +219,9 @@ def test_periods_of_any_length_are_found_among_the_days_of_a_series(stack, singl
             right = {
                 v for v, (start, days) in (series | others).items() if start <= t < start + (days or 999)
             }
-            found = [side.value for side in cortex.belief("Rate", "term", valid_at=day(t)).values]
-            assert sorted(found) == sorted(right)
+            for moment in (day(t), day(t + 1) - timedelta(microseconds=1)):
+                found = [side.value for side in cortex.belief("Rate", "term", valid_at=moment).values]
+                assert sorted(found) == sorted(right)
         stored, position = list(cortex.timeline("Rate", "term")), cortex.position
         outdate_the_register(cortex, "Rate")
         assert list(cortex.timeline("Rate", "term", known_at=position)) == stored

@@ -72,12 +72,12 @@ _ENDINGS = (
 
 
 def select_near(select: str, order: str = "") -> str:
-    """Speeds up a `select` of one belief's rows that begin by `%(end)s`.
+    """Splits a `select` of one belief's rows that begin by `%(end)s` in three, each with that `order`.
 
     The index goes by the rows' ends, so it would walk all the rest of a series. But such a row ends
-    soon after, or lasts long, or never ends, and each of the three is one short range of an index.
+    within 32 days, or is longer than that, or never ends. So the later short rows can be skipped.
     """
-    return " UNION ALL ".join(f"({select} AND {ending} {order})" for ending in _ENDINGS) + f" {order}"
+    return " UNION ALL ".join(f"({select} AND {ending} {order})" for ending in _ENDINGS)
 
 
 class _ClaimRow(NamedTuple):

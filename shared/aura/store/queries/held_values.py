@@ -26,8 +26,9 @@ SELECT stale, valid_from, valid_to, key, negated, disputed, claims FROM (
 _WITHIN = f"""SELECT valid_from, valid_to, key, negated, disputed, claims FROM cells
 WHERE NOT stale AND {_OWN} AND valid_to > %(start)s AND valid_from < %(end)s"""
 _WITH_CLAIM = f"{_WITHIN} AND %(claim)s = ANY(claims)"
-_IN_ORDER = _ROWS.format(select_near(_WITHIN, "ORDER BY valid_to, key, negated LIMIT %(most)s"))
-_OF_CLAIM = _ROWS.format(select_near(_WITH_CLAIM, "ORDER BY valid_to LIMIT 1"))
+_FIRST = "ORDER BY valid_to, key, negated LIMIT %(most)s"
+_IN_ORDER = _ROWS.format(f"{select_near(_WITHIN, _FIRST)} {_FIRST}")
+_OF_CLAIM = _ROWS.format(select_near(_WITH_CLAIM, "ORDER BY valid_to LIMIT 1") + " LIMIT 1")
 _OF_ENTITY = _ROWS.format(
     _WITH_CLAIM.replace("predicate || ''", "predicate") + " AND starts_with(key, 'ent_') AND key = %(key)s"
 )

@@ -21,12 +21,12 @@ OPENING_CHARACTERS = 160
 _WORD = re.compile(r"[^\W_]+(?:[./-][^\W_]+)*")  # 41/26 is one; "№" and quotation marks are none
 
 # A reading that a later one has replaced was never a person's to check.
-_SHOWN = """c.position <= %(position)s AND c.content IS NOT NULL
+_SHOWN = """c.position + 0 <= %(position)s AND c.content IS NOT NULL
     AND NOT (c.withdrawn IS TRUE AND c.retracted <= %(position)s)"""
 _CORRECTED = """EXISTS (SELECT FROM decisions d JOIN claims w ON w.id = d.winner
     WHERE d.loser = c.id AND d.made_by = 'correction' AND d.position <= %(position)s
     AND coalesce(w.retracted > %(position)s, true))"""
-_UNCHECKED = f"""c.provisional AND c.position <= %(position)s AND c.content IS NOT NULL
+_UNCHECKED = f"""c.provisional AND c.position + 0 <= %(position)s AND c.content IS NOT NULL
     AND coalesce(c.confirmed > %(position)s, true) AND NOT {RETRACTED} AND NOT {_CORRECTED}"""
 _TO_CHECK = f"""
 SELECT c.signal FROM claims c WHERE c.cortex = %(cortex)s AND c.signal IS NOT NULL AND {_UNCHECKED}
